@@ -40,7 +40,8 @@ BENCHMARKS :=
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-include grader/build.mk $(wildcard common/emulator/*/build.mk)
+include grader/build.mk common/diag/build.mk
+include $(patsubst %,common/emulator/%/build.mk,core observers device cudart)
 include common/bench/build.mk grader/setup/lint.mk grader/setup/package.mk
 
 .PHONY: all setup demo test tests bench clean

@@ -1,6 +1,7 @@
-GRADER_SOURCES := $(filter-out grader/tests/% grader/cli/main.c,$(wildcard grader/*/*.c))
-GRADER_OBJECTS := $(call objects,$(GRADER_SOURCES) $(wildcard common/emulator/report/*.c) \
-                    $(wildcard common/emulator/device/profile.c)) \
+GRADER_SOURCES := $(filter-out grader/cli/main.c, \
+                    $(sort $(shell find grader -name tests -prune -o -name '*.c' -print)))
+GRADER_OBJECTS := $(call objects,$(GRADER_SOURCES) $(wildcard common/diag/*.c) \
+                    $(wildcard common/emulator/card/profile.c)) \
                   $(BASE_OBJECTS)
 GRADER_LIBRARIES := -ljansson -linih -lsqlite3 -lmd -larchive -lcsv -lseccomp -ldl -lm
 
@@ -21,4 +22,4 @@ BENCHMARKS += bench-edit-to-verdict
 bench-edit-to-verdict: all
 	sh grader/tests/edit-to-verdict.sh $(BUILD)/gpulab
 
-include grader/class/build.mk
+include grader/course/build.mk

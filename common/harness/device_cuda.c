@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/emulator/runtime/hooks.h"
+#include "common/emulator/abi/hooks.h"
 #include "common/harness/cold_cache.h"
 #include "common/harness/device.h"
 

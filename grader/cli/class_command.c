@@ -1,8 +1,8 @@
 // gpulab class
 #include "common/base/exit_status.h"
-#include "grader/class/class.h"
-#include "grader/class/foreman.h"
 #include "grader/cli/isolation.h"
+#include "grader/course/scheduler/class.h"
+#include "grader/course/scheduler/foreman.h"
 
 enum { MOST_JOBS = 512, MOST_COMPILE_SECONDS = 180 };
 

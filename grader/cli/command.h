@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <stdint.h>
 
-#include "grader/system/places.h"
+#include "grader/os/places.h"
 
 typedef struct {
   const char *name;

@@ -3,12 +3,12 @@
 
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/doctor/diagnosis.h"
-#include "grader/doctor/remedies.h"
-#include "grader/output/style.h"
-#include "grader/sandbox/sandbox.h"
-#include "grader/system/files.h"
-#include "grader/system/tool.h"
+#include "grader/os/files.h"
+#include "grader/os/sandbox/sandbox.h"
+#include "grader/os/tool.h"
+#include "grader/render/terminal/style.h"
+#include "grader/result/remedies.h"
+#include "grader/tools/doctor/diagnosis.h"
 
 enum { DETAIL_MARGIN = 17 };
 

@@ -3,8 +3,8 @@
 
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/export/export.h"
-#include "grader/gradebook/gradebook.h"
+#include "grader/course/export/export.h"
+#include "grader/course/gradebook/gradebook.h"
 #include "grader/result/result.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 // gpulab hint
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/history/history.h"
-#include "grader/output/advice.h"
-#include "grader/output/style.h"
+#include "grader/render/terminal/advice.h"
+#include "grader/render/terminal/style.h"
+#include "grader/result/history/history.h"
 #include "grader/result/result.h"
 
 // One more than last time. Without a history, it is always the first.

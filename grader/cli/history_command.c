@@ -4,7 +4,7 @@
 
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/output/summary.h"
+#include "grader/render/terminal/summary.h"
 #include "grader/result/result.h"
 
 // Goes by the stored names, so that a lab since removed from the kit is still shown.

@@ -1,7 +1,7 @@
 // The sandbox, as the commands that take --sandbox set it up. Each prints its own errors.
 #pragma once
 
-#include "grader/sandbox/sandbox.h"
+#include "grader/os/sandbox/sandbox.h"
 
 bool parse_isolation(const char *value, Isolation *isolation);
 

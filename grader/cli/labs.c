@@ -5,10 +5,10 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "grader/grading/machine.h"
-#include "grader/history/history.h"
+#include "grader/judge/machine.h"
+#include "grader/os/files.h"
+#include "grader/result/history/history.h"
 #include "grader/result/result.h"
-#include "grader/system/files.h"
 
 int load_named_labs(Catalog *catalog, const Places *places, int argc, char **argv) {
   Text error = {0};

@@ -4,9 +4,9 @@
 #include <jansson.h>
 
 #include "grader/cli/command.h"
+#include "grader/judge/trial/setting.h"
 #include "grader/lab/catalog.h"
-#include "grader/trial/setting.h"
-#include "grader/workspace/workspace.h"
+#include "grader/tools/workspace/workspace.h"
 
 // Loads the labs named by the arguments that next_option left, or all. Returns an exit status.
 int load_named_labs(Catalog *catalog, const Places *places, int argc, char **argv);

@@ -1,8 +1,8 @@
 // gpulab list
 #include "common/base/exit_status.h"
-#include "common/emulator/report/json_values.h"
+#include "common/diag/json_values.h"
 #include "grader/cli/labs.h"
-#include "grader/output/summary.h"
+#include "grader/render/terminal/summary.h"
 #include "grader/result/result.h"
 
 static json_t *describe_lab(const Lab *lab, const json_t *latest) {

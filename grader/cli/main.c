@@ -6,8 +6,8 @@
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/cli/command.h"
-#include "grader/system/child.h"
-#include "grader/system/suggestion.h"
+#include "grader/os/child.h"
+#include "grader/os/suggestion.h"
 
 static const char VERSION[] = "0.1.0";
 

@@ -3,7 +3,7 @@
 
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/workspace/new_lab.h"
+#include "grader/tools/workspace/new_lab.h"
 
 // By default, the first lab that has all four parts.
 static const Lab *choose_model(const Catalog *catalog, const char *like) {

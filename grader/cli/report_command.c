@@ -7,11 +7,11 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/cli/labs.h"
-#include "grader/gradebook/gradebook.h"
-#include "grader/report/class_report.h"
-#include "grader/report/student_report.h"
+#include "grader/course/gradebook/gradebook.h"
+#include "grader/os/files.h"
+#include "grader/render/html/class_report.h"
+#include "grader/render/html/student_report.h"
 #include "grader/result/result.h"
-#include "grader/system/files.h"
 
 static int report_on_student(Text *page, const Places *places, const Catalog *catalog,
                              const char *work) {

@@ -8,15 +8,15 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "common/emulator/runtime/protocol.h"
-#include "grader/build/build.h"
+#include "common/emulator/abi/protocol.h"
+#include "grader/backend/build/build.h"
+#include "grader/backend/emulator/emulation.h"
 #include "grader/cli/command.h"
-#include "grader/emulation/emulation.h"
-#include "grader/findings/counters_text.h"
-#include "grader/findings/findings_text.h"
-#include "grader/system/child.h"
-#include "grader/system/files.h"
-#include "grader/system/gpu.h"
+#include "grader/os/child.h"
+#include "grader/os/files.h"
+#include "grader/os/gpu.h"
+#include "grader/result/findings/counters_text.h"
+#include "grader/result/findings/findings_text.h"
 
 static const char HELP[] =
     "usage: gpulab run FILE... [OPTIONS] [-- ARGUMENTS]\n"

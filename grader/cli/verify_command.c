@@ -1,9 +1,9 @@
 // gpulab verify
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/grading/machine.h"
-#include "grader/output/summary.h"
-#include "grader/verify/verify.h"
+#include "grader/judge/machine.h"
+#include "grader/render/terminal/summary.h"
+#include "grader/tools/verify/verify.h"
 
 static bool parse_options(int argc, char **argv, VerifyOptions *options, BackendChoice *backend,
                           uint64_t *seed) {

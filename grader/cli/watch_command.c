@@ -5,12 +5,12 @@
 
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/output/style.h"
+#include "grader/os/child.h"
+#include "grader/os/hash.h"
+#include "grader/render/terminal/style.h"
 #include "grader/result/result.h"
-#include "grader/system/child.h"
-#include "grader/system/hash.h"
-#include "grader/workspace/keyboard.h"
-#include "grader/workspace/workspace.h"
+#include "grader/tools/workspace/keyboard.h"
+#include "grader/tools/workspace/workspace.h"
 
 enum { POLL_MS = 200, FILE_SAVED = -2, END_OF_INPUT_KEY = 4 };
 

@@ -1,7 +1,7 @@
 // gpulab init and gpulab reset
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
-#include "grader/workspace/workspace.h"
+#include "grader/tools/workspace/workspace.h"
 
 static bool has_one_argument(int argc, char **argv, const char *example) {
   if (next_option(argc, argv, "", (struct option[]){{0}}) != OPTIONS_END) return false;

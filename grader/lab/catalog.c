@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "common/base/memory.h"
-#include "grader/system/files.h"
-#include "grader/system/suggestion.h"
+#include "grader/os/files.h"
+#include "grader/os/suggestion.h"
 
 static const char DIGITS[] = "0123456789";
 

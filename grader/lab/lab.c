@@ -4,8 +4,8 @@
 
 #include "common/base/memory.h"
 #include "grader/lab/lab_ini.h"
-#include "grader/system/files.h"
-#include "grader/system/user_text.h"
+#include "grader/os/files.h"
+#include "grader/os/user_text.h"
 
 enum { MAX_INI_BYTES = 64 << 10, DEFAULT_CALL_SECONDS = 10, DEFAULT_MEMORY_MIB = 2048 };
 

@@ -1,8 +1,8 @@
 // A lab, as its lab.ini describes it.
 #pragma once
 
-#include "common/emulator/report/counters.h"
-#include "grader/system/string_list.h"
+#include "common/diag/counters.h"
+#include "grader/os/string_list.h"
 
 typedef enum { PART_CORRECT, PART_SAFE, PART_EFFICIENT, PART_FAST, PART_COUNT } Part;
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "common/base/memory.h"
-#include "grader/system/files.h"
-#include "grader/system/user_text.h"
+#include "grader/os/files.h"
+#include "grader/os/user_text.h"
 
 // The marker's comment, which may go on over the following comment lines.
 static char *describe_todo(const char *path, const char *source) {

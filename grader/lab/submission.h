@@ -2,10 +2,10 @@
 // quoted is the same text however the originals change, and nothing beside them is picked up.
 #pragma once
 
-#include "grader/findings/source_view.h"
 #include "grader/lab/lab.h"
-#include "grader/system/hash.h"
-#include "grader/system/places.h"
+#include "grader/os/hash.h"
+#include "grader/os/places.h"
+#include "grader/os/source_view.h"
 
 enum { MAX_SOURCE_BYTES = 1 << 20 };
 

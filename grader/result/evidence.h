@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/check/check.h"
-#include "common/emulator/report/finding.h"
+#include "common/diag/finding.h"
 #include "grader/lab/lab.h"
 #include "grader/result/verdict.h"
 

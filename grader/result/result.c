@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/report/json_values.h"
-#include "grader/doctor/remedies.h"
-#include "grader/findings/counters_text.h"
-#include "grader/findings/findings_text.h"
+#include "common/diag/json_values.h"
+#include "grader/result/findings/counters_text.h"
+#include "grader/result/findings/findings_text.h"
+#include "grader/result/remedies.h"
 #include "grader/result/score.h"
 
 const char *text_at(const json_t *object, const char *key) {

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints the path of an nvcc of CUDA 12 or later, or with --toolkit its toolkit's folder, or fails.
-# It looks where gpulab itself does (grader/build/toolchain.c), but is needed before that is built.
+# It looks where gpulab itself does (grader/backend/build/toolchain.c), but is needed before that is built.
 # Run it from the kit's top folder.
 wanted=${1:-}
 

@@ -1,6 +1,6 @@
 // Grading CUDA code: on the emulator everywhere, and on a GPU where there is one.
+#include "grader/os/gpu.h"
 #include "grader/result/result.h"
-#include "grader/system/gpu.h"
 #include "grader/tests/support.h"
 
 #define GRADE_SAXPY "gpulab grade saxpy --from work --json "

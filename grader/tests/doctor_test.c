@@ -1,6 +1,6 @@
 // gpulab doctor, on made-up system trees and tools.
 #include "common/base/memory.h"
-#include "grader/doctor/remedies.h"
+#include "grader/result/remedies.h"
 #include "grader/tests/support.h"
 
 #define DOCTOR                                                                                     \

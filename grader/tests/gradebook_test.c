@@ -4,9 +4,9 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
-#include "grader/gradebook/gradebook.h"
+#include "grader/course/gradebook/gradebook.h"
+#include "grader/os/files.h"
 #include "grader/result/result.h"
-#include "grader/system/files.h"
 #include "grader/tests/class_support.h"
 
 static void restore_format_1(const char *more_sql) {

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "common/base/io.h"
-#include "grader/history/history.h"
+#include "grader/os/files.h"
+#include "grader/result/history/history.h"
 #include "grader/result/result.h"
-#include "grader/system/files.h"
 #include "grader/tests/support.h"
 
 static void run_sql(const char *sql) {

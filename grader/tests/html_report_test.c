@@ -1,9 +1,9 @@
 // The HTML reports, read as text and in a real browser.
 #include <stdlib.h>
 
-#include "grader/history/history.h"
-#include "grader/report/class_report.h"
-#include "grader/system/files.h"
+#include "grader/os/files.h"
+#include "grader/render/html/class_report.h"
+#include "grader/result/history/history.h"
 #include "grader/tests/support.h"
 
 #define MARKUP "<img src=x onerror=alert(1)>"

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "grader/build/step.h"
+#include "grader/backend/build/step.h"
+#include "grader/backend/runner/sanitizer_reports.h"
+#include "grader/judge/trial/elements.h"
+#include "grader/judge/trial/mismatch.h"
+#include "grader/judge/trial/trial.h"
 #include "grader/result/score.h"
-#include "grader/runner/sanitizer_reports.h"
 #include "grader/tests/support.h"
-#include "grader/trial/elements.h"
-#include "grader/trial/mismatch.h"
-#include "grader/trial/trial.h"
 
 enum { COUNT = 24 };
 

@@ -4,7 +4,7 @@
 
 #include "common/base/memory.h"
 #include "grader/lab/lab.h"
-#include "grader/system/user_text.h"
+#include "grader/os/user_text.h"
 #include "grader/tests/support.h"
 
 #define LEAST                                                                                      \

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "grader/judge/trial/picture.h"
 #include "grader/tests/support.h"
-#include "grader/trial/picture.h"
 
 static Buffer image_of(const char *name, float *before, const float *after, size_t rows,
                        size_t columns) {

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "grader/export/entry.h"
+#include "grader/course/export/entry.h"
+#include "grader/os/sandbox/sandbox.h"
 #include "grader/result/result.h"
-#include "grader/sandbox/sandbox.h"
 #include "grader/tests/class_support.h"
 
 static char *self;

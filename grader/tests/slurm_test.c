@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "grader/system/child.h"
-#include "grader/system/files.h"
+#include "grader/os/child.h"
+#include "grader/os/files.h"
 #include "grader/tests/class_support.h"
 
 static Child daemons[3];

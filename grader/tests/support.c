@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "common/base/io.h"
-#include "grader/system/child.h"
-#include "grader/system/files.h"
+#include "grader/os/child.h"
+#include "grader/os/files.h"
 
 enum { PATIENCE_SECONDS = 900 };
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "grader/build/toolchain.h"
-#include "grader/system/files.h"
+#include "grader/backend/build/toolchain.h"
+#include "grader/os/files.h"
 #include "grader/tests/support.h"
 
 // Makes usr/bin/nvcc, which starts a made-up compiler in `toolkit`.

@@ -1,7 +1,7 @@
 // A student's way through the course: init, watch, hint, reset; and an author's new-lab.
 #include <stdlib.h>
 
-#include "grader/system/files.h"
+#include "grader/os/files.h"
 #include "grader/tests/support.h"
 
 static void init_makes_a_workspace_and_overwrites_nothing(void **state) {

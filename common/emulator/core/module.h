@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 #include "common/base/text.h"
+#include "common/diag/source.h"
 #include "common/emulator/core/address_space.h"
-#include "common/emulator/ptx/source.h"
 
 typedef struct Module Module;
 

@@ -1,6 +1,6 @@
-# The device process. The stand-in in ../runtime is not built here, but with each student program.
-DEVICE_SOURCES := $(filter-out %/main.c,$(wildcard common/emulator/device/*.c))
-DEVICE_OBJECTS := $(call objects,$(DEVICE_SOURCES) $(wildcard common/emulator/report/*.c)) \
+# The device process. The stand-in in ../cudart is not built here, but with each student program.
+DEVICE_SOURCES := $(filter-out %/main.c,$(wildcard common/emulator/device/*.c common/emulator/card/*.c))
+DEVICE_OBJECTS := $(call objects,$(DEVICE_SOURCES) $(wildcard common/diag/*.c)) \
                   $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(BASE_OBJECTS)
 DEVICE_LIBRARIES := -ljansson -linih $(CORE_LIBRARIES)
 
@@ -9,7 +9,10 @@ PROGRAMS += $(BUILD)/gpulab-device
 $(BUILD)/gpulab-device: $(call objects,common/emulator/device/main.c) $(DEVICE_OBJECTS)
 	$(LINK) $(DEVICE_LIBRARIES)
 
-UNIT_TESTS += $(BUILD)/tests/device_machine_test $(BUILD)/tests/device_profile_test
+UNIT_TESTS += $(BUILD)/tests/device_machine_test $(BUILD)/tests/card_profile_test
 
 $(BUILD)/tests/device_%_test: $(call objects,common/emulator/device/tests/%_test.c) $(DEVICE_OBJECTS)
+	$(LINK) -lcmocka $(DEVICE_LIBRARIES)
+
+$(BUILD)/tests/card_%_test: $(call objects,common/emulator/card/tests/%_test.c) $(DEVICE_OBJECTS)
 	$(LINK) -lcmocka $(DEVICE_LIBRARIES)

@@ -2,8 +2,8 @@
 // a timer.
 #pragma once
 
-#include "common/emulator/checks/checks.h"
 #include "common/emulator/device/timeline.h"
+#include "common/emulator/observers/checks.h"
 
 // Beyond this much unfinished work the oldest is forgotten, and a race with it goes unseen.
 enum { MAX_UNFINISHED_WORK = 512, MAX_WORK_NAME_BYTES = 80, MAX_KEPT_WRITE_BYTES = 1 << 16 };

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/emulator/runtime/protocol.h"
+#include "common/emulator/abi/protocol.h"
 
 // Further stacks count as unknown.
 enum { MAX_HOST_SITES = 1 << 16 };

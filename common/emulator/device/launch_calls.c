@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/diag/student_code.h"
+#include "common/emulator/card/occupancy.h"
 #include "common/emulator/core/launch.h"
 #include "common/emulator/device/call.h"
-#include "common/emulator/device/occupancy.h"
-#include "common/emulator/report/student_code.h"
 
 enum { GRID_WORKSPACE_BYTES = 8, HEAP_GRAIN = 16 };
 

@@ -4,14 +4,14 @@
 // have done at the same time is known from the Moments of timeline.h, not from what happened here.
 #pragma once
 
-#include "common/emulator/checks/checks.h"
-#include "common/emulator/device/control.h"
+#include "common/emulator/abi/control.h"
 #include "common/emulator/device/guards.h"
 #include "common/emulator/device/history.h"
 #include "common/emulator/device/host_sites.h"
 #include "common/emulator/device/modules.h"
 #include "common/emulator/device/regions.h"
 #include "common/emulator/device/timeline.h"
+#include "common/emulator/observers/checks.h"
 
 typedef struct {
   const Profile *profile;

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/checks/names.h"
+#include "common/emulator/card/occupancy.h"
 #include "common/emulator/device/call.h"
-#include "common/emulator/device/occupancy.h"
+#include "common/emulator/observers/names.h"
 #include "common/emulator/ptx/cubin.h"
 #include "common/emulator/ptx/fatbin.h"
 

@@ -1,8 +1,8 @@
 // The program's PTX modules, loaded on each card that uses them, and their kernels and variables.
 #pragma once
 
+#include "common/emulator/abi/protocol.h"
 #include "common/emulator/core/module.h"
-#include "common/emulator/runtime/protocol.h"
 
 struct Call;
 

@@ -1,9 +1,9 @@
 // The program's memory: what each allocation is, who made it, and how it is named in a finding.
 #pragma once
 
+#include "common/diag/finding.h"
+#include "common/emulator/abi/protocol.h"
 #include "common/emulator/core/address_space.h"
-#include "common/emulator/report/finding.h"
-#include "common/emulator/runtime/protocol.h"
 
 struct Machine;
 

@@ -1,9 +1,9 @@
-// The device's report to the grader, as JSON. grader/emulation/report.c reads it.
+// The device's report to the grader, as JSON. grader/backend/emulator/report.c reads it.
 #include <stdio.h>
 
+#include "common/diag/json_values.h"
 #include "common/emulator/device/machine.h"
 #include "common/emulator/device/memory_calls.h"
-#include "common/emulator/report/json_values.h"
 
 typedef struct {
   const HostSites *sites;

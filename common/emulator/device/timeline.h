@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/emulator/runtime/protocol.h"
+#include "common/emulator/abi/protocol.h"
 
 struct Call;
 struct Machine;

@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 #include "common/base/text.h"
+#include "common/diag/source.h"
 #include "common/emulator/ptx/arena.h"
-#include "common/emulator/ptx/source.h"
 #include "common/emulator/ptx/types.h"
 
 #define MAX_PTX_BYTES ((size_t)256 << 20)

@@ -19,7 +19,7 @@ static int start(void **state) {
   static DeviceSetup setup = {
       .device_count = 1, .shared_file_bytes = FILE_BYTES, .memory_limit = 64 << 20};
   Text error = {0};
-  assert_true(profile_load(&setup.profiles[0], "common/emulator/profiles", "h100", &error));
+  assert_true(profile_load(&setup.profiles[0], "common/emulator/card/profiles", "h100", &error));
   void *shared = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   assert_ptr_not_equal(shared, MAP_FAILED);

@@ -1,0 +1,13 @@
+# Link with -ljansson.
+REPORT_OBJECTS := $(call objects,$(wildcard common/diag/*.c))
+FINDINGS_OBJECTS := $(call objects,$(wildcard grader/result/findings/*.c) grader/os/source_view.c)
+
+UNIT_TESTS += $(BUILD)/tests/report_test $(BUILD)/tests/wording_test
+
+$(BUILD)/tests/report_test: $(call objects,common/diag/tests/report_test.c) \
+                            $(REPORT_OBJECTS) $(BASE_OBJECTS)
+	$(LINK) -lcmocka -ljansson
+
+$(BUILD)/tests/wording_test: $(call objects,grader/result/findings/tests/wording_test.c) \
+                             $(FINDINGS_OBJECTS) $(REPORT_OBJECTS) $(BASE_OBJECTS)
+	$(LINK) -lcmocka -ljansson

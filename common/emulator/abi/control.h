@@ -1,0 +1,21 @@
+// What passes between the grader and the device process, on a socket that the program never holds.
+//
+// The grader writes one DeviceSetup. After that, each byte it writes asks for a report, which comes
+// back as a 64-bit length and that much JSON.
+#pragma once
+
+#include "common/emulator/abi/protocol.h"
+#include "common/emulator/card/profile.h"
+
+// The descriptors that the device process starts with.
+enum { CONTROL_DESCRIPTOR = 3, PROGRAM_DESCRIPTOR, SHARED_FILE_DESCRIPTOR };
+
+enum { ASK_REPORT = 'r', ASK_REPORT_WITH_LEAKS = 'l' };
+
+typedef struct {
+  Profile profiles[MAX_DEVICES];
+  uint32_t device_count;
+  uint32_t threads;
+  uint64_t shared_file_bytes, memory_limit, instruction_limit;
+  bool skip_checks;
+} DeviceSetup;

@@ -1,0 +1,235 @@
+// The messages between the stand-in for cudart and the emulated device.
+//
+// The stand-in sends one Request on a packet socket and waits for one Reply. Anything larger goes
+// through the window: the start of a memory file that both map. The rest of that file backs pinned
+// and managed memory. Only the device judges arguments, as it cannot trust the program anyway.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "common/emulator/abi/attributes.h"
+
+// Its value is "SOCKET,MEMORY_FILE": two descriptors.
+#define DEVICE_VARIABLE "GPULAB_DEVICE"
+#define MAX_SHARED_FILE_BYTES (UINT64_C(1) << 40)
+
+enum {
+  WINDOW_BYTES = 1 << 20,
+  MAX_DEVICES = 16,
+  MAX_CALL_DEPTH = 32,
+  MAX_CALL_NAME_BYTES = 64,
+  MAX_KERNEL_PARAMETER_BYTES = 32764,
+  MAX_KERNEL_PARAMETERS = 4096,
+  GREATEST_PRIORITY = -5,
+  MIRROR_ALIGNMENT = 256, // registered memory and its mirror are alike modulo this
+};
+
+// The values of cudaError_t that the device gives.
+typedef enum {
+  STATUS_SUCCESS = 0,
+  STATUS_INVALID_VALUE = 1,
+  STATUS_OUT_OF_MEMORY = 2,
+  STATUS_INVALID_CONFIGURATION = 9,
+  STATUS_INVALID_PITCH = 12,
+  STATUS_INVALID_SYMBOL = 13,
+  STATUS_INVALID_DIRECTION = 21,
+  STATUS_DEVICE_UNAVAILABLE = 46,
+  STATUS_INVALID_FUNCTION = 98,
+  STATUS_NO_DEVICE = 100,
+  STATUS_INVALID_DEVICE = 101,
+  STATUS_INVALID_HANDLE = 400,
+  STATUS_ILLEGAL_ADDRESS = 700,
+  STATUS_OUT_OF_RESOURCES = 701,
+  STATUS_LAUNCH_TIMEOUT = 702,
+  STATUS_ASSERT = 710,
+  STATUS_ALREADY_REGISTERED = 712,
+  STATUS_NOT_REGISTERED = 713,
+  STATUS_ILLEGAL_INSTRUCTION = 715,
+  STATUS_MISALIGNED_ADDRESS = 716,
+  STATUS_LAUNCH_FAILURE = 719,
+  STATUS_COOPERATIVE_TOO_LARGE = 720,
+  STATUS_NOT_SUPPORTED = 801,
+} Status;
+
+// Beside each: its member of Request, and after the arrow its member of Reply.
+typedef enum {
+  OP_COUNT_DEVICES,    // runtime_version -> number
+  OP_DESCRIBE_DEVICE,  // -> a DeviceDescription in the window
+  OP_RESET_DEVICE,     // -> the freed mappings come as page changes
+  OP_GET_FREE_MEMORY,  // -> number
+  OP_ALLOCATE,         // memory -> memory
+  OP_FREE,             // memory
+  OP_DESCRIBE_POINTER, // memory -> memory
+  OP_COPY,             // copy -> transfer
+  OP_TRANSFER,         // the next window of a copy's pageable side
+  OP_SET,              // copy
+  OP_CREATE_STREAM,    // options -> number
+  OP_DESCRIBE_STREAM,  // -> options
+  OP_DESTROY_STREAM,   //
+  OP_WAIT_FOR_STREAM,  //
+  OP_WAIT_FOR_DEVICE,  //
+  OP_ORDER_CALLBACK,   // -> number: the Status of the work before the host function
+  OP_CREATE_EVENT,     // options -> number
+  OP_DESTROY_EVENT,    // events
+  OP_RECORD_EVENT,     // events
+  OP_WAIT_FOR_EVENT,   // events
+  OP_STREAM_AWAIT,     // events
+  OP_ELAPSED_TIME,     // events -> seconds
+  OP_ADD_MODULE_BYTES, // bytes, of a fat binary, in the window
+  OP_CREATE_MODULE,    // -> number
+  OP_FIND_VARIABLE,    // module, and a name in the window -> memory
+  OP_FIND_KERNEL,      // module, and a name in the window -> kernel, and ParameterPlaces
+  OP_DESCRIBE_KERNEL,  // launch -> kernel
+  OP_ALLOW_SHARED,     // launch
+  OP_GET_OCCUPANCY,    // launch -> number
+  OP_LAUNCH,           // launch, and the parameters in the window
+  OP_READ_OUTPUT,      // -> output: what kernels printed, in the window
+  OP_READ_PAGES,       // -> number, of PageChanges in the window
+  OP_HOST_FAULT,       // fault -> number: 1 if the access can be tried again
+  OP_CLOCK_READ,       // the program read a host clock while work was unfinished
+  OP_MISUSE,           // status, and an explanation in the window
+  OP_UNSUPPORTED,      // a feature's name in the window
+  OP_NAME_ALLOCATION,  // memory, and an AllocationLabel in the window
+  OP_MARK_UNWRITTEN,   // memory
+  OP_COUNT
+} Operation;
+
+typedef enum {
+  MEMORY_UNKNOWN,
+  MEMORY_DEVICE,
+  MEMORY_PINNED,
+  MEMORY_MANAGED,
+  MEMORY_REGISTERED,     // the program's own, mirrored in the shared file while the device works
+  MEMORY_STREAM_ORDERED, // of cudaMallocAsync and cudaFreeAsync
+} MemoryKind;
+
+typedef struct {
+  uint64_t address, bytes;
+  uint64_t file_offset; // for memory that the program must map; else 0
+  uint32_t kind;        // a MemoryKind
+  int32_t device;
+} MemoryArguments;
+
+// As cudaMemcpyKind.
+enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, DIRECTION_INFERRED };
+
+// `height` rows of `width` bytes. A plain copy has one row.
+typedef struct {
+  uint64_t destination, destination_pitch, source, source_pitch, width, height;
+  uint32_t direction;
+  uint8_t value; // for OP_SET
+  uint8_t is_async;
+} CopyArguments;
+
+// What the stand-in must do for a copy, as only it can reach pageable memory.
+typedef enum { TRANSFER_NONE, TRANSFER_UPLOAD, TRANSFER_DOWNLOAD, TRANSFER_ON_HOST } Transfer;
+
+typedef struct {
+  uint32_t kernel, grid[3], block[3], is_cooperative;
+  uint64_t shared_bytes, heap_limit_bytes;
+} LaunchArguments;
+
+enum { STREAM_NON_BLOCKING = 1, EVENT_DISABLE_TIMING = 2 };
+typedef struct {
+  uint32_t flags;
+  int32_t priority, device;
+} HandleOptions;
+
+// Addresses within the executable, innermost first; unused ones are 0.
+typedef struct {
+  uint32_t frames[MAX_CALL_DEPTH];
+} CallStack;
+
+typedef struct {
+  uint32_t operation;
+  int32_t device;
+  uint64_t stream; // 0 is the device's legacy default stream
+  char call[MAX_CALL_NAME_BYTES];
+  CallStack stack;
+  union {
+    MemoryArguments memory;
+    CopyArguments copy;
+    LaunchArguments launch;
+    HandleOptions options;
+    struct {
+      uint64_t first, second;
+    } events;
+    struct {
+      uint64_t address;
+      uint8_t is_write, stack_is_full;
+    } fault;
+    uint32_t runtime_version, bytes, module, status;
+  };
+} Request;
+
+typedef struct {
+  uint32_t number, parameter_count, parameter_bytes;
+  uint32_t static_shared_bytes, max_dynamic_shared_bytes, constant_bytes, local_bytes;
+  uint32_t registers, max_threads, architecture;
+} KernelDescription;
+
+typedef struct {
+  uint32_t status;
+  uint8_t has_output;       // ask with OP_READ_OUTPUT
+  uint8_t has_page_changes; // ask with OP_READ_PAGES
+  uint8_t is_busy;          // some kernel or copy has not been waited for
+  uint8_t must_stop;        // the program needs something that the emulator lacks
+  union {
+    uint64_t number;
+    double seconds;
+    uint32_t transfer;
+    struct {
+      uint32_t bytes, is_error;
+    } output;
+    MemoryArguments memory;
+    HandleOptions options;
+    KernelDescription kernel;
+  };
+} Reply;
+
+typedef struct {
+  char name[MAX_DEVICE_NAME_BYTES];
+  uint64_t memory_bytes;
+  int32_t attributes[ATTRIBUTE_LIMIT];
+} DeviceDescription;
+
+typedef struct {
+  uint32_t offset, bytes;
+} ParameterPlace;
+
+// The host is kept out of shared pages that unfinished work uses, so that a race shows as a fault.
+typedef enum { PAGES_OPEN, PAGES_READ_ONLY, PAGES_CLOSED, PAGES_UNMAPPED } PageState;
+typedef struct {
+  uint64_t address, bytes;
+  uint32_t state;
+} PageChange;
+
+typedef struct {
+  char name[64], element_type[32];
+  uint32_t element_bytes;
+} AllocationLabel;
+
+// The bytes from a pitched region's first to its last.
+static inline uint64_t rows_span(uint64_t pitch, uint64_t width, uint64_t height) {
+  uint64_t span;
+  if (width == 0 || height == 0) return 0;
+  if (__builtin_mul_overflow(pitch, height - 1, &span) || span + width < span) return UINT64_MAX;
+  return span + width;
+}
+
+// Moves one window of a pitched region, whose rows lie end to end in the window. `done` bytes have
+// been moved before. Returns how many were moved now.
+static inline uint64_t rows_move_window(uint8_t *rows, uint64_t pitch, const CopyArguments *copy,
+                                        uint64_t done, uint8_t *window, int into_window) {
+  uint64_t moved = 0, total = copy->width * copy->height;
+  while (moved < WINDOW_BYTES && done + moved < total) {
+    uint64_t row = (done + moved) / copy->width, column = (done + moved) % copy->width;
+    uint64_t count = copy->width - column;
+    if (count > WINDOW_BYTES - moved) count = WINDOW_BYTES - moved;
+    uint8_t *place = rows + row * pitch + column;
+    memcpy(into_window ? window + moved : place, into_window ? place : window + moved, count);
+    moved += count;
+  }
+  return moved;
+}

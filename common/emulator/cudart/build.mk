@@ -1,0 +1,12 @@
+# The stand-in itself is compiled with each student program, against the toolkit at hand.
+END_TO_END_TESTS += $(BUILD)/tests/runtime_run_test $(BUILD)/tests/runtime_emulation_test
+
+$(BUILD)/tests/runtime_%_test: $(call objects,common/emulator/cudart/tests/%_test.c grader/tests/support.c) \
+                               $(GRADER_OBJECTS)
+	$(LINK) -lcmocka $(GRADER_LIBRARIES)
+
+BENCHMARKS += bench-runtime-calls
+
+.PHONY: bench-runtime-calls
+bench-runtime-calls: all
+	$(BUILD)/gpulab run --backend emulator common/emulator/cudart/tests/programs/call_cost.cu

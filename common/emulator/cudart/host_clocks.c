@@ -1,0 +1,75 @@
+// Notices a host timer that is stopped while the device would still be working. These definitions
+// take the place of the libraries' clocks; they are weak, so that a program may have its own.
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <sys/time.h>
+#include <time.h>
+
+#include "common/emulator/cudart/stand_in.h"
+
+#define CLOCK_FUNCTION __attribute__((weak, noinline))
+
+// A thread's timer is suspect once it has read a clock, then started work, and not waited for it.
+static _Thread_local bool has_read_clock, started_work_since;
+static atomic_bool device_is_busy;
+
+void standin_note_busy(bool is_busy, bool started_work) {
+  device_is_busy = is_busy;
+  started_work_since = is_busy && (started_work_since || (started_work && has_read_clock));
+}
+
+static int read_clock(clockid_t clock, struct timespec *now, const void *caller) {
+  typedef int ClockFunction(clockid_t, struct timespec *);
+  static ClockFunction *_Atomic library_clock;
+  if (!library_clock) library_clock = (ClockFunction *)dlsym(RTLD_NEXT, "clock_gettime");
+  int result = library_clock(clock, now);
+  if (!standin_code_offset(caller)) return result; // a library's own business
+
+  if (started_work_since && device_is_busy) {
+    Request request = standin_request(OP_CLOCK_READ, "");
+    standin_send(&request, NULL);
+  }
+  started_work_since = false;
+  has_read_clock = true;
+  return result;
+}
+
+static int64_t read_nanoseconds(clockid_t clock, const void *caller) {
+  struct timespec now;
+  read_clock(clock, &now, caller);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+CLOCK_FUNCTION int clock_gettime(clockid_t clock, struct timespec *now) {
+  return read_clock(clock, now, __builtin_return_address(0));
+}
+
+CLOCK_FUNCTION int gettimeofday(struct timeval *restrict now, void *restrict zone) {
+  int64_t microseconds = read_nanoseconds(CLOCK_REALTIME, __builtin_return_address(0)) / 1000;
+  *now = (struct timeval){microseconds / 1000000, microseconds % 1000000};
+  if (zone) memset(zone, 0, sizeof(struct timezone));
+  return 0;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+CLOCK_FUNCTION clock_t clock(void) {
+  int64_t nanoseconds = read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID, __builtin_return_address(0));
+  return nanoseconds / (1000000000 / CLOCKS_PER_SEC);
+}
+
+double omp_get_wtime(void);
+CLOCK_FUNCTION double omp_get_wtime(void) {
+  return (double)read_nanoseconds(CLOCK_MONOTONIC, __builtin_return_address(0)) * 1e-9;
+}
+
+// std::chrono's steady_clock::now and system_clock::now, which is also high_resolution_clock's.
+int64_t standin_steady_now(void) __asm__("_ZNSt6chrono3_V212steady_clock3nowEv");
+CLOCK_FUNCTION int64_t standin_steady_now(void) {
+  return read_nanoseconds(CLOCK_MONOTONIC, __builtin_return_address(0));
+}
+
+int64_t standin_system_now(void) __asm__("_ZNSt6chrono3_V212system_clock3nowEv");
+CLOCK_FUNCTION int64_t standin_system_now(void) {
+  return read_nanoseconds(CLOCK_REALTIME, __builtin_return_address(0));
+}

@@ -1,0 +1,240 @@
+#include "common/emulator/observers/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/diag/student_code.h"
+#include "common/emulator/observers/names.h"
+
+static uint32_t intern_line(KernelFacts *facts, Place place) {
+  for (size_t i = facts->line_count; i-- > 0;)
+    if (place_equals(facts->lines[i], place)) return (uint32_t)i;
+  *APPEND(facts->lines, facts->line_count) = place;
+  return (uint32_t)facts->line_count - 1;
+}
+
+// Code that the compiler made for several lines at once has line 0, and goes to the line before it.
+static void find_lines(KernelFacts *facts) {
+  const Kernel *kernel = facts->kernel;
+  Place place = student_place(kernel->location);
+  if (!place.file) place.file = (char *)"";
+  facts->is_library = place.line && !is_student_file(place.file);
+  for (size_t i = 0; i < kernel->site_count; i++) {
+    if (i && kernel->sites[i].location == kernel->sites[i - 1].location) {
+      facts->sites[i].line = facts->sites[i - 1].line;
+      continue;
+    }
+    Place own = student_place(kernel->sites[i].location);
+    if (own.line) place = own;
+    facts->sites[i].line = intern_line(facts, place);
+  }
+}
+
+static bool reads_memory(const Site *site) {
+  return site->kind == SITE_LOAD || site->kind == SITE_ATOMIC;
+}
+
+static Strength strength_of(const Site *site) {
+  if (site->kind == SITE_ATOMIC || site->ordering > ORDER_VOLATILE) return STRENGTH_ATOMIC;
+  bool bypasses_cache = !starts_with(site->opcode, "cp.") &&
+                        (strstr(site->opcode, ".cg.") || strstr(site->opcode, ".cv.") ||
+                         strstr(site->opcode, ".wt."));
+  return site->ordering == ORDER_VOLATILE || bypasses_cache ? STRENGTH_VOLATILE : STRENGTH_PLAIN;
+}
+
+static JunkSpread spread_of(const char *opcode) {
+  bool converts_integers =
+      starts_with(opcode, "cvt.") && !strstr(opcode, ".f") && !strstr(opcode, ".bf");
+  if (converts_integers || starts_with(opcode, "mov.") || starts_with(opcode, "prmt.") ||
+      starts_with(opcode, "bfi.") || starts_with(opcode, "bfe.") || starts_with(opcode, "shr.u"))
+    return SPREAD_COPIES;
+  if (starts_with(opcode, "redux.")) return SPREAD_POOLS;
+  bool is_logic = strcmp(opcode, "and.pred") == 0 || strcmp(opcode, "or.pred") == 0;
+  return is_logic ? SPREAD_MASKS : SPREAD_COMPUTES;
+}
+
+// What a register's value goes on to affect.
+enum {
+  FEEDS_ANYTHING = 1,
+  FEEDS_BRANCH = 2,
+  FEEDS_LOOP = 4,
+  FEEDS_SWAP = 8,
+  FEEDS_RELAY = 16, // it is handed on as a flag would be, through a call or shared memory
+};
+
+static bool jumps(const Site *site) {
+  return site->flow == FLOW_BRANCH && starts_with(site->opcode, "bra");
+}
+
+// Marks the branches that repeat a loop or leave it. A loop is a backward jump and all it spans.
+static void mark_loop_branches(const Kernel *kernel, uint8_t *feeds) {
+  for (const Site *end = kernel->sites; end < kernel->sites + kernel->site_count; end++) {
+    if (!jumps(end) || end->target > end->index) continue;
+    for (const Site *site = &kernel->sites[end->target]; site <= end; site++) {
+      if (site->flow != FLOW_BRANCH || site->guard == NO_REGISTER) continue;
+      const Site *otherwise = site < end && site[1].guard == NO_REGISTER ? site + 1 : site;
+      bool stays = jumps(site) && site->target > end->target && site->target <= end->index;
+      if (jumps(otherwise) && (otherwise->target <= end->target || otherwise->target > end->index))
+        stays = false;
+      if (!stays) feeds[site->guard] |= FEEDS_LOOP;
+    }
+  }
+}
+
+static bool mark(uint8_t *feeds, uint32_t reg, uint8_t marks) {
+  if (reg == NO_REGISTER || (feeds[reg] & marks) == marks) return false;
+  feeds[reg] |= marks;
+  return true;
+}
+
+static uint8_t outputs_feed(const Site *site, const uint8_t *feeds) {
+  uint8_t marks = 0;
+  for (uint32_t i = 0; i < site->output_count; i++)
+    if (site->outputs[i] != NO_REGISTER) marks |= feeds[site->outputs[i]];
+  return marks;
+}
+
+static bool relays(const Site *site) {
+  return site->flow == FLOW_CALL ||
+         (site->kind == SITE_STORE && (site->space == SPACE_SHARED || site->space == SPACE_LOCAL));
+}
+
+static bool is_arithmetic(const Site *site) {
+  static const char *const NAMES[] = {"add.", "sub.", "mul.", "mad.", "fma.", "min.", "max."};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+    if (starts_with(site->opcode, NAMES[i])) return true;
+  return false;
+}
+
+static bool may_drop_bits(const Site *site) {
+  bool keeps_all =
+      is_arithmetic(site) || site->flops > 0 || starts_with(site->opcode, "setp.") ||
+      (starts_with(site->opcode, "cvt.") && spread_of(site->opcode) == SPREAD_COMPUTES);
+  return site->flow == FLOW_COMPUTE && !keeps_all;
+}
+
+// PTX assigns most registers once, so the order of instructions can be ignored.
+static uint8_t *trace_uses(const Kernel *kernel) {
+  uint8_t *feeds = allocate(kernel->register_count, 1);
+  mark_loop_branches(kernel, feeds);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = kernel->site_count; i-- > 0;) {
+      const Site *site = &kernel->sites[i];
+      uint8_t marks = FEEDS_ANYTHING | (reads_memory(site) ? 0 : outputs_feed(site, feeds));
+      if (site->kind == SITE_ATOMIC && strstr(site->opcode, ".cas.")) marks |= FEEDS_SWAP;
+      if (relays(site)) marks |= FEEDS_RELAY;
+      if (is_arithmetic(site)) marks &= (uint8_t)~FEEDS_RELAY;
+      for (uint32_t input = 0; input < site->input_count; input++)
+        changed |= mark(feeds, site->inputs[input], marks);
+      changed |= mark(feeds, site->guard, FEEDS_ANYTHING | FEEDS_BRANCH);
+      changed |= mark(feeds, site->address_register, FEEDS_ANYTHING);
+    }
+  }
+  return feeds;
+}
+
+// Later sites have been dealt with.
+static uint32_t find_last_alike(const KernelFacts *facts, const Site *site) {
+  const Kernel *kernel = facts->kernel;
+  for (size_t i = site->index + 1; i < kernel->site_count; i++)
+    if (kernel->sites[i].kind == SITE_ATOMIC && strcmp(kernel->sites[i].opcode, site->opcode) == 0)
+      return facts->sites[i].last_alike;
+  return site->index;
+}
+
+static void find_uses(KernelFacts *facts) {
+  const Kernel *kernel = facts->kernel;
+  uint8_t *feeds = trace_uses(kernel);
+  bool atomic_follows = false;
+  for (size_t i = kernel->site_count; i-- > 0;) {
+    const Site *site = &kernel->sites[i];
+    SiteFacts *about = &facts->sites[i];
+    if (!reads_memory(site)) continue;
+    uint8_t marks = outputs_feed(site, feeds);
+    about->is_used = marks;
+    bool is_relayed =
+        marks & FEEDS_RELAY && about->strength != STRENGTH_PLAIN && site->space != SPACE_SHARED;
+    about->decides = marks & FEEDS_BRANCH || is_relayed;
+    about->polls = marks & FEEDS_LOOP && about->strength != STRENGTH_PLAIN;
+    about->is_a_peek = site->kind == SITE_LOAD && atomic_follows && about->decides;
+    about->is_a_guess = site->kind == SITE_LOAD && marks & FEEDS_SWAP;
+    if (site->kind == SITE_ATOMIC) about->last_alike = find_last_alike(facts, site);
+    // Hardware has one atomic that merges lanes: counting, as in `atomicAdd(&bins[i], 1);`.
+    if (site->kind == SITE_ATOMIC)
+      about->merges_lanes =
+          !marks && site->inputs[0] == NO_REGISTER && ends_with(site->opcode, ".add.u32");
+    atomic_follows |= site->kind == SITE_ATOMIC;
+  }
+  free(feeds);
+}
+
+static bool is_tested_first(const KernelFacts *facts, const Site *store) {
+  uint32_t branches = 0;
+  for (uint32_t i = store->index; i-- > 0 && branches <= 1;) {
+    const Site *site = &facts->kernel->sites[i];
+    if (site->kind == SITE_BARRIER) break;
+    branches += site->flow == FLOW_BRANCH;
+    if (site->kind == SITE_LOAD && site->address_register == store->address_register &&
+        facts->sites[site->index].decides)
+      return branches == 1;
+  }
+  return false;
+}
+
+// The compiler peels the first test off a polling loop, and stores printf's arguments one by one:
+// what holds for one instruction then holds for its line.
+static void spread_over_lines(KernelFacts *facts) {
+  const Kernel *kernel = facts->kernel;
+  bool *polls = allocate(facts->line_count, 1), *calls = allocate(facts->line_count, 1);
+  for (size_t i = 0; i < kernel->site_count; i++) {
+    polls[facts->sites[i].line] |= facts->sites[i].polls;
+    calls[facts->sites[i].line] |= kernel->sites[i].flow == FLOW_CALL;
+  }
+  for (size_t i = 0; i < kernel->site_count; i++) {
+    const Site *site = &kernel->sites[i];
+    SiteFacts *about = &facts->sites[i];
+    about->polls |= polls[about->line] && about->decides && about->strength != STRENGTH_PLAIN;
+    about->leads_to_call =
+        calls[about->line] && site->kind == SITE_STORE && site->space == SPACE_LOCAL;
+    facts->polls_shared |= about->polls && site->space != SPACE_GLOBAL;
+  }
+  free(polls);
+  free(calls);
+}
+
+KernelFacts *facts_gather(const Kernel *kernel) {
+  KernelFacts *facts = allocate(1, sizeof *facts);
+  facts->kernel = kernel;
+  facts->name = name_of_kernel(kernel->name);
+  facts->sites = allocate(kernel->site_count, sizeof *facts->sites);
+  for (size_t i = 0; i < kernel->site_count; i++) {
+    const Site *site = &kernel->sites[i];
+    facts->sites[i].strength = strength_of(site);
+    facts->sites[i].merges_lanes = true;
+    facts->sites[i].is_mbarrier = strstr(site->opcode, "mbarrier.") && site->element_bytes == 8;
+    facts->sites[i].starts_copy = site->kind == SITE_STORE && site->space == SPACE_SHARED &&
+                                  starts_with(site->opcode, "cp.async.c");
+    facts->sites[i].hands_over_copies = starts_with(site->opcode, "cp.async.mbarrier.");
+    facts->sites[i].spread = spread_of(site->opcode);
+    facts->sites[i].may_drop_bits = may_drop_bits(site);
+    facts->sites[i].overwrites = site->kind == SITE_ATOMIC && strstr(site->opcode, ".exch.");
+    facts->fences_device |=
+        (site->kind == SITE_FENCE || site_releases(site)) && site->scope != SCOPE_BLOCK;
+  }
+  find_lines(facts);
+  find_uses(facts);
+  spread_over_lines(facts);
+  for (const Site *site = kernel->sites; site < kernel->sites + kernel->site_count; site++)
+    if (site->kind == SITE_STORE && site->element_count == 1)
+      facts->sites[site->index].is_tested_first = is_tested_first(facts, site);
+  return facts;
+}
+
+void facts_free(KernelFacts *facts) {
+  free(facts->name);
+  free(facts->sites);
+  free(facts->lines);
+  free(facts);
+}

@@ -1,0 +1,60 @@
+// What can be told of a kernel's instructions before it runs.
+#pragma once
+
+#include "common/diag/finding.h"
+#include "common/emulator/core/module.h"
+
+typedef enum {
+  STRENGTH_PLAIN,
+  STRENGTH_VOLATILE, // also accesses that bypass the first-level cache, such as __ldcg
+  STRENGTH_ATOMIC,   // read-modify-writes, and loads and stores that name a memory order
+} Strength;
+
+// How an instruction passes on a value that was never initialised.
+typedef enum {
+  SPREAD_COMPUTES, // the result is junk if any input is
+  SPREAD_COPIES,   // the result is its inputs' bytes rearranged, and junk only if all are
+  SPREAD_MASKS,    // logic on predicates, where one sound input may settle the result
+  SPREAD_POOLS,    // the result is junk if any lane's input is
+} JunkSpread;
+
+typedef struct {
+  uint32_t line; // in KernelFacts.lines
+  Strength strength;
+  JunkSpread spread;
+  bool may_drop_bits; // so that an unset variable need not affect its result
+
+  // For loads and atomics: what becomes of the value.
+  bool is_used;
+  bool decides;        // it feeds a branch, or may after passing through memory
+  bool polls;          // that branch ends or repeats a loop
+  bool is_a_peek;      // perhaps a look before an atomic: `if (v > *max) atomicMax(max, v)`
+  bool is_a_guess;     // it is what a compare-and-swap expects to find
+  uint32_t last_alike; // for an atomic, the last site with the same opcode
+
+  bool merges_lanes; // lanes that want the same word of shared memory are served together
+  bool is_mbarrier;
+  bool starts_copy;       // the store of a cp.async
+  bool hands_over_copies; // to an mbarrier
+  bool is_tested_first;   // a store behind a look at its own element: `if (!seen[v]) seen[v] = 1`
+  bool overwrites;        // an atomic that ignores the old value
+  bool leads_to_call;     // a store to local memory on a line with a call: printf's arguments
+} SiteFacts;
+
+typedef struct {
+  const Kernel *kernel;
+  char *name;
+  SiteFacts *sites;
+  Place *lines; // the different lines of the student's own code; the module owns the file names
+  size_t line_count;
+  bool is_library; // such as one of CUB's
+  bool fences_device;
+  bool polls_shared;
+} KernelFacts;
+
+KernelFacts *facts_gather(const Kernel *kernel);
+void facts_free(KernelFacts *facts);
+
+static inline bool site_releases(const Site *site) {
+  return site->ordering == ORDER_RELEASE || site->ordering == ORDER_ACQUIRE_RELEASE;
+}

@@ -1,0 +1,77 @@
+#include "common/emulator/observers/flags.h"
+
+#include <string.h>
+
+// A barrier made of a counter is used again and again, and a quick thread may arrive for the next
+// round before a slow one has seen this round end. So that the slow one does not learn too much,
+// odd and even rounds are told apart, as if they had neighbouring addresses.
+enum { EVEN_ROUND = 1, ODD_ROUND = 2 };
+
+static uint32_t round_of(bool is_odd) { return is_odd ? ODD_ROUND : EVEN_ROUND; }
+
+static bool is_grid_barrier(const Watch *watch, const Request *request) {
+  return request->buffer && request->buffer->base == watch->launch->grid_workspace;
+}
+
+// A wait succeeds for the phase before the present one. An arrival is seen once it has happened,
+// and may be the one that ended its phase.
+static uint32_t mbarrier_rounds(const Request *request, uint32_t lane) {
+  uint64_t state, field = (UINT64_C(1) << MBARRIER_FIELD_BITS) - 1;
+  memcpy(&state, request->access->memory + request->access->deltas[lane], sizeof state);
+  bool is_odd = state >> MBARRIER_PHASE_BIT;
+  if (request->site->kind == SITE_LOAD) return round_of(!is_odd);
+  uint64_t arrived = (state >> MBARRIER_FIELD_BITS & field) - (state & field);
+  return arrived < request->layout->lane_count ? EVEN_ROUND | ODD_ROUND : round_of(is_odd);
+}
+
+// The rounds that a lane's access belongs to.
+static uint32_t rounds_of(const Watch *watch, const Request *request, uint32_t lane) {
+  if (is_grid_barrier(watch, request)) return round_of(request->block->grid_arrivals % 2);
+  return request->facts->is_mbarrier ? mbarrier_rounds(request, lane) : EVEN_ROUND;
+}
+
+static uint64_t address_of(const Request *request, uint32_t lane) {
+  const Access *access = request->access;
+  return (request->buffer ? request->buffer->base : 0) + access->start + access->deltas[lane];
+}
+
+static void publish(Watch *watch, const Request *request) {
+  const Actor *actor = &request->access->actor;
+  const Site *site = request->site;
+  BlockOrder *order = &request->block->order;
+  bool is_narrow = request->facts->strength == STRENGTH_ATOMIC && site->scope == SCOPE_BLOCK;
+  Reach reach = !request->buffer || is_narrow ? REACH_BLOCK : REACH_DEVICE;
+  LaneMask writers = site->kind == SITE_ATOMIC ? request->access->changed : actor->lanes;
+
+  // Shared memory keeps a thread's accesses in order, so a flag that is polled there needs no
+  // fence.
+  if (writers && (site_releases(site) || (!request->buffer && watch->facts->polls_shared)))
+    order_fence(watch->timeline, order, actor->warp, writers, reach);
+  for (LaneMask rest = order_has_fenced(order) ? writers : 0; rest; rest &= rest - 1) {
+    uint32_t lane = lowest_lane(rest), rounds = rounds_of(watch, request, lane);
+    for (uint32_t odd = 0; odd <= 1; odd++)
+      if (rounds & round_of(odd))
+        order_release(watch->timeline, order, actor_thread(actor, lane),
+                      address_of(request, lane) + odd, reach);
+  }
+}
+
+static void learn(Watch *watch, const Request *request) {
+  const Actor *actor = &request->access->actor;
+  for (LaneMask rest = actor->lanes; rest; rest &= rest - 1) {
+    uint32_t lane = lowest_lane(rest);
+    order_acquire(watch->timeline, &request->block->order, actor_thread(actor, lane),
+                  address_of(request, lane) + (rounds_of(watch, request, lane) == ODD_ROUND));
+  }
+}
+
+// The reader needs no fence of its own: the CUDA guide's examples have none.
+void flags_pass_on(Watch *watch, const Request *request) {
+  const SiteFacts *facts = request->facts;
+  if (request->site->kind == SITE_ATOMIC && is_grid_barrier(watch, request))
+    request->block->grid_arrivals++;
+  if (request->site->kind != SITE_LOAD) publish(watch, request);
+  bool learns = facts->strength == STRENGTH_ATOMIC ? facts->is_used : facts->decides;
+  if (facts->is_mbarrier) learns = request->site->kind == SITE_LOAD; // arriving is not waiting
+  if (learns && order_has_news(watch->timeline, &request->block->order)) learn(watch, request);
+}

@@ -1,0 +1,164 @@
+#include "common/emulator/observers/race_verdict.h"
+
+#include "common/diag/student_code.h"
+#include "common/emulator/observers/causes.h"
+#include "common/emulator/observers/wording.h"
+
+static const char LIBRARY_REMEDY[] =
+    "This is inside a library's kernel, and may be harmless. Check that the input and output that "
+    "you gave it are allowed to overlap.";
+
+typedef struct {
+  const Site *site;
+  const SiteFacts *facts;
+  uint32_t thread;
+  uint64_t block;
+} Party;
+
+static bool is_block_scoped(const Party *party) {
+  return party->facts->strength == STRENGTH_ATOMIC && party->site->scope == SCOPE_BLOCK;
+}
+
+static bool scope_is_too_narrow(const Conflict *conflict, const Party *a, const Party *b) {
+  return conflict->apart == APART_BLOCKS && (is_block_scoped(a) || is_block_scoped(b));
+}
+
+// A volatile load may meet a volatile store when it reads a flag. The nearer the threads, the more
+// likely that `volatile` only papers over a missing barrier, and the more evidence is asked for.
+static bool reads_a_flag(const Watch *watch, const Conflict *conflict, const Party *load) {
+  if (conflict->apart == APART_LANES) return load->facts->polls;
+  if (load->facts->decides) return true;
+  if (conflict->apart == APART_WARPS || !watch->facts->fences_device) return false;
+
+  // A scan may fetch a value beside its flag, and drop it if the flag was not yet up. That cannot
+  // be so if the writer has ended without ever publishing the value.
+  if (load->site != conflict->request->site) return true;
+  const Turn *turn = timeline_turn_at(watch->timeline, stamp_time(conflict->earlier));
+  return !turn->ends_block || turn->last_fence > stamp_time(conflict->earlier);
+}
+
+// A stale value does no harm if the atomic that follows has the last word.
+static bool prepares_the_atomic(const Party *atomic, const Party *load) {
+  return load->facts->is_a_guess ||
+         (load->facts->is_a_peek && load->site->index < atomic->facts->last_alike);
+}
+
+static bool is_synchronisation(const Watch *watch, const Conflict *conflict, const Party *writer,
+                               const Party *other) {
+  Strength written = writer->facts->strength, met = other->facts->strength;
+  if (writer->site->kind == SITE_ATOMIC && prepares_the_atomic(writer, other)) return true;
+  if (written == STRENGTH_PLAIN || met == STRENGTH_PLAIN) return false;
+  if (written == STRENGTH_ATOMIC || met == STRENGTH_ATOMIC)
+    return !scope_is_too_narrow(conflict, writer, other);
+  return other->site->kind == SITE_LOAD && reads_a_flag(watch, conflict, other);
+}
+
+static const char *remedy_for(const Watch *watch, const Conflict *conflict, const Party *writer,
+                              const Party *other) {
+  bool same_line = watch_line(watch, writer->site) == watch_line(watch, other->site);
+  bool is_volatile = writer->facts->strength == STRENGTH_VOLATILE;
+  if (conflict->same_value)
+    return "This is harmless while the values are equal, but one thread would be enough.";
+  if (writer->facts->is_tested_first && other->facts->decides)
+    return "Another thread can write between the test and the store. That is harmless only if all "
+           "store the same value; otherwise do both at once, with atomicCAS, atomicMin or "
+           "atomicMax.";
+  if (scope_is_too_narrow(conflict, writer, other))
+    return "An atomic with block scope, such as atomicAdd_block, does not protect against other "
+           "blocks. Use the plain atomicAdd.";
+  if (writer->facts->strength == STRENGTH_PLAIN && other->facts->polls)
+    return "A flag must be written as it is read: with an atomic or through a volatile pointer, "
+           "after a __threadfence().";
+  if (conflict->apart == APART_BLOCKS && same_line)
+    return "If many threads update one element, use an atomic such as atomicAdd. If each should "
+           "have its own, check that the index uses blockIdx.";
+  if (conflict->apart == APART_BLOCKS)
+    return "Blocks run in any order, and __syncthreads() holds only one block. Do the two steps in "
+           "two launches or two buffers, or publish the data with __threadfence() and then a flag.";
+  if (is_volatile && conflict->apart == APART_LANES)
+    return "The lanes of a warp need not run in step, and volatile does not make them. Put "
+           "__syncwarp() between each read and write, or use __shfl_down_sync.";
+  if (same_line)
+    return "If threads update one element, use an atomic such as atomicAdd. If they read each "
+           "other's elements, read into a variable, call __syncthreads(), and then write.";
+  if (other->site->kind == SITE_STORE)
+    return "Give each thread an element of its own, or put __syncthreads() between the two writes.";
+  return "Put __syncthreads() between the write and the other access. A loop that reuses memory "
+         "needs two: one after writing, and one after reading.";
+}
+
+static void say_other_party(Text *text, const Watch *watch, const Conflict *conflict,
+                            const Party *other) {
+  if (conflict->apart == APART_BLOCKS) {
+    say_thread_of_block(text, watch, other->thread, other->block);
+  } else {
+    say_thread(text, watch, other->thread);
+    text_append(text, " of the same %s", conflict->apart == APART_LANES ? "warp" : "block");
+  }
+  text_append(text, " %s it at " OTHER_PLACE, access_verb(other->site));
+}
+
+static bool is_in_library(const Party *party) {
+  return !is_student_file(party->site->location->file);
+}
+
+// Libraries leave in races that they know to be harmless. These are not the student's to mend,
+// unless the student's own kernel calls the library wrongly.
+static void report(Watch *watch, const Conflict *conflict, Party writer, Party other) {
+  if (conflict->same_value && is_in_library(&writer) && is_in_library(&other)) return;
+  if (!conflict->request->buffer && conflict->request->access->variable->is_reserved) return;
+  bool is_foreign = watch->facts->is_library && is_in_library(&writer) && is_in_library(&other);
+  // Marking elements as visited, as a graph search does, comes out the same in any order.
+  bool marks = conflict->request->buffer && writer.facts->is_tested_first &&
+               other.site->kind == SITE_LOAD && other.facts->decides && !is_foreign;
+  CauseKey key = {FINDING_RACE, conflict->same_value || is_foreign || marks, writer.site,
+                  other.site, marks ? writer.site : NULL};
+  if (causes_repeat(watch, key, conflict->lane)) return;
+
+  const Request *request = conflict->request;
+  int64_t offset = (int64_t)conflict->offset;
+  Object object =
+      object_of_request(watch, request->buffer, request->access->variable, writer.site, &offset);
+  Text message = {0};
+  say_thread_of_block(&message, watch, writer.thread, writer.block);
+  text_append(&message, " %s ", access_verb(writer.site));
+  say_element(&message, &object, offset);
+  text_append(&message, " and ");
+  say_other_party(&message, watch, conflict, &other);
+  text_append(&message, conflict->same_value ? ", in no fixed order but with the same value"
+                                             : ", and nothing decides which comes first");
+  Finding *finding = causes_add(watch, key, NULL, conflict->lane, &message);
+  finding_set_remedy(finding, "%s",
+                     is_foreign ? LIBRARY_REMEDY : remedy_for(watch, conflict, &writer, &other));
+  object_finish(&object, finding);
+}
+
+// The finding goes to the store, else to the atomic, else to the later line: never by which of the
+// two happened to run first.
+static bool takes_the_blame(const Watch *watch, const Party *a, const Party *b) {
+  if (a->site->kind != b->site->kind)
+    return a->site->kind == SITE_STORE || b->site->kind == SITE_LOAD;
+  return watch_place(watch, a->site).line >= watch_place(watch, b->site).line;
+}
+
+bool race_judge(Watch *watch, const Conflict *conflict) {
+  const Request *request = conflict->request;
+  uint32_t site = stamp_site(conflict->earlier);
+  Party now = {request->site, request->facts, actor_thread(&request->access->actor, conflict->lane),
+               request->block->order.index};
+  Party then = {&watch->sites[site], &watch->facts->sites[site], stamp_thread(conflict->earlier),
+                timeline_turn_at(watch->timeline, stamp_time(conflict->earlier))->block};
+  bool now_writes = takes_the_blame(watch, &now, &then);
+  const Party *writer = now_writes ? &now : &then, *other = now_writes ? &then : &now;
+  if (is_synchronisation(watch, conflict, writer, other)) return false;
+  report(watch, conflict, *writer, *other);
+  return true;
+}
+
+void race_report_overflow(Watch *watch) {
+  Text message = {0};
+  text_append(&message, "this launch is too large for all of it to be checked for races");
+  CauseKey key = {.kind = FINDING_RACE, .is_warning = true};
+  finding_set_remedy(causes_add(watch, key, NULL, 0, &message),
+                     "Run it on a smaller input to have all of it checked.");
+}

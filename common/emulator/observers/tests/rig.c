@@ -1,0 +1,104 @@
+#include "common/emulator/observers/tests/rig.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/io.h"
+
+enum { DYNAMIC_SHARED_BYTES = 256, INSTRUCTION_LIMIT = 1 << 20, GRID_WORKSPACE_BYTES = 8 };
+
+static const char *test_program;
+
+void rig_find_kernels(const char *program) { test_program = program; }
+
+static void require(bool holds, const char *what) {
+  if (holds) return;
+  fprintf(stderr, "cannot set up the test: %s\n", what);
+  abort();
+}
+
+static Allocation *allocate_checked(Rig *rig, AllocationKind kind, const char *name,
+                                    uint64_t bytes) {
+  Allocation *allocation = address_space_allocate(rig->memory, kind, bytes, NULL);
+  require(allocation, name);
+  bool is_variable = kind != ALLOCATION_DEVICE;
+  checks_allocated(rig->checks, allocation->address, bytes,
+                   is_variable ? BUFFER_VARIABLE : BUFFER_DEVICE, 0);
+  checks_name_buffer(rig->checks, allocation->address, name, "int", sizeof(int));
+  return allocation;
+}
+
+Allocation *rig_allocate(Rig *rig, const char *name, uint64_t bytes) {
+  return allocate_checked(rig, ALLOCATION_DEVICE, name, bytes);
+}
+
+static void load_module(Rig *rig, const char *file) {
+  const char *slash = strrchr(test_program, '/');
+  char *path =
+      format_string("%.*s%s.ptx", slash ? (int)(slash + 1 - test_program) : 0, test_program, file);
+  Text ptx = {0}, error = {0};
+  require(read_file(path, SIZE_MAX, &ptx), path);
+  rig->module = module_load(ptx.bytes, ptx.length, &error);
+  require(rig->module, text_string(&error));
+  size_t count;
+  ModuleVariable *variables = module_variables(rig->module, &count);
+  for (ModuleVariable *variable = variables; variable < variables + count; variable++)
+    variable->allocation = allocate_checked(rig, variable->kind, variable->name, variable->size);
+  module_initialize_variables(rig->module);
+  text_free(&ptx);
+  free(path);
+}
+
+void rig_open(Rig *rig, const char *file) {
+  static const char *const NAMES[RIG_BUFFER_COUNT] = {"zeros", "ramp", "fresh", "freed"};
+  *rig = (Rig){.memory = address_space_create()};
+  rig->checks = checks_create(&rig->findings, &rig->counters);
+  load_module(rig, file);
+  for (int i = 0; i < RIG_BUFFER_COUNT; i++) {
+    Allocation *allocation = rig_allocate(rig, NAMES[i], RIG_BUFFER_BYTES);
+    rig->buffers[i] = allocation->address;
+    if (i != RIG_FRESH) checks_host_wrote(rig->checks, allocation->address, RIG_BUFFER_BYTES);
+    for (int n = 0; i == RIG_RAMP && n < RIG_BUFFER_INTS; n++) ((int *)allocation->bytes)[n] = n;
+    if (i != RIG_FREED) continue;
+    address_space_free(rig->memory, allocation);
+    checks_freed(rig->checks, allocation->address, 0);
+  }
+}
+
+void rig_close(Rig *rig) {
+  checks_destroy(rig->checks);
+  findings_free(&rig->findings);
+  counters_free(&rig->counters);
+  module_free(rig->module);
+  address_space_destroy(rig->memory);
+}
+
+Fault rig_launch(Rig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
+                 Footprint *footprint) {
+  uint64_t parameters[RIG_BUFFER_COUNT + 1];
+  memcpy(parameters, rig->buffers, sizeof rig->buffers);
+  parameters[RIG_BUFFER_COUNT] = (uintptr_t)parameters;
+  Text error = {0};
+  Launch launch = {.kernel = module_kernel(rig->module, kernel, &error),
+                   .grid = {blocks, 1, 1},
+                   .block = {threads, 1, 1},
+                   .dynamic_shared_bytes = DYNAMIC_SHARED_BYTES,
+                   .parameters = parameters,
+                   .memory = rig->memory,
+                   .instruction_limit = INSTRUCTION_LIMIT};
+  require(launch.kernel, text_string(&error));
+  if (strstr(kernel, "grid_barrier"))
+    launch.grid_workspace =
+        allocate_checked(rig, ALLOCATION_VARIABLE, "workspace", GRID_WORKSPACE_BYTES)->address;
+  LaunchResult result;
+  checks_run_launch(rig->checks, &launch, 0, &result, footprint);
+  text_free(&result.output);
+  return result.fault;
+}
+
+uint32_t rig_random(uint32_t limit) {
+  static uint64_t state = 1;
+  state = state * UINT64_C(6364136223846793005) + 1;
+  return (uint32_t)(state >> 33) % limit;
+}

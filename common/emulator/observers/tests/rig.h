@@ -1,0 +1,35 @@
+// Launches the kernels in kernels/ under the checks, with the buffers that case.h describes.
+#pragma once
+
+#include "common/emulator/observers/checks.h"
+
+#define RIG_KERNEL_FOLDER "common/emulator/observers/tests/kernels"
+
+enum { RIG_ZEROS, RIG_RAMP, RIG_FRESH, RIG_FREED, RIG_BUFFER_COUNT };
+enum { RIG_BUFFER_INTS = 4096, RIG_BUFFER_BYTES = RIG_BUFFER_INTS * sizeof(int) };
+
+// Must not be moved once open.
+typedef struct {
+  AddressSpace *memory;
+  Module *module;
+  Checks *checks;
+  Findings findings;
+  Counters counters;
+  uint64_t buffers[RIG_BUFFER_COUNT];
+} Rig;
+
+// The compiled kernels lie beside the test program.
+void rig_find_kernels(const char *program);
+
+// `file` is a source in kernels/, without its ".cu".
+void rig_open(Rig *rig, const char *file);
+void rig_close(Rig *rig);
+
+// An uninitialised buffer of ints.
+Allocation *rig_allocate(Rig *rig, const char *name, uint64_t bytes);
+
+Fault rig_launch(Rig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
+                 Footprint *footprint);
+
+// Below `limit`, and the same sequence in every run.
+uint32_t rig_random(uint32_t limit);

@@ -1,0 +1,174 @@
+#include "grader/backend/build/build.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/base/io.h"
+#include "common/base/memory.h"
+#include "grader/backend/build/commands.h"
+#include "grader/backend/build/step.h"
+#include "grader/os/files.h"
+#include "grader/os/sandbox/sandbox.h"
+
+// The steps of several builds, each distinct step once.
+typedef struct {
+  const Places *places;
+  const Toolchain *toolchain;
+  Step *steps;
+  size_t count, finished;
+} Plan;
+
+// One build's part in the plan. The user's sources come first.
+typedef struct {
+  size_t *compile_steps;
+  size_t compile_count, link_step;
+} Recipe;
+
+static size_t plan_step(Plan *plan, StringList command, bool compiles, bool is_users) {
+  Step step = step_make(plan->toolchain, command, compiles, is_users);
+  for (size_t i = 0; i < plan->count; i++) {
+    if (strcmp(plan->steps[i].key.hex, step.key.hex) != 0) continue;
+    step_free(&step);
+    return i;
+  }
+  *APPEND(plan->steps, plan->count) = step;
+  return plan->count - 1;
+}
+
+static void run_new_steps(Plan *plan) {
+#pragma omp parallel for schedule(dynamic)
+  for (size_t i = plan->finished; i < plan->count; i++)
+    step_run(&plan->steps[i], plan->places, plan->toolchain);
+  plan->finished = plan->count;
+}
+
+static void add_stand_in_sources(const Places *places, StringList *sources) {
+  char *folder = path_join(places->kit, "common/emulator/cudart");
+  list_folder(folder, ".c", sources);
+  free(folder);
+}
+
+// A confined tool sees only copies. This replaces each path that follows `prefix` with its copy's.
+static void import_paths(const Plan *plan, Build *build, StringList *words, const char *prefix) {
+  const Sandbox *sandbox = build->sources.count > 0 ? plan->places->sandbox : NULL;
+  for (size_t i = 0; sandbox && i < words->count && build->status == BUILD_DONE; i++) {
+    if (!starts_with(words->items[i], prefix)) continue;
+    char *copy = sandbox_import(sandbox, words->items[i] + strlen(prefix));
+    if (copy) {
+      free(words->items[i]);
+      words->items[i] = format_string("%s%s", prefix, copy);
+    } else {
+      build->status = BUILD_FAULT;
+      text_append(&build->log, "cannot write to %s: %s\n", sandbox->folder, strerror(errno));
+    }
+    free(copy);
+  }
+}
+
+static void plan_compiles(Plan *plan, Build *build, Recipe *recipe) {
+  if (needs_nvcc(build->target) && !plan->toolchain->nvcc) {
+    build->status = BUILD_FAULT;
+    text_append(&build->log, "%s\n", NO_NVCC_ADVICE);
+    return;
+  }
+  import_paths(plan, build, &build->flags, "-I");
+  StringList sources = {0};
+  list_add_all(&sources, &build->sources);
+  list_add_all(&sources, &build->kit_sources);
+  if (build->target == TARGET_EMULATOR) add_stand_in_sources(plan->places, &sources);
+  for (size_t i = 0; i < sources.count; i++) {
+    StringList command = compile_command(plan->places, plan->toolchain, build, sources.items[i],
+                                         i >= build->sources.count);
+    *APPEND(recipe->compile_steps, recipe->compile_count) =
+        plan_step(plan, command, true, i < build->sources.count);
+  }
+  list_free(&sources);
+}
+
+// A full disk or a broken toolkit also makes a compiler fail. Compiling an empty file of the same
+// language tells that apart from a mistake in the user's code.
+static bool compiler_works(const Plan *plan, const Build *build, const char *source) {
+  char *scratch = make_scratch_folder(places_for_student(plan->places).cache);
+  if (!scratch) return false;
+  if (plan->places->sandbox) chmod(scratch, 0755); // the compiler may run as another user
+  const char *extension = strrchr(source, '.');
+  char *empty = format_string("%s/empty%s", scratch, extension ? extension : ".c");
+  Step step =
+      step_make(plan->toolchain,
+                compile_command(plan->places, plan->toolchain, build, empty, false), true, true);
+  bool works = write_file(empty, "\n", 1);
+  if (works) step_run(&step, plan->places, plan->toolchain);
+  works = works && step.status == STEP_DONE;
+  step_free(&step);
+  remove_tree(scratch);
+  free(empty);
+  free(scratch);
+  return works;
+}
+
+static void plan_link(Plan *plan, Build *build, Recipe *recipe) {
+  StringList objects = {0};
+  for (size_t i = 0; i < recipe->compile_count && build->status == BUILD_DONE; i++) {
+    const Step *step = &plan->steps[recipe->compile_steps[i]];
+    bool is_users = i < build->sources.count;
+    if (is_users || step->status != STEP_DONE)
+      text_append(&build->log, "%s", text_string(&step->log));
+    if (is_users) list_add_all(&build->included, &step->files_read);
+    if (step->status == STEP_DONE)
+      list_add(&objects, step->result);
+    else if (step->status == STEP_REFUSED && is_users &&
+             compiler_works(plan, build, build->sources.items[i]))
+      build->status = BUILD_COMPILE_ERROR;
+    else
+      build->status = BUILD_FAULT;
+  }
+  import_paths(plan, build, &objects, "");
+  if (build->status == BUILD_DONE)
+    recipe->link_step = plan_step(plan, link_command(plan->toolchain, build, &objects), false,
+                                  build->sources.count > 0);
+  list_free(&objects);
+}
+
+static void take_link(Build *build, const Step *link) {
+  if (link->status == STEP_DONE) {
+    build->program = copy_string(link->result);
+    return;
+  }
+  const char *log = text_string(&link->log);
+  bool about_the_code = strstr(log, "undefined reference") || strstr(log, "multiple definition") ||
+                        strstr(log, "relocation truncated");
+  build->status = about_the_code && build->sources.count > 0 ? BUILD_LINK_ERROR : BUILD_FAULT;
+  text_append(&build->log, "%s", log);
+}
+
+void build_all(const Places *places, const Toolchain *toolchain, Build *const *builds,
+               size_t count) {
+  Plan plan = {.places = places, .toolchain = toolchain};
+  Recipe *recipes = allocate(count, sizeof *recipes);
+  for (size_t i = 0; i < count; i++) plan_compiles(&plan, builds[i], &recipes[i]);
+  run_new_steps(&plan);
+  for (size_t i = 0; i < count; i++) plan_link(&plan, builds[i], &recipes[i]);
+  run_new_steps(&plan);
+  for (size_t i = 0; i < count; i++) {
+    if (builds[i]->status == BUILD_DONE) take_link(builds[i], &plan.steps[recipes[i].link_step]);
+    free(recipes[i].compile_steps);
+  }
+  for (size_t i = 0; i < plan.count; i++) step_free(&plan.steps[i]);
+  free(plan.steps);
+  free(recipes);
+  if (!places->sandbox) cache_prune(places); // a class adds next to nothing to the cache
+}
+
+void build_free(Build *build) {
+  list_free(&build->sources);
+  list_free(&build->flags);
+  list_free(&build->kit_sources);
+  list_free(&build->link_flags);
+  list_free(&build->included);
+  free(build->program);
+  text_free(&build->log);
+  *build = (Build){0};
+}

@@ -1,0 +1,18 @@
+// The compilers at hand.
+#pragma once
+
+#include "grader/os/places.h"
+
+typedef struct {
+  char *nvcc;           // NULL if there is none; may be a wrapper script
+  char *nvcc_version;   // such as "13.0.88"
+  char *toolkit_folder; // the one above the real compiler's
+  char *identity;       // changes whenever cached builds must not be reused
+} Toolchain;
+
+// Looks for nvcc at $NVCC alone if that is set; otherwise on PATH, under $CUDA_HOME and
+// $CUDA_PATH, in the kit's own .toolkit/ and in the usual system folders.
+Toolchain toolchain_find(const Places *places);
+void toolchain_free(Toolchain *toolchain);
+
+extern const char NO_NVCC_ADVICE[];

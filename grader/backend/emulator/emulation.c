@@ -1,0 +1,177 @@
+#include "grader/backend/emulator/emulation.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/base/io.h"
+#include "common/base/memory.h"
+#include "common/emulator/abi/control.h"
+#include "grader/backend/emulator/report.h"
+#include "grader/os/files.h"
+#include "grader/os/sandbox/sandbox.h"
+
+enum { MAX_REPORT_BYTES = 64 << 20, MAX_DEVICE_OUTPUT_BYTES = 1 << 20, LAST_WORDS_SECONDS = 5 };
+
+// The two ends of a socket, in the order in which socketpair gives them.
+enum { OUTER_END, DEVICE_END };
+
+struct Emulation {
+  Child device;
+  int control;
+  int for_program[EMULATION_DESCRIPTOR_COUNT]; // its socket, then the shared file
+  HostLines lines;
+};
+
+bool emulation_load_profile(const Places *places, const char *name, Profile *profile, Text *error) {
+  char *directory = path_join(places->kit, "common/emulator/card/profiles");
+  bool loaded = profile_load(profile, directory, name, error);
+  free(directory);
+  return loaded;
+}
+
+static bool make_setup(const Places *places, const EmulationOptions *options, DeviceSetup *setup,
+                       Text *error) {
+  if (options->device_count > MAX_DEVICES) {
+    text_append(error, "the emulator has at most %d devices", MAX_DEVICES);
+    return false;
+  }
+  // Though it is only memory, the shared file falls under `ulimit -f`.
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  setup->shared_file_bytes =
+      limit.rlim_cur < MAX_SHARED_FILE_BYTES ? limit.rlim_cur : MAX_SHARED_FILE_BYTES;
+  if (setup->shared_file_bytes < WINDOW_BYTES) {
+    text_append(error, "the emulator needs `ulimit -f` to allow files of %d bytes", WINDOW_BYTES);
+    return false;
+  }
+  setup->device_count = (uint32_t)options->device_count;
+  setup->threads = options->threads;
+  setup->memory_limit = options->memory_limit;
+  setup->instruction_limit = options->instruction_limit;
+  setup->skip_checks = options->skip_checks;
+  for (size_t i = 0; i < options->device_count; i++)
+    if (!emulation_load_profile(places, options->profiles[i], &setup->profiles[i], error))
+      return false;
+  return true;
+}
+
+// The file is sparse. It is sealed, as a program that shrank it could crash the device.
+static bool make_shared_file(uint64_t bytes, int *file) {
+  *file = memfd_create("gpulab-shared", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  return *file >= 0 && ftruncate(*file, (off_t)bytes) == 0 &&
+         fcntl(*file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
+}
+
+static void close_if_open(int descriptor) {
+  if (descriptor >= 0) close(descriptor);
+}
+
+static bool start_device(Emulation *emulation, const char *path, const DeviceSetup *setup) {
+  int control[2] = {-1, -1}, program[2] = {-1, -1};
+  bool started = make_shared_file(setup->shared_file_bytes, &emulation->for_program[1]) &&
+                 socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 &&
+                 socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, program) == 0;
+  emulation->control = control[OUTER_END];
+  emulation->for_program[0] = program[OUTER_END];
+
+  ChildOptions options = {
+      .descriptors = {control[DEVICE_END], program[DEVICE_END], emulation->for_program[1]},
+      .descriptor_count = 3,
+      .max_output_bytes = MAX_DEVICE_OUTPUT_BYTES};
+  char *copy = emulation->lines.sandbox ? sandbox_import(emulation->lines.sandbox, path) : NULL;
+  list_add(&options.arguments, copy ? copy : path);
+  free(copy);
+  // Between kernels the workers must not spin, as the program needs the cores.
+  list_add(&options.environment, "OMP_WAIT_POLICY=passive");
+  started = started &&
+            sandbox_start(emulation->lines.sandbox, CONFINED_PROGRAM, false,
+                          emulation->lines.scratch, &emulation->device, &options) &&
+            write_exactly(emulation->control, setup, sizeof *setup);
+  int cause = errno;
+  child_options_free(&options);
+  close_if_open(control[DEVICE_END]);
+  close_if_open(program[DEVICE_END]);
+  errno = cause;
+  return started;
+}
+
+Emulation *emulation_start(const Places *places, const EmulationOptions *options, Text *error) {
+  DeviceSetup *setup = allocate(1, sizeof *setup);
+  Emulation *emulation = NULL;
+  if (make_setup(places, options, setup, error)) {
+    emulation = allocate(1, sizeof *emulation);
+    emulation->lines.program = copy_string(options->program);
+    emulation->lines.sandbox = options->confined_in ? places->sandbox : NULL;
+    emulation->lines.scratch = options->confined_in;
+    char *path = path_join(places->programs, "gpulab-device");
+    if (!start_device(emulation, path, setup)) {
+      text_append(error, "cannot start the emulated device %s: %s", path, strerror(errno));
+      emulation_stop(emulation);
+      emulation = NULL;
+    }
+    free(path);
+  }
+  free(setup);
+  return emulation;
+}
+
+const int *emulation_descriptors(const Emulation *emulation) { return emulation->for_program; }
+int emulation_process(const Emulation *emulation) { return child_program(&emulation->device); }
+
+char *emulation_variable(int first_number, int second_number) {
+  return format_string(DEVICE_VARIABLE "=%d,%d", first_number, second_number);
+}
+
+static json_t *ask_for_report(Emulation *emulation, char question, double patience_seconds) {
+  uint64_t length;
+  if (send(emulation->control, &question, 1, MSG_NOSIGNAL) != 1 ||
+      !child_wait(&emulation->device, emulation->control, patience_seconds) ||
+      !read_exactly(emulation->control, &length, sizeof length) || length > MAX_REPORT_BYTES)
+    return NULL;
+  char *text = allocate(length + 1, 1);
+  json_t *report = NULL;
+  if (read_exactly(emulation->control, text, length)) report = json_loadb(text, length, 0, NULL);
+  free(text);
+  return report;
+}
+
+static void explain_silence(Child *device, Text *error) {
+  child_wait(device, -1, LAST_WORDS_SECONDS);
+  if (device->state == CHILD_OVER_TIME)
+    text_append(error, "the emulated device did not answer in time");
+  else if (device->state == CHILD_SIGNALLED)
+    text_append(error, "the emulated device was ended by a signal (%s)", strsignal(device->code));
+  else
+    text_append(error, "the emulated device stopped");
+  if (device->output.length) text_append(error, ": %s", text_string(&device->output));
+}
+
+bool emulation_collect(Emulation *emulation, bool seek_leaks, double patience_seconds,
+                       EmulationReport *report, Text *error) {
+  *report = (EmulationReport){0};
+  json_t *json =
+      ask_for_report(emulation, seek_leaks ? ASK_REPORT_WITH_LEAKS : ASK_REPORT, patience_seconds);
+  bool is_read = json && report_from_json(json, &emulation->lines, report);
+  if (!json)
+    explain_silence(&emulation->device, error);
+  else if (!is_read)
+    text_append(error, "the emulated device's report is malformed; run `make` again");
+  if (!is_read) emulation_report_free(report);
+  json_decref(json);
+  return is_read;
+}
+
+void emulation_stop(Emulation *emulation) {
+  if (!emulation) return;
+  child_free(&emulation->device);
+  close_if_open(emulation->control);
+  for (int i = 0; i < EMULATION_DESCRIPTOR_COUNT; i++) close_if_open(emulation->for_program[i]);
+  host_lines_free(&emulation->lines);
+  free(emulation);
+}

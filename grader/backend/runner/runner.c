@@ -1,0 +1,173 @@
+#include "grader/backend/runner/runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "grader/os/files.h"
+#include "grader/os/sandbox/sandbox.h"
+#include "grader/os/usage.h"
+
+enum { START_SECONDS = 60, EXIT_SECONDS = 5 };
+
+// Sanitizers go on after an error, so that the outputs can still be judged.
+static const char ASAN_OPTIONS[] = "ASAN_OPTIONS=halt_on_error=0:abort_on_error=1:detect_leaks=0:"
+                                   "allocator_may_return_null=1:print_legend=0:color=never:"
+                                   "verify_asan_link_order=0:protect_shadow_gap=0";
+
+static bool start_device(Runner *runner, const Places *places, const RunnerOptions *options,
+                         ChildOptions *child, Text *error) {
+  StringList profiles = {0};
+  list_add_words(&profiles, options->profiles);
+  EmulationOptions device = {.program = options->program,
+                             .profiles = (const char *const *)profiles.items,
+                             .device_count = profiles.count,
+                             .memory_limit = options->memory_bytes};
+  if (options->is_confined && places->sandbox) device.confined_in = runner->folder;
+  runner->emulation = emulation_start(places, &device, error);
+  list_free(&profiles);
+  if (!runner->emulation) return false;
+  int first_number = CHILD_FIRST_DESCRIPTOR + (int)child->descriptor_count;
+  for (size_t i = 0; i < EMULATION_DESCRIPTOR_COUNT; i++)
+    child->descriptors[child->descriptor_count++] = emulation_descriptors(runner->emulation)[i];
+  char *variable = emulation_variable(first_number, first_number + 1);
+  list_add(&child->environment, variable);
+  free(variable);
+  return true;
+}
+
+static bool start_program(Runner *runner, const Places *places, const RunnerOptions *options,
+                          int its_channel, Text *error) {
+  ChildOptions child = {.folder = runner->folder,
+                        .descriptors = {its_channel, runner->arena_descriptor},
+                        .descriptor_count = 2,
+                        .fixed_addresses = true,
+                        .max_memory_bytes = options->memory_bytes,
+                        .max_output_bytes = MAX_OUTPUT_BYTES};
+  if (options->launcher) list_add_all(&child.arguments, options->launcher);
+  list_add(&child.arguments, options->program);
+  list_add(&child.environment, ASAN_OPTIONS);
+  list_add(&child.environment, "UBSAN_OPTIONS=color=never");
+  if (options->pins_threads) list_add(&child.environment, "OMP_PROC_BIND=true");
+  bool started = !options->profiles || start_device(runner, places, options, &child, error);
+  const Sandbox *sandbox = options->is_confined ? places->sandbox : NULL;
+  ConfinedKind kind = options->launcher ? CONFINED_TOOL : CONFINED_PROGRAM;
+  if (sandbox) list_add_format(&child.environment, "TMPDIR=%s", runner->folder);
+  if (started && !(started = sandbox_start(sandbox, kind, options->uses_gpu, runner->folder,
+                                           &runner->child, &child)))
+    text_append(error, "cannot start %s: %s", child.arguments.items[0], strerror(errno));
+  child_options_free(&child);
+  return started;
+}
+
+// Sealed, as a program that shrank the arena would crash the grader.
+static int make_arena(void) {
+  int descriptor = memfd_create("gpulab-arena", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (descriptor >= 0) fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL);
+  return descriptor;
+}
+
+bool runner_open(Runner *runner, const Places *places, const RunnerOptions *options, Text *error) {
+  *runner = (Runner){.is_open = true,
+                     .channel = -1,
+                     .arena_descriptor = make_arena(),
+                     .memory_bytes = options->memory_bytes,
+                     .folder = make_scratch_folder(places_for_student(places).cache)};
+  int ends[2];
+  if (runner->arena_descriptor < 0 || !runner->folder ||
+      socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
+    text_append(error, "cannot prepare to run the program: %s", strerror(errno));
+    return false;
+  }
+  runner->channel = ends[0];
+  bool started = start_program(runner, places, options, ends[1], error);
+  close(ends[1]);
+  if (!started) return false;
+  Reply reply;
+  if (runner_await(runner, START_SECONDS, &reply) && reply.kind == REPLY_STARTED) return true;
+  text_append(error, "the program did not start: %s", text_string(&runner->child.output));
+  return false;
+}
+
+void runner_finish(Runner *runner) {
+  if (runner->child.pid <= 0) return;
+  child_resume(&runner->child);
+  shutdown(runner->channel, SHUT_WR);
+  child_wait(&runner->child, -1, EXIT_SECONDS);
+}
+
+void runner_close(Runner *runner) {
+  if (!runner->is_open) return;
+  child_free(&runner->child);
+  emulation_stop(runner->emulation);
+  if (runner->arena) munmap(runner->arena, runner->arena_bytes);
+  if (runner->channel >= 0) close(runner->channel);
+  if (runner->arena_descriptor >= 0) close(runner->arena_descriptor);
+  if (runner->folder) remove_tree(runner->folder);
+  free(runner->folder);
+  *runner = (Runner){0};
+}
+
+bool runner_reserve(Runner *runner, size_t bytes) {
+  enum { GRAIN = 1 << 20, COPIES_ALLOWED = 3 }; // in the arena, pinned, and one of the student's
+  if (runner->arena && bytes <= runner->arena_bytes) return true;
+  bytes = (bytes / GRAIN + 1) * GRAIN;
+  if (fallocate(runner->arena_descriptor, 0, 0, (off_t)bytes) != 0) return false;
+  char *arena = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+                     runner->arena_descriptor, 0);
+  if (arena == MAP_FAILED) return false;
+  if (runner->arena) munmap(runner->arena, runner->arena_bytes);
+  runner->arena = arena;
+  runner->arena_bytes = bytes;
+  runner->child.max_memory_bytes = runner->memory_bytes + COPIES_ALLOWED * bytes;
+  return true;
+}
+
+void runner_send(Runner *runner, const Request *request) {
+  child_resume(&runner->child);
+  send(runner->channel, request, sizeof *request, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void runner_let_go(Runner *runner) { send(runner->channel, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT); }
+
+static double program_seconds(const Runner *runner) {
+  return processor_seconds(child_program(&runner->child));
+}
+
+static double device_seconds(const Runner *runner) {
+  return runner->emulation ? processor_seconds(emulation_process(runner->emulation)) : 0;
+}
+
+// Waits in rounds of `seconds`. Another round is granted to a program that has had little of the
+// processor so far, yet is getting somewhere.
+static bool await_message(Runner *runner, double seconds) {
+  enum { MAX_ROUNDS = 12 };
+  const double least_progress = 0.02 * seconds;
+  Child *child = &runner->child;
+  double own_at_start = program_seconds(runner);
+  double used = own_at_start + device_seconds(runner);
+  for (int round = 0; round < MAX_ROUNDS; round++) {
+    if (child_poll(child, runner->channel, seconds)) return true;
+    if (child->state != CHILD_RUNNING) return false;
+    double own = program_seconds(runner), used_before = used;
+    used = own + device_seconds(runner);
+    if (own - own_at_start > seconds / 2 || used - used_before < least_progress) break;
+  }
+  child_end(child, CHILD_OVER_TIME);
+  return false;
+}
+
+bool runner_await(Runner *runner, double seconds, Reply *reply) {
+  if (!await_message(runner, seconds)) return false;
+  ssize_t bytes = recv(runner->channel, reply, sizeof *reply, MSG_DONTWAIT | MSG_TRUNC);
+  if (bytes == (ssize_t)sizeof *reply) {
+    reply->message[sizeof reply->message - 1] = '\0';
+    return true;
+  }
+  child_wait(&runner->child, -1, EXIT_SECONDS); // it closed the channel, most likely by exiting
+  return false;
+}

@@ -1,0 +1,16 @@
+# Class grading: what its tests share, its benchmarks, and the zip for Gradescope.
+$(addprefix $(BUILD)/tests/,class_test sandbox_test slurm_test gradebook_test): \
+    $(call objects,grader/tests/class_support.c)
+
+.PHONY: bench-class dist-gradescope
+BENCHMARKS += bench-class
+
+# `make bench-class STUDENTS=40` is a shorter run.
+STUDENTS ?= 300
+bench-class: $(PROGRAMS)
+	bash grader/course/scheduler/bench.sh $(BUILD) $(STUDENTS)
+
+# `make dist-gradescope LABS="3 4"` makes an autograder for those labs.
+dist-gradescope:
+	@$(SETUP) zip
+	@LABS="$(LABS)" sh grader/course/platforms/gradescope/make-zip.sh "$(BUILD)"

@@ -1,0 +1,52 @@
+#include "grader/course/export/entry.h"
+
+#include <string.h>
+
+#include "grader/render/terminal/feedback.h"
+#include "grader/result/result.h"
+
+Label student_label(const json_t *student) {
+  const char *id = text_at(student, "id"), *name = text_at(student, "name");
+  Label label;
+  if (!*name || strcmp(id, name) == 0)
+    snprintf(label.text, sizeof label.text, "%s", id);
+  else
+    snprintf(label.text, sizeof label.text, "%s (%s)", name, id);
+  return label;
+}
+
+bool is_in_state(const json_t *entry, const char *state) {
+  return strcmp(is_set_at(entry, "state") ? text_at(entry, "state") : "graded", state) == 0;
+}
+
+double possible_points(const json_t *entry) {
+  const json_t *fast = json_object_get(json_object_get(entry, "parts"), "fast");
+  bool is_doubted = strcmp(text_at(fast, "state"), "not measured") == 0 &&
+                    strcmp(text_at(entry, "backend"), "emulator") != 0;
+  return number_at(entry, "max_points") + (is_doubted ? number_at(fast, "max_points") : 0);
+}
+
+char *join_sentences(const json_t *entry, const char *key) {
+  const json_t *sentences = json_object_get(entry, key);
+  Text joined = {0};
+  for (size_t i = 0; i < json_array_size(sentences); i++) {
+    const char *sentence = json_string_value(json_array_get(sentences, i));
+    text_append(&joined, "%s%s", i > 0 ? " " : "", sentence ? sentence : "");
+  }
+  return text_release(&joined);
+}
+
+void render_entry(Text *text, const json_t *entry) {
+  render_heading(text, entry, &PLAIN_PALETTE);
+  char *notes = join_sentences(entry, "intake");
+  append_wrapped(text, 2, notes);
+  if (is_in_state(entry, "graded")) {
+    render_diagnostics(text, entry);
+    render_details(text, entry, &PLAIN_PALETTE);
+  } else if (is_in_state(entry, "pending")) {
+    append_wrapped(text, 2, "This has not been graded yet.");
+  } else if (!*notes) {
+    append_wrapped(text, 2, "Nothing was handed in.");
+  }
+  free(notes);
+}

@@ -1,0 +1,27 @@
+// Which of the files that a student handed in are a lab's.
+#pragma once
+
+#include "grader/course/intake/intake.h"
+
+typedef struct {
+  // "found", "missing", "ambiguous" or "unreadable"
+  const char *state;
+  json_t *files;     // if found: each text, under the lab's name for the file
+  StringList notes;  // what an instructor or the student should know, as sentences
+  bool is_worked_on; // some file is named for the lab, and is not its starter
+} Choice;
+
+// If the lab is the only one being graded, a lone file of the right kind counts whatever its name.
+// Returns false with the cause in errno. Call choice_free either way.
+bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, const Lab *lab,
+                  bool is_only_lab);
+void choice_free(Choice *choice);
+
+// The notes as a new array.
+json_t *choice_notes(const Choice *choice);
+
+// Writes the files of a Choice into a folder, which it makes. Returns false with the cause in
+// errno.
+bool write_chosen_files(const json_t *files, const char *folder);
+
+bool has_lab_extension(const Catalog *kit, const char *path);

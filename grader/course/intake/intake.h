@@ -1,0 +1,55 @@
+// Takes in what students handed in, and keeps the files that could be a lab's.
+#pragma once
+
+#include <stdio.h>
+
+#include "grader/course/roster/roster.h"
+#include "grader/lab/catalog.h"
+#include "grader/os/hash.h"
+
+// For each student.
+enum {
+  INTAKE_MAX_ARCHIVE_MIB = 64,
+  INTAKE_MAX_UNPACKED_MIB = 256,
+  INTAKE_MAX_ENTRIES = 20000,
+  INTAKE_MAX_NESTING = 3,
+};
+
+typedef struct {
+  char *path;
+  char *problem; // why it cannot be used, or NULL
+  Hash hash;     // of the text
+  off_t offset;  // in the spool
+  size_t bytes;
+} Candidate;
+
+typedef struct {
+  char *id, *name, *attempt;
+  bool is_late;
+  Candidate *files;
+  size_t count;
+  StringList others;   // the first few files that are of no lab's kind
+  StringList problems; // with archives and limits, as sentences
+  size_t entries;
+  uint64_t unpacked_bytes;
+} HandIn;
+
+// The texts wait in a temporary file, so that memory does not grow with them.
+typedef struct {
+  const Catalog *kit; // every lab
+  HandIn *hand_ins;
+  size_t count;
+  StringList strays; // files that are no one's
+  FILE *spool;
+  int spool_error; // an errno value
+} Intake;
+
+// Both return false with the cause in `error`; it is the machine's fault if `spool_error` is set.
+// Call intake_free either way. `roster` may be NULL.
+bool intake_class(Intake *intake, const Catalog *kit, const char *download, const Roster *roster,
+                  Text *error);
+bool intake_one(Intake *intake, const Catalog *kit, const char *path, Text *error);
+void intake_free(Intake *intake);
+
+// The caller frees it. Returns NULL with the cause in errno.
+char *intake_text(const Intake *intake, const Candidate *file);

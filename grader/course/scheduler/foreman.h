@@ -1,0 +1,10 @@
+// Works through a plan on this machine, several tasks at a time.
+#pragma once
+
+#include "grader/course/scheduler/plan.h"
+
+// Called whenever results may have appeared. Returns an exit status; any but success stops the run.
+typedef int Collector(void *context);
+
+// Prints its own errors and returns an exit status. `collect` may be NULL.
+int foreman_run(const Places *places, const Plan *plan, Collector *collect, void *context);

@@ -1,0 +1,43 @@
+// The work still to do, as files, so that it can be done where the gradebook cannot be reached.
+//
+//   DIR/work/tasks/EDITION-SOURCE/NN-name/   the files to grade
+//   DIR/work/results/EDITION-SOURCE.json     appears whole, and is removed once it is recorded
+#pragma once
+
+#include "grader/cli/command.h"
+#include "grader/course/gradebook/gradebook.h"
+#include "grader/lab/lab.h"
+#include "grader/os/hash.h"
+#include "grader/os/sandbox/sandbox.h"
+
+typedef struct {
+  char *work; // DIR/work, as an absolute path
+  uint64_t seed;
+  BackendChoice backend;
+  Isolation isolation;
+  unsigned compile_seconds;
+  unsigned jobs;          // tasks at once; 0 leaves it to the machine
+  StringList tasks, labs; // each task's name, and its lab
+} Plan;
+
+// Changes with anything that could change a result: the lab's files, the kit's checks, the seed.
+Hash lab_edition(const Plan *plan, const Places *places, const Lab *lab);
+
+// Adds a task, with its files, for each source of this edition that has no result or a fault. What
+// the emulator could not run is tried again only if `is_first_round`.
+bool plan_add_tasks(Plan *plan, sqlite3 *gradebook, const char *lab, bool is_first_round,
+                    Text *error);
+void plan_clear_tasks(Plan *plan);
+void plan_free(Plan *plan);
+
+// The caller frees both.
+char *task_folder(const Plan *plan, const char *task);
+char *task_result_path(const Plan *plan, const char *task);
+
+// Moves finished results into the gradebook, and adds the number that were no fault to `done`.
+bool plan_collect(const Plan *plan, sqlite3 *gradebook, size_t *done, Text *error);
+
+// For tasks that run elsewhere, each with a share of `share_size` tasks. Loading keeps only one
+// share. Call plan_free whatever that returns.
+bool plan_save(const Plan *plan, size_t share_size, const char *path);
+bool plan_load(Plan *plan, const char *path, size_t share, Text *error);

@@ -1,0 +1,88 @@
+#include "grader/course/scheduler/rounds.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+#include "common/base/exit_status.h"
+#include "grader/course/scheduler/slurm.h"
+#include "grader/os/files.h"
+
+// Rounds in a row that grade nothing. A cluster has more ways to lose a job by chance.
+enum { FRUITLESS_ROUNDS_HERE = 2, FRUITLESS_ROUNDS_ON_SLURM = 3 };
+
+typedef struct {
+  const Plan *plan;
+  sqlite3 *gradebook;
+  size_t done, done_before, total;
+  double started, last_shown;
+} Progress;
+
+static void show_progress(Progress *progress) {
+  const double log_interval = 10; // where each line stays
+  bool is_terminal = isatty(STDERR_FILENO);
+  size_t done = progress->done - progress->done_before;
+  double now = seconds_now();
+  if (done == 0 || done >= progress->total) return;
+  if (!is_terminal && now - progress->last_shown < log_interval) return;
+  progress->last_shown = now;
+  double left = (now - progress->started) * (double)(progress->total - done) / (double)done;
+  fprintf(stderr, "Graded %zu of %zu; about %.0f %s left.%s", done, progress->total,
+          ceil(left < 90 ? left : left / 60), left < 90 ? "s" : "min",
+          is_terminal ? "\033[K\r" : "\n");
+}
+
+static int collect(void *context) {
+  Progress *progress = context;
+  Text error = {0};
+  int status = plan_collect(progress->plan, progress->gradebook, &progress->done, &error)
+                   ? EXIT_PASSED
+                   : fault_error("%s", text_string(&error));
+  show_progress(progress);
+  text_free(&error);
+  return status;
+}
+
+static int plan_round(Plan *plan, sqlite3 *gradebook, const StringList *labs, bool is_first) {
+  plan_clear_tasks(plan);
+  char *results = path_join(plan->work, "results");
+  Text error = {0};
+  bool is_good = make_folders(results);
+  if (!is_good) text_append(&error, "cannot make %s: %s", results, strerror(errno));
+  for (size_t i = 0; i < labs->count && is_good; i++)
+    is_good = plan_add_tasks(plan, gradebook, labs->items[i], is_first, &error);
+  int status = is_good ? EXIT_PASSED : fault_error("%s", text_string(&error));
+  text_free(&error);
+  free(results);
+  return status;
+}
+
+int grade_in_rounds(const Places *places, Plan *plan, sqlite3 *gradebook, const StringList *labs,
+                    const StringList *slurm_options, size_t *graded) {
+  Progress progress = {.plan = plan, .gradebook = gradebook};
+  int status = collect(&progress); // what an interrupted run had finished
+  if (status == EXIT_PASSED && slurm_options)
+    status = slurm_await_earlier(plan, collect, &progress);
+  int most_fruitless = slurm_options ? FRUITLESS_ROUNDS_ON_SLURM : FRUITLESS_ROUNDS_HERE;
+  size_t left_before = SIZE_MAX;
+  for (int round = 0, fruitless = 0; status == EXIT_PASSED; round++) {
+    status = plan_round(plan, gradebook, labs, round == 0);
+    fruitless = plan->tasks.count < left_before ? 0 : fruitless + 1;
+    left_before = plan->tasks.count;
+    if (status != EXIT_PASSED || plan->tasks.count == 0 || fruitless == most_fruitless) break;
+    fprintf(stderr, round == 0 ? "Submissions to grade: %zu.\n" : "Trying again: %zu.\n",
+            plan->tasks.count);
+    progress.done_before = progress.done;
+    progress.total = plan->tasks.count;
+    progress.started = progress.last_shown = seconds_now();
+    status = slurm_options ? slurm_run(places, plan, slurm_options, collect, &progress)
+                           : foreman_run(places, plan, collect, &progress);
+    if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
+  }
+  *graded = progress.done;
+  return status;
+}

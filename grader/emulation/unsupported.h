@@ -1,8 +1,0 @@
-// The wording for what the emulator cannot run.
-#pragma once
-
-#include "common/emulator/report/finding.h"
-
-// "FILE:LINE: the emulator does not support FEATURE", without the place if that is unknown. The
-// caller frees the result.
-char *unsupported_message(Place place, const char *feature);

@@ -1,6 +1,0 @@
-// The order of grading: all tasks under the checkers, all on hardware, and then the timing.
-#pragma once
-
-#include "grader/grading/job.h"
-
-void run_passes(Job *job, Setting *setting);

@@ -1,0 +1,88 @@
+#include "grader/judge/build_verdict.h"
+
+#include <string.h>
+
+#include "common/base/memory.h"
+
+// Libraries that would do a lab's work, known by a part of their headers' paths. Thrust comes
+// first, as it includes CUB, and CUB includes Thrust.
+static const struct {
+  const char *key, *name, *header;
+} LIBRARIES[] = {
+    {"thrust", "Thrust", "/thrust/"}, {"cub", "CUB", "/cub/"},
+    {"cublas", "cuBLAS", "/cublas"},  {"cusparse", "cuSPARSE", "/cusparse"},
+    {"cudnn", "cuDNN", "/cudnn"},     {"cufft", "cuFFT", "/cufft"},
+    {"npp", "NPP", "/npp"},
+};
+
+// The first library that the code includes; others may only have come with that one.
+static const char *forbidden_library(const Job *job) {
+  const StringList *included = &job->checked.included;
+  bool allows_cccl =
+      list_contains(&job->lab->libraries, "cub") || list_contains(&job->lab->libraries, "thrust");
+  for (size_t i = 0; i < included->count; i++) {
+    const char *in_toolkit = NULL;
+    for (const char *at = included->items[i]; (at = strstr(at, "/include/")); at++) in_toolkit = at;
+    for (size_t j = 0; in_toolkit && j < COUNT_OF(LIBRARIES); j++) {
+      bool is_allowed =
+          list_contains(&job->lab->libraries, LIBRARIES[j].key) || (j < 2 && allows_cccl);
+      if (!is_allowed && strstr(in_toolkit, LIBRARIES[j].header)) return LIBRARIES[j].name;
+    }
+  }
+  return NULL;
+}
+
+static void explain_link_error(const char *log, Text *explanation) {
+  if (strstr(log, "multiple definition of `main'"))
+    text_append(explanation, "Remove main(): the grader has its own, which calls your functions.");
+  else
+    text_append(explanation, "The code does not link.");
+}
+
+static void fail_build(Job *job, const Build *build) {
+  const char *log = text_string(&build->log);
+  Outcome *whole = &job->evidence.whole;
+  if (build->status == BUILD_FAULT)
+    text_append(outcome_fail(whole, VERDICT_FAULT, NULL), "The grader could not build this lab.");
+  else if (build->status == BUILD_LINK_ERROR)
+    explain_link_error(log, outcome_fail(whole, VERDICT_COMPILE_ERROR, NULL));
+  else
+    text_append(outcome_fail(whole, VERDICT_COMPILE_ERROR, NULL), "The code does not compile.");
+  text_free(&job->evidence.compiler_log);
+  submission_quote_output(&job->submission, log, &job->evidence.compiler_log);
+}
+
+// Code that builds for the GPU but not for the emulator is no mistake of the student's.
+static void judge_checked_build(Job *job) {
+  if (job->checked.status == BUILD_DONE) return;
+  char *unsupported = NULL;
+  if (job->lab->is_cuda && job->checked.status != BUILD_FAULT)
+    unsupported = emulation_unsupported_in_log(text_string(&job->checked.log));
+  if (job->hardware.program && job->lab->is_cuda && job->checked.status != BUILD_FAULT)
+    job->evidence.was_not_emulated = true;
+  else if (unsupported && job->hardware.sources.count == 0)
+    submission_quote_output(&job->submission, unsupported,
+                            outcome_fail(&job->evidence.whole, VERDICT_UNSUPPORTED, NULL));
+  else
+    fail_build(job, &job->checked);
+  free(unsupported);
+}
+
+void judge_builds(Job *job) {
+  Outcome *whole = &job->evidence.whole;
+  const char *library = forbidden_library(job);
+  // Where only the GPU's build works, the other's errors are none of the student's business.
+  const Build *shown =
+      job->hardware.program && !job->checked.program ? &job->hardware : &job->checked;
+  submission_quote_output(&job->submission, text_string(&shown->log), &job->evidence.compiler_log);
+  if (library)
+    text_append(outcome_fail(whole, VERDICT_REFUSED, NULL),
+                "The code includes %s, which this lab does not allow: the work is yours to write.",
+                library);
+  else if (job->check.status != BUILD_DONE)
+    fail_build(job, &job->check);
+  else
+    judge_checked_build(job);
+  if (whole->verdict == VERDICT_PASS && job->hardware.status != BUILD_DONE)
+    fail_build(job, &job->hardware);
+}

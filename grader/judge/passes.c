@@ -1,0 +1,148 @@
+#include "grader/judge/passes.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "grader/os/files.h"
+
+static Pass checked_pass(const Job *job) {
+  return (Pass){.build = &job->checked, .is_checked = true, .tamper = job->tamper};
+}
+
+static Pass hardware_pass(const Job *job) { return (Pass){.build = &job->hardware}; }
+
+static void run_task(Subject subject, Pass pass, const Task *task, Outcome *outcome) {
+  free(trial_run(subject, pass, task->name, task->run, outcome));
+}
+
+static char *find_compute_sanitizer(const Toolchain *toolchain) {
+  char *beside_nvcc = path_join(toolchain->toolkit_folder, "bin/compute-sanitizer");
+  if (is_file(beside_nvcc)) return beside_nvcc;
+  free(beside_nvcc);
+  return find_program("compute-sanitizer");
+}
+
+// A cause that an earlier task has shown is not listed again, but its count grows.
+static uint64_t error_occurrences(const Findings *findings) {
+  uint64_t occurrences = 0;
+  for (size_t i = 0; i < findings->count; i++)
+    if (!findings->items[i].is_warning) occurrences += findings->items[i].count;
+  return occurrences;
+}
+
+// Stands in for the emulator's checks. The tool's own troubles must not count against the student,
+// so only its findings are kept.
+static void run_compute_sanitizer(Subject subject, const Job *job, const char *program,
+                                  const Task *task, Outcome *outcome) {
+  const char *tools[] = {"memcheck", "racecheck"};
+  for (size_t i = 0; i < COUNT_OF(tools) && outcome->verdict == VERDICT_PASS; i++) {
+    StringList launcher = {0};
+    list_add(&launcher, program);
+    list_add_format(&launcher, "--tool=%s", tools[i]);
+    list_add_words(&launcher, "--show-backtrace=device --strip-paths=no --print-limit=20");
+    uint64_t errors_before = error_occurrences(&subject.evidence->findings);
+    Outcome under_tool = {0};
+    run_task(subject, (Pass){.build = &job->hardware, .is_checked = true, .launcher = &launcher},
+             task, &under_tool);
+    outcome->has_run |= under_tool.verdict == VERDICT_PASS;
+    if (error_occurrences(&subject.evidence->findings) > errors_before)
+      text_append(outcome_fail(outcome, VERDICT_UNSAFE, NULL), "compute-sanitizer found an error.");
+    outcome_free(&under_tool);
+    list_free(&launcher);
+  }
+}
+
+static void check_without_emulator(Subject subject, const Job *job, const Task *task,
+                                   Outcome *outcome) {
+  subject.evidence->was_not_emulated = true;
+  outcome_free(outcome);
+  char *program = find_compute_sanitizer(&subject.setting->toolchain);
+  if (program) run_compute_sanitizer(subject, job, program, task, outcome);
+  list_add_format(&subject.evidence->review, "The emulator cannot run %s, so %s.", task->name,
+                  outcome->has_run ? "compute-sanitizer checked it, which sees less"
+                                   : "only its results and guard zones were checked");
+  free(program);
+}
+
+static void run_both_passes(Subject subject, const Job *job, const Task *task,
+                            TaskEvidence *evidence) {
+  evidence->name = copy_string(task->name);
+  if (job->checked.program) run_task(subject, checked_pass(job), task, &evidence->checked);
+  if (!job->hardware.program) return;
+  if (!job->checked.program || evidence->checked.verdict == VERDICT_UNSUPPORTED)
+    check_without_emulator(subject, job, task, &evidence->checked);
+  // What hangs under the checkers would freeze a GPU that also drives a display.
+  if (evidence->checked.verdict != VERDICT_HANG)
+    run_task(subject, hardware_pass(job), task, &evidence->hardware);
+}
+
+// A wrong answer at a large size is a wrong answer. It goes to the task named after the function
+// that gave it, or else to the last task.
+static void blame_task(Evidence *evidence, const char *entry, Outcome *failure) {
+  TaskEvidence *blamed = &evidence->tasks[evidence->task_count - 1];
+  for (size_t i = 0; i < evidence->task_count; i++)
+    if (strcmp(evidence->tasks[i].name, entry) == 0) blamed = &evidence->tasks[i];
+  outcome_free(&blamed->hardware);
+  blamed->hardware = *failure;
+  *failure = (Outcome){0};
+}
+
+static void run_large_cases(Subject subject, const Job *job, Pass pass, const char *name,
+                            void (*run)(Trial *trial)) {
+  Evidence *evidence = subject.evidence;
+  if (!run || !evidence_is_clean(evidence) || evidence->ran_out_of_time) return;
+  Outcome outcome = {0};
+  char *entry = trial_run(subject, pass, name, run, &outcome);
+  if (outcome.verdict == VERDICT_HANG) {
+    evidence->ran_out_of_time = true;
+    list_add_format(&evidence->notes, "Too slow to time: %s did not finish within %g s.",
+                    outcome.failing_case ? outcome.failing_case : entry, subject.lab->call_seconds);
+  } else if (outcome.verdict != VERDICT_PASS &&
+             !(job->only_task && outcome.verdict == VERDICT_MISSING)) {
+    blame_task(evidence, entry, &outcome);
+  }
+  outcome_free(&outcome);
+  free(entry);
+}
+
+// What a lab's check.c failed to do for its lab.ini, or NULL.
+static const char *find_omission(const Job *job) {
+  const Evidence *evidence = &job->evidence;
+  if (evidence->task_count == 0) return job->only_task ? "has no task of that name" : "has no task";
+  if (!evidence_is_clean(evidence) || job->only_task) return NULL;
+  for (size_t i = 0; i < job->lab->budget_count && !evidence->was_not_emulated; i++)
+    if (!evidence->budgets[i].is_charged) return "never charges one of the budgets of lab.ini";
+  bool owes_timing = job->lab->points[PART_FAST] > 0 && job->hardware.program && !job->is_untimed &&
+                     !evidence->ran_out_of_time;
+  return owes_timing && evidence->timing_count == 0 ? "scores no timing for the Fast points" : NULL;
+}
+
+static void run_check(Job *job, Setting *setting, const LabCheck *check) {
+  Evidence *evidence = &job->evidence;
+  Subject subject = {setting, job->lab, &job->submission, evidence};
+  for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++)
+    if (!job->only_task || strcmp(job->only_task, check->tasks[i].name) == 0)
+      run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);
+
+  if (evidence->task_count > 0 && job->hardware.program && !job->is_untimed)
+    run_large_cases(subject, job, hardware_pass(job), "time", check->time);
+  if (evidence->task_count > 0 && setting->is_full)
+    run_large_cases(subject, job, job->hardware.program ? hardware_pass(job) : checked_pass(job),
+                    "full", check->full);
+  const char *omission = find_omission(job);
+  if (omission)
+    text_append(outcome_fail(&evidence->whole, VERDICT_FAULT, NULL), "The lab's check.c %s.",
+                omission);
+}
+
+void run_passes(Job *job, Setting *setting) {
+  // Never unloaded: the OpenMP threads that it started would outlive its code.
+  void *library = dlopen(job->check.program, RTLD_NOW);
+  const LabCheck *check = library ? dlsym(library, "LAB_CHECK") : NULL;
+  if (check)
+    run_check(job, setting, check);
+  else
+    text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL),
+                "Cannot load the lab's check.c: %s", dlerror());
+}

@@ -1,0 +1,57 @@
+#include "grader/judge/trial/elements.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PIECE_BYTES = 1 << 18 };
+
+void fill_with_poison(void *bytes, size_t count) {
+  const uint32_t poison = 0xffa5c3e7;
+  size_t whole = count - count % sizeof poison;
+#pragma omp parallel for if (count > PARALLEL_THRESHOLD)
+  for (size_t i = 0; i < whole; i += sizeof poison)
+    memcpy((char *)bytes + i, &poison, sizeof poison);
+  memcpy((char *)bytes + whole, &poison, count - whole);
+}
+
+bool is_untouched(const Buffer *buffer, size_t index) {
+  size_t bytes = element_bytes(buffer->type), offset = index * bytes;
+  return memcmp((const char *)buffer->before + offset, (const char *)buffer->after + offset,
+                bytes) == 0;
+}
+
+void append_element_name(Text *text, const Buffer *buffer, size_t index) {
+  if (buffer->columns > 0)
+    text_append(text, "%s[%zu][%zu]", buffer->name, index / buffer->columns,
+                index % buffer->columns);
+  else
+    text_append(text, "%s[%zu]", buffer->name, index);
+}
+
+void append_element_value(Text *text, ElementType type, double value) {
+  if (isnan(value))
+    text_append(text, "NaN");
+  else // with enough digits to tell any two values of the type apart
+    text_append(text, "%.*g", type == FLOAT32 ? 9 : 17, value);
+}
+
+static size_t piece_at(size_t start, size_t count) {
+  return count - start < PIECE_BYTES ? count - start : PIECE_BYTES;
+}
+
+void copy_bytes(void *to, const void *from, size_t count) {
+#pragma omp parallel for if (count > PARALLEL_THRESHOLD)
+  for (size_t start = 0; start < count; start += PIECE_BYTES)
+    memcpy((char *)to + start, (const char *)from + start, piece_at(start, count));
+}
+
+size_t first_difference(const void *a, const void *b, size_t count) {
+  const char *left = a, *right = b;
+  size_t first = count;
+#pragma omp parallel for reduction(min : first) if (count > PARALLEL_THRESHOLD)
+  for (size_t start = 0; start < count; start += PIECE_BYTES)
+    if (start < first && memcmp(left + start, right + start, piece_at(start, count)) != 0)
+      first = start;
+  while (first < count && left[first] == right[first]) first++;
+  return first;
+}

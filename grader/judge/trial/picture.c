@@ -1,0 +1,155 @@
+#include "grader/judge/trial/picture.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "grader/judge/trial/elements.h"
+#include "grader/judge/trial/mismatch.h"
+#include "grader/judge/trial/trial.h"
+
+enum { PICTURE_LINES = PICTURE_ROWS / 2 };
+
+static const char SHADES[] = " .:-=+*#@";
+
+// How characters cover an image: each stands for a cell of pixels.
+typedef struct {
+  size_t rows, columns, cell_rows, cell_columns, lines, width;
+} Grid;
+
+// What the pixels of one cell hold.
+typedef struct {
+  double sum;
+  size_t pixels, wrong, unwritten;
+} Cell;
+
+typedef Cell Cells[PICTURE_LINES][PICTURE_COLUMNS];
+
+typedef struct {
+  double least, most;
+} Range;
+
+typedef struct {
+  const char *title;
+  char marks[PICTURE_LINES][PICTURE_COLUMNS];
+} Panel;
+
+static bool is_image(const Buffer *buffer) { return buffer->count > 0 && buffer->columns > 0; }
+
+static size_t pieces(size_t count, size_t piece) { return (count + piece - 1) / piece; }
+
+static Grid grid_of(const Buffer *image) {
+  Grid grid = {.rows = pieces(image->count, image->columns), .columns = image->columns};
+  // Two rows to a line keep a circle round, but a low image is clearer with a line for each row.
+  grid.cell_rows = pieces(grid.rows, PICTURE_LINES);
+  grid.cell_columns = pieces(grid.columns, PICTURE_COLUMNS);
+  grid.lines = pieces(grid.rows, grid.cell_rows);
+  grid.width = pieces(grid.columns, grid.cell_columns);
+  return grid;
+}
+
+static Cell *add_pixel(Cells cells, Grid grid, size_t index, double value) {
+  size_t row = index / grid.columns, column = index % grid.columns;
+  Cell *cell = &cells[row / grid.cell_rows][column / grid.cell_columns];
+  cell->sum += value;
+  cell->pixels++;
+  return cell;
+}
+
+static void widen(Range *range, double value) {
+  *range = (Range){fmin(range->least, value), fmax(range->most, value)};
+}
+
+static char shade(const Cell *cell, Range range) {
+  double mean = cell->sum / (double)cell->pixels, span = range.most - range.least;
+  if (!isfinite(mean)) return '?';
+  double level = span > 0 ? fmin(1, fmax(0, (mean - range.least) / span)) : 0.5;
+  return SHADES[lround(level * (double)(strlen(SHADES) - 1))];
+}
+
+static Panel shaded_panel(const char *title, Cells cells, Grid grid, Range range) {
+  Panel panel = {.title = title};
+  for (size_t line = 0; line < grid.lines; line++)
+    for (size_t x = 0; x < grid.width; x++) panel.marks[line][x] = shade(&cells[line][x], range);
+  return panel;
+}
+
+static Panel error_panel(Cells cells, Grid grid) {
+  Panel panel = {.title = "its errors"};
+  for (size_t line = 0; line < grid.lines; line++)
+    for (size_t x = 0; x < grid.width; x++) {
+      const Cell *cell = &cells[line][x];
+      panel.marks[line][x] = cell->wrong == 0 ? '.' : cell->unwritten == cell->wrong ? '?' : 'X';
+    }
+  return panel;
+}
+
+static void draw_side_by_side(Text *text, const Panel *left, const Panel *right, Grid grid) {
+  int width = (int)grid.width, frame = width + 2, title = (int)strlen(left->title);
+  int gap = 2 + (title > frame ? title - frame : 0);
+  text_append(text, "\n  %-*s%s", frame + gap, left->title, right->title);
+  for (size_t line = 0; line < grid.lines; line++)
+    text_append(text, "\n  |%.*s|%*s|%.*s|", width, left->marks[line], gap, "", width,
+                right->marks[line]);
+}
+
+static void describe_grid(Text *text, Grid grid) {
+  text_append(text, "Each character is %zu by %zu pixels (high by wide), and @ is brightest.",
+              grid.cell_rows, grid.cell_columns);
+}
+
+void draw_input_and_output(Text *text, const Buffer *input, const Buffer *output) {
+  if (!is_image(output) || input->count != output->count) return;
+  Grid grid = grid_of(output);
+  Cells given = {0}, made = {0};
+  Range range = {INFINITY, -INFINITY};
+  for (size_t i = 0; i < output->count; i++) {
+    double value = element_at(input->type, input->before, i);
+    widen(&range, value);
+    add_pixel(given, grid, i, value);
+    add_pixel(made, grid, i, element_at(output->type, output->after, i));
+  }
+  Panel left = shaded_panel(input->name, given, grid, range);
+  Panel right = shaded_panel(output->name, made, grid, range);
+  describe_grid(text, grid);
+  draw_side_by_side(text, &left, &right, grid);
+}
+
+void draw_output_and_errors(Text *text, const Buffer *image, Reference *reference,
+                            const void *context) {
+  if (!is_image(image)) return;
+  Grid grid = grid_of(image);
+  Cells cells = {0};
+  Range range = {INFINITY, -INFINITY}; // of the right answer, so that one wild pixel hides nothing
+  for (size_t i = 0; i < image->count; i++) {
+    double value = element_at(image->type, image->after, i);
+    Expected expected = reference(i, context);
+    widen(&range, expected.value);
+    Cell *cell = add_pixel(cells, grid, i, value);
+    if (element_matches(value, expected)) continue;
+    cell->wrong++;
+    cell->unwritten += is_untouched(image, i);
+  }
+  Panel left = shaded_panel(image->name, cells, grid, range), right = error_panel(cells, grid);
+  describe_grid(text, grid);
+  text_append(text, "\nAmong the errors, X is wrong and ? was never written.");
+  draw_side_by_side(text, &left, &right, grid);
+}
+
+bool expect_picture(Trial *trial, const Buffer *image, Reference *reference, const void *context) {
+  if (trial_has_failed(trial)) return false;
+  if (expect_each(trial, image, reference, context)) return true;
+  Text picture = {0};
+  draw_output_and_errors(&picture, image, reference, context);
+  case_advise(trial, "%s", text_string(&picture));
+  text_free(&picture);
+  return false;
+}
+
+void note_pictures(Trial *trial, const Buffer *input, const Buffer *output) {
+  // One pass is enough, and the other's last bits could make a second, nearly equal picture.
+  if (trial_has_failed(trial) || !trial_is_checked(trial)) return;
+  Text picture = {0};
+  draw_input_and_output(&picture, input, output);
+  if (picture.length > 0) trial_note(trial, "%s", text_string(&picture));
+  text_free(&picture);
+}

@@ -1,0 +1,117 @@
+#include "grader/judge/trial/trial.h"
+
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "grader/backend/runner/sanitizer_reports.h"
+#include "grader/judge/trial/kernel_work.h"
+
+bool trial_is_emulated(const Trial *trial) { return trial->pass.build->target == TARGET_EMULATOR; }
+bool trial_is_checked(const Trial *trial) { return trial->pass.is_checked; }
+void trial_use_threads(Trial *trial, int threads) { trial->threads = threads; }
+
+bool trial_has_failed(const Trial *trial) {
+  return trial->outcome->verdict != VERDICT_PASS && trial->outcome->verdict != VERDICT_UNSAFE;
+}
+
+void trial_fail(Trial *trial, Verdict verdict, const char *format, ...) {
+  Text *explanation = outcome_fail(trial->outcome, verdict, trial->current.label);
+  if (!explanation) return;
+  va_list arguments;
+  va_start(arguments, format);
+  text_append_list(explanation, format, arguments);
+  va_end(arguments);
+}
+
+static const char HAS_FINDINGS[] = "The results are right, but only by luck: see the findings.";
+
+void trial_add_findings(Trial *trial, const Findings *findings) {
+  findings_merge(&trial->subject.evidence->findings, findings);
+  if (findings_error_count(findings) > 0) trial_fail(trial, VERDICT_UNSAFE, "%s", HAS_FINDINGS);
+}
+
+// Sanitizers report through the program's output, which is whole only once it has ended.
+static void read_output(Trial *trial) {
+  const Submission *submission = trial->subject.submission;
+  if (trial->pass.is_checked) runner_finish(&trial->runner);
+  const char *output = text_string(&trial->runner.child.output);
+  size_t own_bytes = strlen(output);
+  if (trial->pass.is_checked) {
+    Findings findings = {0};
+    own_bytes = read_sanitizer_reports(output, submission->snapshot, &findings);
+    findings_merge(&trial->subject.evidence->findings, &findings);
+    Text *explanation =
+        findings.count > 0 ? outcome_fail(trial->outcome, VERDICT_UNSAFE, NULL) : NULL;
+    if (explanation) text_append(explanation, "%s", HAS_FINDINGS);
+    findings_free(&findings);
+  }
+  if (!trial_has_failed(trial)) return;
+  char *own = format_string("%.*s", (int)own_bytes, output);
+  submission_quote_output(submission, own, &trial->outcome->printed);
+  if (trial->outcome->verdict == VERDICT_WRONG && strcasestr(own, "PASS"))
+    case_advise(trial, "Printing \"PASS\" earns nothing: only the results are graded.");
+  free(own);
+}
+
+void trial_close_runner(Trial *trial) {
+  if (trial->runner.is_open && trial->callee == STUDENT) read_output(trial);
+  runner_close(&trial->runner);
+}
+
+bool trial_use_devices(Trial *trial, const char *profiles) {
+  if (!trial_is_emulated(trial)) return false;
+  trial_close_runner(trial);
+  free(trial->profiles);
+  trial->profiles = copy_string(profiles);
+  return true;
+}
+
+bool trial_open_runner(Trial *trial, Callee callee) {
+  if (trial->runner.is_open && trial->callee == callee) return true;
+  trial_close_runner(trial);
+  trial->callee = callee;
+  Setting *setting = trial->subject.setting;
+  Text error = {0};
+  RunnerOptions options = {
+      .program = callee == STUDENT ? trial->pass.build->program
+                                   : probe_program(setting, trial->pass.build->target, &error),
+      .is_confined = callee == STUDENT,
+      .uses_gpu = trial->pass.build->target == TARGET_GPU,
+      .pins_threads = trial->pass.build->target == TARGET_CPU && !trial->pass.is_checked,
+      .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
+      .profiles = trial_is_emulated(trial) ? trial->profiles : NULL,
+      .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
+  bool opened = options.program && runner_open(&trial->runner, setting->places, &options, &error);
+  if (!opened) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));
+  text_free(&error);
+  return opened;
+}
+
+// Hashed, so that one task's inputs give away neither the seed nor another's inputs.
+static uint64_t first_random_state(Subject subject, const char *name) {
+  Hasher hasher = hash_begin();
+  hash_bytes(&hasher, &subject.setting->seed, sizeof subject.setting->seed);
+  hash_string(&hasher, subject.lab->name);
+  hash_string(&hasher, name);
+  Hash hash = hash_end(&hasher);
+  hash.hex[2 * sizeof(uint64_t)] = '\0';
+  return strtoull(hash.hex, NULL, 16);
+}
+
+char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
+                Outcome *outcome) {
+  Trial trial = {.subject = subject,
+                 .pass = pass,
+                 .outcome = outcome,
+                 .random_state = first_random_state(subject, name),
+                 .profiles = copy_string(DEFAULT_PROFILE)};
+  outcome->has_run = true;
+  if (pass.build->target == TARGET_GPU) turns_take_gpu(&subject.setting->turns);
+  run(&trial);
+  judge_host_share(&trial);
+  trial_close_runner(&trial);
+  if (pass.build->target == TARGET_GPU) turns_leave_gpu(&subject.setting->turns);
+  case_free(&trial.current);
+  free(trial.profiles);
+  return copy_string(trial.last_entry);
+}

@@ -1,0 +1,88 @@
+// A trial is one run of one of a check's functions against one build of the student's code. The
+// files of this folder are the grader's side of common/check/check.h.
+#pragma once
+
+#include "grader/backend/runner/runner.h"
+#include "grader/judge/trial/setting.h"
+#include "grader/judge/trial/tamper.h"
+#include "grader/lab/submission.h"
+#include "grader/result/evidence.h"
+
+// Whose code is tried, and where the results go.
+typedef struct {
+  Setting *setting;
+  const Lab *lab;
+  const Submission *submission;
+  Evidence *evidence;
+} Subject;
+
+// How the code is run.
+typedef struct {
+  const Build *build;
+  bool is_checked;
+  const StringList *launcher; // such as compute-sanitizer, or NULL
+  Tamper tamper;
+} Pass;
+
+typedef struct {
+  char *label;
+  Buffer buffers[MAX_BUFFERS];
+  size_t buffer_count;
+  void **scratch;
+  size_t scratch_count;
+
+  // Of its last call.
+  Reply reply;
+  double watched_seconds; // by the grader's own clock
+  EmulationReport report;
+  Activity activity;
+} Case;
+
+typedef struct {
+  bool is_on;
+  bool wants_serial;
+  double serial_start, serial_seconds;
+} Stopwatch;
+
+// The host's part in the case with the most input on the device so far.
+typedef struct {
+  char *label;
+  size_t input_bytes;
+  bool saw_input, gave_output;
+} HostShare;
+
+struct Trial {
+  Subject subject;
+  Pass pass;
+  Outcome *outcome;
+  uint64_t random_state;
+  char *profiles;
+  int threads;
+  Runner runner;
+  Callee callee;                   // whose program the runner has
+  char last_entry[MAX_NAME_BYTES]; // of the student's
+  Case current;
+  Stopwatch stopwatch;
+  HostShare host_share;
+};
+
+// The inputs depend on the seed, the lab and `name` alone. Returns the name of the last of the
+// student's functions that was called, for the caller to free.
+char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
+                Outcome *outcome);
+
+// ---- For the files of this folder ----
+
+bool trial_has_failed(const Trial *trial);
+
+// Fails the current case. Only the first failure is kept.
+void trial_fail(Trial *trial, Verdict verdict, const char *format, ...) PRINTF_LIKE(3);
+
+// Takes in the findings, and marks the task unsafe if there is an error among them.
+void trial_add_findings(Trial *trial, const Findings *findings);
+
+// One program runs at a time, since a GPU may be set to admit only one.
+bool trial_open_runner(Trial *trial, Callee callee);
+void trial_close_runner(Trial *trial);
+
+void case_free(Case *current);

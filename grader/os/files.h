@@ -1,0 +1,31 @@
+// Paths and folders. The caller frees each string that is returned.
+#pragma once
+
+#include "grader/os/string_list.h"
+
+char *path_join(const char *folder, const char *name);
+char *path_folder(const char *path);
+
+// Points into `path`.
+const char *path_name(const char *path);
+
+bool is_folder(const char *path);
+bool is_file(const char *path);
+
+// Makes the folder and its parents. Returns false with the cause in errno.
+bool make_folders(const char *path);
+
+// Makes a new private folder inside `parent`. Returns NULL with the cause in errno.
+char *make_scratch_folder(const char *parent);
+
+// Removes a file, or a folder and all in it. Links are not followed.
+void remove_tree(const char *path);
+
+// Adds the sorted paths of the entries of `folder` that end in `suffix`, but for hidden ones.
+void list_folder(const char *folder, const char *suffix, StringList *paths);
+
+// Other processes see either the old file or the whole new one.
+bool replace_file(const char *path, const void *bytes, size_t count);
+
+// Returns NULL if no folder of PATH has the program.
+char *find_program(const char *name);

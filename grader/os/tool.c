@@ -1,0 +1,23 @@
+#include "grader/os/tool.h"
+
+#include <string.h>
+
+#include "grader/os/child.h"
+
+bool run_for_output(const char *const *arguments, Text *output) {
+  enum { MAX_SECONDS = 30, MAX_BYTES = 4 << 20 };
+  ChildOptions options = {.max_output_bytes = MAX_BYTES};
+  for (; *arguments; arguments++) list_add(&options.arguments, *arguments);
+  Child child;
+  bool succeeded = child_run(&child, &options, MAX_SECONDS) && child_succeeded(&child);
+  text_append_bytes(output, child.output.bytes, child.output.length);
+  child_free(&child);
+  child_options_free(&options);
+  return succeeded;
+}
+
+char *text_after(const char *text, const char *label, const char *ends) {
+  const char *found = strstr(text, label);
+  const char *start = found ? found + strlen(label) : "";
+  return format_string("%.*s", (int)strcspn(start, ends), start);
+}

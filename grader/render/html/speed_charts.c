@@ -1,0 +1,129 @@
+#include "grader/render/html/speed_charts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "grader/render/html/chart.h"
+#include "grader/render/html/html.h"
+#include "grader/result/result.h"
+
+static void draw_speedup_history(Text *page, const json_t *rows) {
+  Chart chart = {"Speedup, from one timed run to the next", "timed run", "times the serial CPU",
+                 .x_is_count = true};
+  json_t *counts = json_object();
+  size_t index;
+  const json_t *row;
+  json_array_foreach (rows, index, row) {
+    if (!is_set_at(row, "speedup")) continue;
+    const char *lab = text_at(row, "lab");
+    json_object_set_new(counts, lab, json_real(number_at(counts, lab) + 1));
+    chart_add(&chart, lab, number_at(counts, lab), number_at(row, "speedup"));
+  }
+  json_decref(counts);
+  chart_finish(page, &chart);
+}
+
+static const json_t *first_point(const json_t *result) {
+  return json_array_get(json_object_get(result, "curves"), 0);
+}
+
+// Labs whose curves begin with the same series, in the same unit, are about the same problem.
+static bool share_a_chart(const json_t *one, const json_t *other) {
+  const json_t *a = first_point(one), *b = first_point(other);
+  return a && b && strcmp(text_at(a, "series"), text_at(b, "series")) == 0 &&
+         strcmp(text_at(a, "unit"), text_at(b, "unit")) == 0;
+}
+
+static void add_curves(Chart *chart, const json_t *result) {
+  StringList drawn = {0};
+  list_add_all(&drawn, &chart->series);
+  size_t index;
+  const json_t *item;
+  json_array_foreach (json_object_get(result, "curves"), index, item) {
+    if (!list_contains(&drawn, text_at(item, "series")))
+      chart_add(chart, text_at(item, "series"), number_at(item, "size"), number_at(item, "value"));
+  }
+  if (is_set_at(first_point(result), "modelled"))
+    list_add(&chart->notes, "Modelled by the emulator, and not measured.");
+  json_array_foreach (json_object_get(result, "notes"), index, item) {
+    if (json_is_string(item)) list_add(&chart->notes, json_string_value(item));
+  }
+  list_free(&drawn);
+}
+
+static void draw_curves(Text *page, const json_t *results, size_t first) {
+  const json_t *leader = json_array_get(results, first);
+  for (size_t i = 0; i < first; i++)
+    if (share_a_chart(json_array_get(results, i), leader)) return;
+  Text title = {0};
+  Chart chart = {.x_label = "size", .y_label = text_at(first_point(leader), "unit")};
+  for (size_t i = first; i < json_array_size(results); i++) {
+    const json_t *result = json_array_get(results, i);
+    if (!share_a_chart(leader, result)) continue;
+    text_append(&title, "%s%s", i > first ? " and " : "", text_at(result, "lab"));
+    add_curves(&chart, result);
+  }
+  text_append(&title, ", by size");
+  chart.title = text_string(&title);
+  chart_finish(page, &chart);
+  text_free(&title);
+}
+
+static const json_t *gpu_ceilings(const json_t *result) {
+  const json_t *ceilings = json_object_get(json_object_get(result, "run"), "ceilings");
+  return is_set_at(ceilings, "gpu") ? json_object_get(ceilings, "gpu") : NULL;
+}
+
+static const char *gpu_name(const json_t *result) {
+  return text_at(json_object_get(json_object_get(result, "run"), "machine"), "gpu");
+}
+
+static void add_kernels(Chart *chart, const json_t *result) {
+  size_t index;
+  const json_t *timing;
+  json_array_foreach (json_object_get(result, "timings"), index, timing) {
+    double flops = number_at(timing, "flops");
+    chart_add(chart, text_at(timing, "label"), flops / number_at(timing, "bytes"),
+              flops / number_at(timing, "seconds") / 1e9);
+  }
+}
+
+// The roof is that of the card graded on last, and only that card's kernels are put under it.
+static bool draw_roofline(Text *page, const json_t *results) {
+  const json_t *newest = NULL, *result;
+  size_t index;
+  json_array_foreach (results, index, result) {
+    const char *time = text_at(json_object_get(result, "run"), "time");
+    if (gpu_ceilings(result) && strcmp(time, text_at(json_object_get(newest, "run"), "time")) >= 0)
+      newest = result;
+  }
+  if (!newest) return false;
+  Chart chart = {"Roofline", "FLOP for each byte", "GFLOP/s", .x_is_count = false};
+  double bandwidth = number_at(gpu_ceilings(newest), "copy_bytes_per_s") / 1e9;
+  double peak = number_at(gpu_ceilings(newest), "flops_per_s") / 1e9;
+  const double corners[] = {0.1, peak / bandwidth, 1000};
+  for (size_t i = 0; i < COUNT_OF(corners); i++)
+    chart_add(&chart, gpu_name(newest), corners[i], fmin(peak, corners[i] * bandwidth));
+  json_array_foreach (results, index, result) {
+    if (strcmp(gpu_name(result), gpu_name(newest)) == 0 && is_set_at(result, "speedup"))
+      add_kernels(&chart, result);
+  }
+  list_add(&chart.notes,
+           "The roof is the card's measured copy bandwidth and multiply-add rate. A kernel "
+           "is placed by the least work that its job takes, and by its measured time.");
+  chart_finish(page, &chart);
+  return true;
+}
+
+void draw_speed_charts(Text *page, const json_t *rows, const json_t *results) {
+  text_append(page, "<div class=\"charts\">\n");
+  draw_speedup_history(page, rows);
+  for (size_t i = 0; i < json_array_size(results); i++) draw_curves(page, results, i);
+  bool has_roofline = draw_roofline(page, results);
+  text_append(page, "</div>\n");
+  if (!has_roofline)
+    html_element(page, "p",
+                 "The GPU's times and the roofline appear once a lab is graded on a GPU.");
+}

@@ -1,0 +1,11 @@
+// One student's progress as a page.
+#pragma once
+
+#include <jansson.h>
+
+#include "grader/lab/catalog.h"
+#include "grader/os/places.h"
+
+// `rows` are the history of the labs in `work_folder`, and `results` the latest for each lab.
+void write_student_report(Text *page, const Places *places, const Catalog *catalog,
+                          const char *work_folder, const json_t *rows, const json_t *results);

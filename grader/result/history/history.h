@@ -1,0 +1,21 @@
+// The record of every run that a user has graded, and of the hints they have seen.
+#pragma once
+
+#include "grader/os/places.h"
+#include "grader/result/history/database.h"
+
+// All of these fail with the cause in `error`. Close the history with sqlite3_close.
+sqlite3 *history_open(const Places *places, Text *error);
+
+// Stores a run, as `grade --json` prints it: all of it or nothing.
+bool history_record(sqlite3 *history, const json_t *run, Text *error);
+
+// An array of {run, time, seed, machine, toolkit, lab, folder, verdict, points, max_points,
+// speedup, source_hash}, oldest first.
+json_t *history_rows(sqlite3 *history, Text *error);
+
+// The stored result of one of those rows, with the rest of its run as "run".
+json_t *history_result(sqlite3 *history, const json_t *row, Text *error);
+
+bool history_hints_seen(sqlite3 *history, const char *lab, int *count, Text *error);
+bool history_set_hints_seen(sqlite3 *history, const char *lab, int count, Text *error);

@@ -1,0 +1,8 @@
+// Settings that give an editor highlighting and completion for the labs. The caller frees each.
+#pragma once
+
+#include "grader/backend/build/toolchain.h"
+
+Text clangd_settings(const Places *places, const Toolchain *toolchain);
+Text vscode_settings(void);
+Text vscode_extensions(void);

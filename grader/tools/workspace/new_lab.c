@@ -1,0 +1,113 @@
+#include "grader/tools/workspace/new_lab.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/base/io.h"
+#include "common/base/memory.h"
+#include "grader/os/files.h"
+
+static const char HANDOUT[] =
+    "## Goal\n\nWhat the student will be able to do, and which file they edit.\n\n"
+    "## The idea\n\nOne new idea, with a diagram and a small worked example.\n\n"
+    "## Steps\n\n1. From naive to fast, with what each step should do to the counters.\n\n"
+    "## How it is graded\n\nThe points of lab.ini, and what earns each.\n\n"
+    "## Questions\n\n1. Something to think about.\n";
+
+bool is_lab_word(const char *word) {
+  enum { MAX_LETTERS = 30 };
+  return islower((unsigned char)word[0]) && strlen(word) <= MAX_LETTERS &&
+         !word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+}
+
+// Pairs of old and new text; the first that fits at a place is used.
+static char *renamed(const char *text, const StringList *pairs) {
+  Text result = {0};
+  while (*text) {
+    size_t pair = 0;
+    while (pair < pairs->count && !starts_with(text, pairs->items[pair])) pair += 2;
+    if (pair < pairs->count) {
+      text_append(&result, "%s", pairs->items[pair + 1]);
+      text += strlen(pairs->items[pair]);
+    } else {
+      text_append_bytes(&result, text++, 1);
+    }
+  }
+  return text_release(&result);
+}
+
+static bool copy_file(const char *from, const char *to, const StringList *pairs) {
+  Text contents = {0};
+  bool copied = read_file(from, SIZE_MAX, &contents);
+  char *text = renamed(text_string(&contents), pairs);
+  copied = copied && write_file(to, text, strlen(text));
+  free(text);
+  text_free(&contents);
+  return copied;
+}
+
+// A benchmark's yardstick belongs to the model's own problem, so it stays behind.
+static bool copy_entries(const char *from, const char *to, const StringList *pairs) {
+  StringList entries = {0};
+  list_folder(from, "", &entries);
+  bool copied = true;
+  for (size_t i = 0; i < entries.count && copied; i++) {
+    const char *entry = entries.items[i];
+    char *name = renamed(path_name(entry), pairs), *target = path_join(to, name);
+    if (is_folder(entry))
+      copied = make_folders(target) && copy_entries(entry, target, pairs);
+    else if (!starts_with(name, "bench."))
+      copied = copy_file(entry, target, pairs);
+    free(target);
+    free(name);
+  }
+  list_free(&entries);
+  return copied;
+}
+
+static StringList renaming(const Lab *model, const char *name) {
+  int digits = (int)strcspn(name, "-"), model_digits = (int)strcspn(model->name, "-");
+  const char *word = name + digits + 1;
+  char *identifier = copy_string(word);
+  for (char *hyphen; (hyphen = strchr(identifier, '-'));) *hyphen = '_';
+  StringList pairs = {0};
+  list_add(&pairs, model->title);
+  list_add(&pairs, word);
+  list_add_format(&pairs, "Lab %.*s", model_digits, model->name);
+  list_add_format(&pairs, "Lab %.*s", digits, name);
+  list_add_format(&pairs, "gpulab grade %ld", strtol(model->name, NULL, 10));
+  list_add_format(&pairs, "gpulab grade %s", word);
+  list_add_format(&pairs, "%.*s", (int)strcspn(model->header, "."), model->header);
+  list_add(&pairs, identifier);
+  free(identifier);
+  return pairs;
+}
+
+bool copy_lab(const char *kit, const Lab *model, const char *name, Text *error) {
+  char *lab = format_string("%s/labs/%s", kit, name), *handout_path = path_join(lab, "README.md");
+  char *solution = format_string("%s/solutions/%s", kit, name);
+  char *model_solution = format_string("%s/solutions/%s", kit, model->name);
+  char *handout = format_string("# Lab %s\n\n%s", name, HANDOUT);
+  StringList pairs = renaming(model, name);
+  bool made_lab = is_folder(model_solution) && mkdir(lab, 0777) == 0;
+  bool made_solution = made_lab && mkdir(solution, 0777) == 0;
+  bool copied = made_solution && copy_entries(model->folder, lab, &pairs) &&
+                copy_entries(model_solution, solution, &pairs) &&
+                write_file(handout_path, handout, strlen(handout));
+  if (!copied) {
+    text_append(error, "cannot copy %s and its solution to %s: %s", model->name, name,
+                strerror(errno));
+    if (made_lab) remove_tree(lab);
+    if (made_solution) remove_tree(solution);
+  }
+  list_free(&pairs);
+  free(handout);
+  free(model_solution);
+  free(solution);
+  free(handout_path);
+  free(lab);
+  return copied;
+}

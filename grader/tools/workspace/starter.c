@@ -1,0 +1,48 @@
+#include "grader/tools/workspace/starter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/io.h"
+#include "common/base/memory.h"
+#include "grader/os/files.h"
+#include "grader/os/tool.h"
+
+// Compares the folders, since the student may have deleted the file itself.
+static bool is_in_kit(const Lab *lab, const char *work_path) {
+  char *folder = path_folder(work_path), *work = realpath(folder, NULL),
+       *own = realpath(lab->folder, NULL);
+  bool is_same = work && own && strcmp(work, own) == 0;
+  free(own);
+  free(work);
+  free(folder);
+  return is_same;
+}
+
+static bool read_from_git(const Lab *lab, const char *revision, const char *file, Text *starter) {
+  char *object = format_string("%s:./%s", revision, file);
+  bool found =
+      run_for_output((const char *[]){"git", "-C", lab->folder, "show", object, NULL}, starter);
+  if (!found) text_free(starter);
+  free(object);
+  return found;
+}
+
+bool find_starter(const Places *places, const Lab *lab, const char *file, const char *work_path,
+                  Text *starter, Text *error) {
+  // A tarball carries spare starters. In a clone, the student's own commits are not upstream.
+  const char *revisions[] = {"origin/HEAD", "@{upstream}", "HEAD"};
+  char *spare = format_string("%s/.starters/%s/%s", places->kit, lab->name, file);
+  char *kits = path_join(lab->folder, file);
+  bool found = read_file(spare, SIZE_MAX, starter) ||
+               (!is_in_kit(lab, work_path) && read_file(kits, SIZE_MAX, starter));
+  for (size_t i = 0; i < COUNT_OF(revisions) && !found; i++)
+    found = read_from_git(lab, revisions[i], file, starter);
+  if (!found)
+    text_append(error,
+                "this kit has no untouched copy of %s: it is neither a tarball nor a git clone",
+                kits);
+  free(kits);
+  free(spare);
+  return found;
+}

@@ -1,7 +1,0 @@
-// What the emulated device saw. On hardware there is nothing to see.
-#pragma once
-
-#include "grader/trial/trial.h"
-
-// Fetches all that has happened since the last time. Returns false if that failed the trial.
-bool observe_device(Trial *trial);
