@@ -97,20 +97,20 @@ static void show_result(const json_t *result, const GradeOptions *options) {
 }
 
 // Adds each lab's result to the run, and returns the worst exit status among them.
-static int grade_labs(const Catalog *catalog, Setting *setting, const GradeOptions *options,
+static int grade_labs(const Catalog *catalog, Session *session, const GradeOptions *options,
                       json_t *run) {
-  char *work = options->from ? copy_string(options->from) : default_work_folder(setting->places);
+  char *work = options->from ? copy_string(options->from) : default_work_folder(session->places);
   Job *jobs = allocate(catalog->count, sizeof *jobs);
   for (size_t i = 0; i < catalog->count; i++) {
     const char *name = catalog->labs[i].name;
     char *folder = options->submission ? copy_string(name) : path_join(work, name);
-    job_begin(&jobs[i], setting, &catalog->labs[i], folder, NULL);
+    job_begin(&jobs[i], session, &catalog->labs[i], folder, NULL);
     free(folder);
   }
-  jobs_build(jobs, catalog->count, setting);
+  jobs_build(jobs, catalog->count, session);
   int worst = EXIT_PASSED;
   for (size_t i = 0; i < catalog->count; i++) {
-    json_t *result = job_finish(&jobs[i], setting);
+    json_t *result = job_finish(&jobs[i], session);
     if (options->submission)
       json_object_set(result, "intake",
                       json_object_get(options->intake_notes, catalog->labs[i].name));
@@ -143,17 +143,17 @@ static void print_for_platform(const Platform *platform, const json_t *run) {
   json_decref(converted);
 }
 
-static int grade_and_report(const Catalog *catalog, Setting *setting, const GradeOptions *options) {
-  json_t *run = run_describe(setting);
+static int grade_and_report(const Catalog *catalog, Session *session, const GradeOptions *options) {
+  json_t *run = run_describe(session);
   Text text = {0};
   if (!options->is_json && !options->platform) {
     render_machine(&text, run);
     text_append(&text, "\n");
     print_text(&text, stdout);
   }
-  int status = grade_labs(catalog, setting, options, run);
-  run_add_measurements(run, setting);
-  if (!options->submission && !options->platform) record(setting->places, run);
+  int status = grade_labs(catalog, session, options, run);
+  run_add_measurements(run, session);
+  if (!options->submission && !options->platform) record(session->places, run);
   if (options->platform)
     print_for_platform(options->platform, run);
   else if (options->is_json)
@@ -166,15 +166,15 @@ static int grade_and_report(const Catalog *catalog, Setting *setting, const Grad
 }
 
 // Working inside the folder keeps its name out of the messages.
-static int grade_submission(const Catalog *catalog, Setting *setting, GradeOptions *options) {
-  const Places *places = setting->places;
+static int grade_submission(const Catalog *catalog, Session *session, GradeOptions *options) {
+  const Places *places = session->places;
   char *folder = make_scratch_folder(places->cache);
   if (!folder) return fault_error("cannot write to %s: %s", places->cache, strerror(errno));
   Text error = {0};
   options->intake_notes = unpack_hand_in(options->submission, places->kit, catalog, folder, &error);
   if (options->intake_notes && chdir(folder) != 0)
     text_append(&error, "cannot enter %s: %s", folder, strerror(errno));
-  int status = error.length == 0 ? grade_and_report(catalog, setting, options)
+  int status = error.length == 0 ? grade_and_report(catalog, session, options)
                                  : fault_error("%s", text_string(&error));
   json_decref(options->intake_notes);
   text_free(&error);
@@ -197,16 +197,16 @@ static int grade(const Places *found, int argc, char **argv) {
   Catalog catalog;
   Places places = *found;
   Sandbox sandbox = {0};
-  Setting setting = {.places = &places, .seed = options.seed, .is_full = options.is_full};
+  Session session = {.places = &places, .seed = options.seed, .is_full = options.is_full};
   int status = load_named_labs(&catalog, &places, argc, argv);
   if (status == EXIT_PASSED && options.isolation != ISOLATION_NONE)
     status = confine(&places, &sandbox, options.isolation);
-  if (status == EXIT_PASSED) status = prepare_machine(&setting, &catalog, options.backend);
+  if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, options.backend);
   if (status == EXIT_PASSED)
-    status = options.submission ? grade_submission(&catalog, &setting, &options)
-                                : grade_and_report(&catalog, &setting, &options);
+    status = options.submission ? grade_submission(&catalog, &session, &options)
+                                : grade_and_report(&catalog, &session, &options);
   sandbox_free(&sandbox);
-  setting_free(&setting);
+  session_free(&session);
   catalog_free(&catalog);
   return status;
 }

@@ -25,13 +25,13 @@ int load_all_labs(Catalog *catalog, const Places *places) {
   return load_named_labs(catalog, places, 0, NULL);
 }
 
-int prepare_machine(Setting *setting, const Catalog *catalog, BackendChoice backend) {
+int prepare_machine(Session *session, const Catalog *catalog, BackendChoice backend) {
   static const GpuPolicy POLICIES[] = {[BACKEND_AUTO] = USE_GPU_IF_ANY,
                                        [BACKEND_GPU] = USE_GPU_OR_FAIL,
                                        [BACKEND_EMULATOR] = USE_NO_GPU};
   Text message = {0};
   int status = EXIT_PASSED;
-  if (!machine_prepare(setting, catalog, POLICIES[backend], &message))
+  if (!machine_prepare(session, catalog, POLICIES[backend], &message))
     status = fault_error("%s", text_string(&message));
   else if (message.length > 0)
     fprintf(stderr, "gpulab: warning: %s\n", text_string(&message));

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "grader/cli/command.h"
-#include "grader/judge/trial/setting.h"
+#include "grader/judge/trial/session.h"
 #include "grader/lab/catalog.h"
 #include "grader/tools/workspace/workspace.h"
 
@@ -13,7 +13,7 @@ int load_named_labs(Catalog *catalog, const Places *places, int argc, char **arg
 int load_all_labs(Catalog *catalog, const Places *places);
 
 // Finds the compilers, and the GPU if it is wanted. Returns an exit status.
-int prepare_machine(Setting *setting, const Catalog *catalog, BackendChoice backend);
+int prepare_machine(Session *session, const Catalog *catalog, BackendChoice backend);
 
 // As history_rows; NULL after a failure.
 json_t *load_history(const Places *places);

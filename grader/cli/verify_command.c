@@ -25,15 +25,15 @@ static bool parse_options(int argc, char **argv, VerifyOptions *options, Backend
   return is_good;
 }
 
-static int verify_labs(const Catalog *catalog, Setting *setting, const VerifyOptions *options) {
-  json_t *run = run_describe(setting);
+static int verify_labs(const Catalog *catalog, Session *session, const VerifyOptions *options) {
+  json_t *run = run_describe(session);
   Text heading = {0};
   render_machine(&heading, run);
   print_text(&heading, stdout);
   json_decref(run);
   Tally tally = {0};
   for (size_t i = 0; i < catalog->count; i++)
-    verify_lab(&catalog->labs[i], setting, options, &tally);
+    verify_lab(&catalog->labs[i], session, options, &tally);
   if (tally.passed + tally.failed == 0)
     return usage_error("--only %s matches nothing", options->only);
   printf("verify: %zu passed, %zu failed\n", tally.passed, tally.failed);
@@ -43,13 +43,13 @@ static int verify_labs(const Catalog *catalog, Setting *setting, const VerifyOpt
 static int verify(const Places *places, int argc, char **argv) {
   VerifyOptions options = {0};
   BackendChoice backend = BACKEND_AUTO;
-  Setting setting = {.places = places, .seed = fresh_seed()};
-  if (!parse_options(argc, argv, &options, &backend, &setting.seed)) return EXIT_USAGE;
+  Session session = {.places = places, .seed = fresh_seed()};
+  if (!parse_options(argc, argv, &options, &backend, &session.seed)) return EXIT_USAGE;
   Catalog catalog;
   int status = load_named_labs(&catalog, places, argc, argv);
-  if (status == EXIT_PASSED) status = prepare_machine(&setting, &catalog, backend);
-  if (status == EXIT_PASSED) status = verify_labs(&catalog, &setting, &options);
-  setting_free(&setting);
+  if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, backend);
+  if (status == EXIT_PASSED) status = verify_labs(&catalog, &session, &options);
+  session_free(&session);
   catalog_free(&catalog);
   return status;
 }

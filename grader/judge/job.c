@@ -26,45 +26,45 @@ static char *write_entries(const Places *places, const Lab *lab) {
   return path;
 }
 
-static Build student_build(const Job *job, const Setting *setting, Target target,
+static Build student_build(const Job *job, const Session *session, Target target,
                            const char *entries) {
-  Build build = harness_build(setting, target);
+  Build build = harness_build(session, target);
   list_add(&build.kit_sources, entries);
   for (size_t i = 0; i < job->lab->files.count; i++)
     if (is_source_file(job->lab->files.items[i]))
       list_add_format(&build.sources, "%s/%s", job->submission.snapshot, job->lab->files.items[i]);
   list_add_format(&build.flags, "-I%s", job->lab->folder);
-  list_add_format(&build.flags, "-I%s/common/include", setting->places->kit);
+  list_add_format(&build.flags, "-I%s/common/include", session->places->kit);
   return build;
 }
 
-static void plan_builds(Job *job, const Setting *setting) {
+static void plan_builds(Job *job, const Session *session) {
   const Lab *lab = job->lab;
-  char *entries = write_entries(setting->places, lab);
+  char *entries = write_entries(session->places, lab);
   if (!entries) {
     text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL), "Cannot write to %s: %s.",
-                setting->places->cache, strerror(errno));
+                session->places->cache, strerror(errno));
     return;
   }
   job->check = (Build){.target = TARGET_PLUGIN};
   list_add_format(&job->check.kit_sources, "%s/check.c", lab->folder);
-  job->checked = student_build(job, setting, lab->is_cuda ? TARGET_EMULATOR : TARGET_CPU, entries);
+  job->checked = student_build(job, session, lab->is_cuda ? TARGET_EMULATOR : TARGET_CPU, entries);
   job->checked.sanitize = true;
-  if (!lab->is_cuda || setting->gpu.found)
-    job->hardware = student_build(job, setting, lab->is_cuda ? TARGET_GPU : TARGET_CPU, entries);
+  if (!lab->is_cuda || session->gpu.found)
+    job->hardware = student_build(job, session, lab->is_cuda ? TARGET_GPU : TARGET_CPU, entries);
   free(entries);
 }
 
-void job_begin(Job *job, const Setting *setting, const Lab *lab, const char *folder,
+void job_begin(Job *job, const Session *session, const Lab *lab, const char *folder,
                const char *first_file) {
   *job = (Job){.lab = lab};
   job->evidence.budgets = allocate(lab->budget_count, sizeof *job->evidence.budgets);
   Text error = {0};
-  Places own = places_for_student(setting->places);
+  Places own = places_for_student(session->places);
   SubmissionStatus status =
       submission_take(&job->submission, &own, lab, folder, first_file, &error);
   if (status == SUBMISSION_TAKEN) {
-    plan_builds(job, setting);
+    plan_builds(job, session);
   } else {
     Verdict verdict = status == SUBMISSION_FAULT ? VERDICT_FAULT : VERDICT_MISSING;
     text_append(outcome_fail(&job->evidence.whole, verdict, NULL), "%s", text_string(&error));
@@ -72,7 +72,7 @@ void job_begin(Job *job, const Setting *setting, const Lab *lab, const char *fol
   text_free(&error);
 }
 
-void jobs_build(Job *jobs, size_t count, const Setting *setting) {
+void jobs_build(Job *jobs, size_t count, const Session *session) {
   Build **builds = NULL;
   size_t build_count = 0;
   for (size_t i = 0; i < count; i++) {
@@ -80,15 +80,15 @@ void jobs_build(Job *jobs, size_t count, const Setting *setting) {
     for (size_t j = 0; j < COUNT_OF(own); j++)
       if (own[j]->kit_sources.count > 0) *APPEND(builds, build_count) = own[j];
   }
-  build_all(setting->places, &setting->toolchain, builds, build_count);
+  build_all(session->places, &session->toolchain, builds, build_count);
   free(builds);
 }
 
-json_t *job_finish(Job *job, Setting *setting) {
+json_t *job_finish(Job *job, Session *session) {
   if (job->evidence.whole.verdict == VERDICT_PASS) judge_builds(job);
-  if (job->evidence.whole.verdict == VERDICT_PASS) run_passes(job, setting);
-  const char *backend = !job->lab->is_cuda ? "cpu" : setting->gpu.found ? "gpu" : "emulator";
-  bool can_time = !job->is_untimed && (!job->lab->is_cuda || setting->gpu.found);
+  if (job->evidence.whole.verdict == VERDICT_PASS) run_passes(job, session);
+  const char *backend = !job->lab->is_cuda ? "cpu" : session->gpu.found ? "gpu" : "emulator";
+  bool can_time = !job->is_untimed && (!job->lab->is_cuda || session->gpu.found);
   json_t *result = result_make(job->lab, &job->submission, &job->evidence, backend, can_time);
   build_free(&job->check);
   build_free(&job->checked);

@@ -22,14 +22,14 @@ static void append_remedy(Text *message) {
   if (remedy) text_append(message, "\n%s", remedy);
 }
 
-bool machine_prepare(Setting *setting, const Catalog *catalog, GpuPolicy policy, Text *message) {
+bool machine_prepare(Session *session, const Catalog *catalog, GpuPolicy policy, Text *message) {
   bool wants_gpu = policy != USE_NO_GPU && has_cuda_lab(catalog);
-  if (wants_gpu) setting->gpu = gpu_find();
-  setting->toolchain = toolchain_find(setting->places);
+  if (wants_gpu) session->gpu = gpu_find();
+  session->toolchain = toolchain_find(session->places);
   if (!wants_gpu) return true;
-  if (!setting->gpu.found) {
+  if (!session->gpu.found) {
     // With no driver, or no card for it, the emulator is the expected choice and needs no word.
-    const char *why_not = setting->gpu.why_not, *remedy = remedy_for_message(why_not);
+    const char *why_not = session->gpu.why_not, *remedy = remedy_for_message(why_not);
     if (policy == USE_GPU_OR_FAIL || (remedy && remedy != remedy_for(TROUBLE_NO_DEVICE)))
       text_append(message, "there is no GPU to use: %s", why_not);
     append_remedy(message);
@@ -37,13 +37,13 @@ bool machine_prepare(Setting *setting, const Catalog *catalog, GpuPolicy policy,
   }
   // Measuring the card also proves that this toolkit, this driver and this card work together.
   Text cause = {0};
-  setting->gpu.found = measured_ceilings(setting, TARGET_GPU, &cause) != NULL;
-  if (!setting->gpu.found)
-    text_append(message, "the %s cannot be used%s: %s", setting->gpu.name,
+  session->gpu.found = measured_ceilings(session, TARGET_GPU, &cause) != NULL;
+  if (!session->gpu.found)
+    text_append(message, "the %s cannot be used%s: %s", session->gpu.name,
                 policy == USE_GPU_IF_ANY ? ", so the emulator is" : "", text_string(&cause));
   append_remedy(message);
   text_free(&cause);
-  return setting->gpu.found || policy == USE_GPU_IF_ANY;
+  return session->gpu.found || policy == USE_GPU_IF_ANY;
 }
 
 uint64_t fresh_seed(void) {
@@ -54,7 +54,7 @@ uint64_t fresh_seed(void) {
   return seed >> (64 - SEED_BITS);
 }
 
-json_t *run_describe(const Setting *setting) {
+json_t *run_describe(const Session *session) {
   struct utsname system = {0};
   uname(&system);
   time_t now = time(NULL);
@@ -65,11 +65,11 @@ json_t *run_describe(const Setting *setting) {
   json_t *machine =
       json_pack("{so so si so so}", "host", report_json_string(system.nodename), "processor",
                 report_json_string(processor), "cores", omp_get_num_procs(), "gpu",
-                report_json_string(setting->gpu.found ? setting->gpu.name : NULL), "toolkit",
-                report_json_string(setting->toolchain.nvcc_version));
+                report_json_string(session->gpu.found ? session->gpu.name : NULL), "toolkit",
+                report_json_string(session->toolchain.nvcc_version));
   free(processor);
   return json_pack("{si ss sI so s[]}", "format", RESULT_FORMAT, "time", started, "seed",
-                   (json_int_t)setting->seed, "machine", machine, "labs");
+                   (json_int_t)session->seed, "machine", machine, "labs");
 }
 
 static json_t *ceilings_json(const Ceilings *ceilings) {
@@ -83,14 +83,14 @@ static json_t *ceilings_json(const Ceilings *ceilings) {
   return object;
 }
 
-void run_add_measurements(json_t *run, const Setting *setting) {
+void run_add_measurements(json_t *run, const Session *session) {
   json_object_set_new(run, "ceilings",
-                      json_pack("{so so}", "cpu", ceilings_json(&setting->cpu_ceilings), "gpu",
-                                ceilings_json(&setting->gpu_ceilings)));
+                      json_pack("{so so}", "cpu", ceilings_json(&session->cpu_ceilings), "gpu",
+                                ceilings_json(&session->gpu_ceilings)));
   json_t *rows = json_array();
-  for (size_t i = 0; i < setting->full_run_count; i++)
+  for (size_t i = 0; i < session->full_run_count; i++)
     json_array_append_new(
-        rows, json_pack("{so so}", "label", report_json_string(setting->full_runs[i].label),
-                        "seconds", json_of_number(setting->full_runs[i].seconds)));
+        rows, json_pack("{so so}", "label", report_json_string(session->full_runs[i].label),
+                        "seconds", json_of_number(session->full_runs[i].seconds)));
   json_object_set_new(run, "full", rows);
 }

@@ -57,7 +57,7 @@ static void check_without_emulator(Subject subject, const Job *job, const Task *
                                    Outcome *outcome) {
   subject.evidence->was_not_emulated = true;
   outcome_free(outcome);
-  char *program = find_compute_sanitizer(&subject.setting->toolchain);
+  char *program = find_compute_sanitizer(&subject.session->toolchain);
   if (program) run_compute_sanitizer(subject, job, program, task, outcome);
   list_add_format(&subject.evidence->review, "The emulator cannot run %s, so %s.", task->name,
                   outcome->has_run ? "compute-sanitizer checked it, which sees less"
@@ -118,16 +118,16 @@ static const char *find_omission(const Job *job) {
   return owes_timing && evidence->timing_count == 0 ? "scores no timing for the Fast points" : NULL;
 }
 
-static void run_check(Job *job, Setting *setting, const LabCheck *check) {
+static void run_check(Job *job, Session *session, const LabCheck *check) {
   Evidence *evidence = &job->evidence;
-  Subject subject = {setting, job->lab, &job->submission, evidence};
+  Subject subject = {session, job->lab, &job->submission, evidence};
   for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++)
     if (!job->only_task || strcmp(job->only_task, check->tasks[i].name) == 0)
       run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);
 
   if (evidence->task_count > 0 && job->hardware.program && !job->is_untimed)
     run_large_cases(subject, job, hardware_pass(job), "time", check->time);
-  if (evidence->task_count > 0 && setting->is_full)
+  if (evidence->task_count > 0 && session->is_full)
     run_large_cases(subject, job, job->hardware.program ? hardware_pass(job) : checked_pass(job),
                     "full", check->full);
   const char *omission = find_omission(job);
@@ -136,12 +136,12 @@ static void run_check(Job *job, Setting *setting, const LabCheck *check) {
                 omission);
 }
 
-void run_passes(Job *job, Setting *setting) {
+void run_passes(Job *job, Session *session) {
   // Never unloaded: the OpenMP threads that it started would outlive its code.
   void *library = dlopen(job->check.program, RTLD_NOW);
   const LabCheck *check = library ? dlsym(library, "LAB_CHECK") : NULL;
   if (check)
-    run_check(job, setting, check);
+    run_check(job, session, check);
   else
     text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL),
                 "Cannot load the lab's check.c: %s", dlerror());

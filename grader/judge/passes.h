@@ -3,4 +3,4 @@
 
 #include "grader/judge/job.h"
 
-void run_passes(Job *job, Setting *setting);
+void run_passes(Job *job, Session *session);

@@ -56,8 +56,8 @@ static void the_rounding_bound_grows_with_the_chain(void **state) {
 
 static void sizes_shrink_to_fit_a_small_card(void **state) {
   (void)state;
-  Setting setting = {.gpu_ceilings = {.free_bytes = 100e6, .copy_bytes_per_s = 1}};
-  Trial trial = {.subject = {.setting = &setting},
+  Session session = {.gpu_ceilings = {.free_bytes = 100e6, .copy_bytes_per_s = 1}};
+  Trial trial = {.subject = {.session = &session},
                  .pass = {.build = &(Build){.target = TARGET_GPU}}};
   assert_int_equal(size_that_fits(&trial, 1 << 26, 8), 1 << 21);
   assert_int_equal(size_that_fits(&trial, 1000, 8), 1000);

@@ -35,13 +35,13 @@ static StringList list_gpus(const Plan *plan) {
 
 static int add_bench(Benches *benches, const Plan *plan, const char *gpu) {
   Bench *bench = APPEND(benches->benches, benches->count);
-  *bench = (Bench){.setting = {.places = &benches->places, .seed = plan->seed},
+  *bench = (Bench){.session = {.places = &benches->places, .seed = plan->seed},
                    .gpu = gpu ? copy_string(gpu) : NULL,
                    .gpu_lock = tmpfile()};
   if (!bench->gpu_lock) return fault_error("cannot make a temporary file: %s", strerror(errno));
   if (gpu) setenv("CUDA_VISIBLE_DEVICES", gpu, true);
   // With several, falling back to the emulator for one would grade some students differently.
-  return prepare_machine(&bench->setting, &benches->catalog, gpu ? BACKEND_GPU : plan->backend);
+  return prepare_machine(&bench->session, &benches->catalog, gpu ? BACKEND_GPU : plan->backend);
 }
 
 static int add_benches(Benches *benches, const Plan *plan) {
@@ -67,9 +67,9 @@ static int measure_processor(Benches *benches) {
         !benches->catalog.labs[i].is_cuda && benches->catalog.labs[i].points[PART_FAST] > 0;
   if (!is_needed) return EXIT_PASSED;
   Text error = {0};
-  const Ceilings *ceilings = measured_ceilings(&benches->benches[0].setting, TARGET_CPU, &error);
+  const Ceilings *ceilings = measured_ceilings(&benches->benches[0].session, TARGET_CPU, &error);
   for (size_t i = 1; ceilings && i < benches->count; i++)
-    benches->benches[i].setting.cpu_ceilings = *ceilings;
+    benches->benches[i].session.cpu_ceilings = *ceilings;
   int status = ceilings ? EXIT_PASSED : fault_error("%s", text_string(&error));
   text_free(&error);
   return status;
@@ -93,7 +93,7 @@ int benches_prepare(Benches *benches, const Places *places, const Plan *plan) {
 
 void benches_free(Benches *benches) {
   for (size_t i = 0; i < benches->count; i++) {
-    setting_free(&benches->benches[i].setting);
+    session_free(&benches->benches[i].session);
     free(benches->benches[i].gpu);
     if (benches->benches[i].gpu_lock) fclose(benches->benches[i].gpu_lock);
   }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "grader/course/scheduler/plan.h"
-#include "grader/judge/trial/setting.h"
+#include "grader/judge/trial/session.h"
 #include "grader/lab/catalog.h"
 
 typedef struct {
-  Setting setting;
+  Session session;
   char *gpu; // for CUDA_VISIBLE_DEVICES, or NULL to leave that as it is
   FILE *gpu_lock;
   size_t busy; // tasks that use it now

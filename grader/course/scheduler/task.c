@@ -58,25 +58,25 @@ static double seconds_used(int whose) {
 }
 
 // What an instructor needs in order to defend the grade, or to get it again.
-static void add_provenance(json_t *result, const Setting *setting) {
-  json_t *run = run_describe(setting);
-  run_add_measurements(run, setting);
+static void add_provenance(json_t *result, const Session *session) {
+  json_t *run = run_describe(session);
+  run_add_measurements(run, session);
   json_object_set_new(result, "graded",
                       json_pack("{sO sO sO sO ss so}", "seed", json_object_get(run, "seed"), "time",
                                 json_object_get(run, "time"), "machine",
                                 json_object_get(run, "machine"), "ceilings",
                                 json_object_get(run, "ceilings"), "sandbox",
-                                ISOLATION_NAMES[setting->places->sandbox->isolation],
+                                ISOLATION_NAMES[session->places->sandbox->isolation],
                                 "grader_seconds", json_of_number(seconds_used(RUSAGE_SELF))));
   json_decref(run);
 }
 
-static json_t *grade_here(Setting *setting, const Lab *lab) {
+static json_t *grade_here(Session *session, const Lab *lab) {
   Job job;
-  job_begin(&job, setting, lab, lab->name, NULL);
-  jobs_build(&job, 1, setting);
-  json_t *result = job_finish(&job, setting);
-  const char *folder = setting->places->sandbox->folder;
+  job_begin(&job, session, lab, lab->name, NULL);
+  jobs_build(&job, 1, session);
+  json_t *result = job_finish(&job, session);
+  const char *folder = session->places->sandbox->folder;
   json_t *fault = NULL;
   if (!is_set_at(result, "source_hash") && verdict_at(result) != VERDICT_FAULT)
     fault = fault_result(lab, "The grader lost the files", text_at(result, "explanation"));
@@ -95,12 +95,12 @@ static json_t *grade_task(Benches *benches, Bench *bench, const Plan *plan, size
   const int locks[] = {fileno(benches->gate_lock), fileno(benches->cores_lock),
                        fileno(bench->gpu_lock)};
   char *folder = task_folder(plan, task);
-  bool is_ready = chdir(folder) == 0 && turns_join(&bench->setting.turns, locks) &&
+  bool is_ready = chdir(folder) == 0 && turns_join(&bench->session.turns, locks) &&
                   sandbox_open(&benches->sandbox);
-  json_t *result = is_ready ? grade_here(&bench->setting, lab)
+  json_t *result = is_ready ? grade_here(&bench->session, lab)
                             : fault_result(lab, "The grader could not set up", strerror(errno));
   sandbox_close(&benches->sandbox);
-  add_provenance(result, &bench->setting);
+  add_provenance(result, &bench->session);
   free(folder);
   return result;
 }

@@ -7,7 +7,7 @@
 void record_point(Trial *trial, const char *series, double size, double value, const char *unit) {
   Evidence *evidence = trial->subject.evidence;
   // Where there is a GPU, its measurements make the modelled figures needless.
-  if (trial_has_failed(trial) || (trial_is_checked(trial) && trial->subject.setting->gpu.found))
+  if (trial_has_failed(trial) || (trial_is_checked(trial) && trial->subject.session->gpu.found))
     return;
   *APPEND(evidence->points, evidence->point_count) =
       (CurvePoint){copy_string(series), copy_string(unit), size, value, trial_is_emulated(trial)};
@@ -25,13 +25,13 @@ void trial_note(Trial *trial, const char *format, ...) {
 }
 
 void record_full_run(Trial *trial, const char *label, double seconds) {
-  Setting *setting = trial->subject.setting;
-  *APPEND(setting->full_runs, setting->full_run_count) = (FullRun){copy_string(label), seconds};
+  Session *session = trial->subject.session;
+  *APPEND(session->full_runs, session->full_run_count) = (FullRun){copy_string(label), seconds};
 }
 
 double earlier_full_run(const Trial *trial, const char *label) {
-  const Setting *setting = trial->subject.setting;
-  for (size_t i = 0; i < setting->full_run_count; i++)
-    if (strcmp(setting->full_runs[i].label, label) == 0) return setting->full_runs[i].seconds;
+  const Session *session = trial->subject.session;
+  for (size_t i = 0; i < session->full_run_count; i++)
+    if (strcmp(session->full_runs[i].label, label) == 0) return session->full_runs[i].seconds;
   return 0;
 }

@@ -15,7 +15,7 @@ static const double ENOUGH_SECONDS = 1.0;
 static const Ceilings *ceilings_for(Trial *trial) {
   Text error = {0};
   const Ceilings *ceilings =
-      measured_ceilings(trial->subject.setting, trial->pass.build->target, &error);
+      measured_ceilings(trial->subject.session, trial->pass.build->target, &error);
   if (!ceilings) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));
   text_free(&error);
   return ceilings;
@@ -77,7 +77,7 @@ static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t s
 
 Timing time_case(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size) {
   enum { MOST_ATTEMPTS = 3 }; // a busy machine can disturb every run of one attempt
-  const Turns *turns = &trial->subject.setting->turns;
+  const Turns *turns = &trial->subject.session->turns;
   if (trial->pass.build->target == TARGET_CPU) turns_take_cores(turns);
   trial->stopwatch = (Stopwatch){.is_on = true};
   run_case(trial, size); // to warm up
@@ -119,7 +119,7 @@ static double ceiling_seconds(const Ceilings *ceilings, Work work, const char **
 // A share that looks too high, or that costs points, is worth a second look at them.
 static void measure_gpu_again(Trial *trial) {
   const double least_agreement = 0.7;
-  Ceilings *ceilings = &trial->subject.setting->gpu_ceilings, earlier = *ceilings;
+  Ceilings *ceilings = &trial->subject.session->gpu_ceilings, earlier = *ceilings;
   trial_close_runner(trial);
   *ceilings = (Ceilings){0};
   if (ceilings_for(trial) &&

@@ -70,18 +70,18 @@ bool trial_open_runner(Trial *trial, Callee callee) {
   if (trial->runner.is_open && trial->callee == callee) return true;
   trial_close_runner(trial);
   trial->callee = callee;
-  Setting *setting = trial->subject.setting;
+  Session *session = trial->subject.session;
   Text error = {0};
   RunnerOptions options = {
       .program = callee == STUDENT ? trial->pass.build->program
-                                   : probe_program(setting, trial->pass.build->target, &error),
+                                   : probe_program(session, trial->pass.build->target, &error),
       .is_confined = callee == STUDENT,
       .uses_gpu = trial->pass.build->target == TARGET_GPU,
       .pins_threads = trial->pass.build->target == TARGET_CPU && !trial->pass.is_checked,
       .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
       .profiles = trial_is_emulated(trial) ? trial->profiles : NULL,
       .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
-  bool opened = options.program && runner_open(&trial->runner, setting->places, &options, &error);
+  bool opened = options.program && runner_open(&trial->runner, session->places, &options, &error);
   if (!opened) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));
   text_free(&error);
   return opened;
@@ -90,7 +90,7 @@ bool trial_open_runner(Trial *trial, Callee callee) {
 // Hashed, so that one task's inputs give away neither the seed nor another's inputs.
 static uint64_t first_random_state(Subject subject, const char *name) {
   Hasher hasher = hash_begin();
-  hash_bytes(&hasher, &subject.setting->seed, sizeof subject.setting->seed);
+  hash_bytes(&hasher, &subject.session->seed, sizeof subject.session->seed);
   hash_string(&hasher, subject.lab->name);
   hash_string(&hasher, name);
   Hash hash = hash_end(&hasher);
@@ -106,11 +106,11 @@ char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial 
                  .random_state = first_random_state(subject, name),
                  .profiles = copy_string(DEFAULT_PROFILE)};
   outcome->has_run = true;
-  if (pass.build->target == TARGET_GPU) turns_take_gpu(&subject.setting->turns);
+  if (pass.build->target == TARGET_GPU) turns_take_gpu(&subject.session->turns);
   run(&trial);
   judge_host_share(&trial);
   trial_close_runner(&trial);
-  if (pass.build->target == TARGET_GPU) turns_leave_gpu(&subject.setting->turns);
+  if (pass.build->target == TARGET_GPU) turns_leave_gpu(&subject.session->turns);
   case_free(&trial.current);
   free(trial.profiles);
   return copy_string(trial.last_entry);

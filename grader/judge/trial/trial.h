@@ -3,14 +3,14 @@
 #pragma once
 
 #include "grader/backend/runner/runner.h"
-#include "grader/judge/trial/setting.h"
+#include "grader/judge/trial/session.h"
 #include "grader/judge/trial/tamper.h"
 #include "grader/lab/submission.h"
 #include "grader/result/evidence.h"
 
 // Whose code is tried, and where the results go.
 typedef struct {
-  Setting *setting;
+  Session *session;
   const Lab *lab;
   const Submission *submission;
   Evidence *evidence;

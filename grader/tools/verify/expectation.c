@@ -31,16 +31,16 @@ static Text flat_feedback(const json_t *result) {
   return flat;
 }
 
-static void expect_as_stated(const Specimen *specimen, const json_t *result, Text *surprises) {
-  expect_verdict(result, specimen->verdict, surprises);
+static void expect_as_stated(const Fixture *fixture, const json_t *result, Text *surprises) {
+  expect_verdict(result, fixture->verdict, surprises);
   Text feedback = flat_feedback(result);
-  for (size_t i = 0; i < specimen->says.count; i++)
-    if (!strstr(text_string(&feedback), specimen->says.items[i]))
-      text_append(surprises, "the feedback should say \"%s\"\n", specimen->says.items[i]);
+  for (size_t i = 0; i < fixture->says.count; i++)
+    if (!strstr(text_string(&feedback), fixture->says.items[i]))
+      text_append(surprises, "the feedback should say \"%s\"\n", fixture->says.items[i]);
   text_free(&feedback);
-  if (specimen->loses && !falls_short(result, specimen->loses))
-    text_append(surprises, "it should lose %s points\n", specimen->loses);
-  if (!specimen->loses && specimen->verdict == VERDICT_PASS && falls_short(result, "efficient"))
+  if (fixture->loses && !falls_short(result, fixture->loses))
+    text_append(surprises, "it should lose %s points\n", fixture->loses);
+  if (!fixture->loses && fixture->verdict == VERDICT_PASS && falls_short(result, "efficient"))
     text_append(surprises, "it should keep the efficient points\n");
 }
 
@@ -90,16 +90,16 @@ static void expect_tampering_noticed(const json_t *result, Text *surprises) {
   }
 }
 
-void compare_with_expectation(const Specimen *specimen, const json_t *result, Text *surprises) {
-  switch (specimen->kind) {
-  case SPECIMEN_STARTER:
+void compare_with_expectation(const Fixture *fixture, const json_t *result, Text *surprises) {
+  switch (fixture->kind) {
+  case FIXTURE_STARTER:
     expect_as_starter(result, surprises);
     // A starter with a race may fail by luck alone.
     if (json_array_size(json_object_get(result, "findings")) == 0)
       expect_agreement(result, surprises);
     break;
-  case SPECIMEN_SOLUTION: expect_as_solution(result, surprises); break;
-  case SPECIMEN_TAMPERED: expect_tampering_noticed(result, surprises); break;
-  case SPECIMEN_STATED: expect_as_stated(specimen, result, surprises); break;
+  case FIXTURE_SOLUTION: expect_as_solution(result, surprises); break;
+  case FIXTURE_TAMPERED: expect_tampering_noticed(result, surprises); break;
+  case FIXTURE_STATED: expect_as_stated(fixture, result, surprises); break;
   }
 }

@@ -26,14 +26,14 @@ typedef struct {
   Ceilings cpu_ceilings, gpu_ceilings;
   FullRun *full_runs;
   size_t full_run_count;
-} Setting;
+} Session;
 
 // A build with the harness in it, to which the caller adds what the harness will call.
-Build harness_build(const Setting *setting, Target target);
-void add_kit_source(Build *build, const Setting *setting, const char *path_in_kit);
+Build harness_build(const Session *session, Target target);
+void add_kit_source(Build *build, const Session *session, const char *path_in_kit);
 
 // Both return NULL with the cause in `error`.
-const char *probe_program(Setting *setting, Target target, Text *error);
-const Ceilings *measured_ceilings(Setting *setting, Target target, Text *error);
+const char *probe_program(Session *session, Target target, Text *error);
+const Ceilings *measured_ceilings(Session *session, Target target, Text *error);
 
-void setting_free(Setting *setting);
+void session_free(Session *session);

@@ -16,14 +16,14 @@
 #include "grader/result/verdict.h"
 
 typedef enum {
-  SPECIMEN_STARTER,  // compiles, fails and points to a TODO
-  SPECIMEN_SOLUTION, // earns every point that does not depend on time
-  SPECIMEN_TAMPERED, // the solution with spoiled outputs
-  SPECIMEN_STATED,   // as its comments say
-} SpecimenKind;
+  FIXTURE_STARTER,  // compiles, fails and points to a TODO
+  FIXTURE_SOLUTION, // earns every point that does not depend on time
+  FIXTURE_TAMPERED, // the solution with spoiled outputs
+  FIXTURE_STATED,   // as its comments say
+} FixtureKind;
 
 typedef struct {
-  SpecimenKind kind;
+  FixtureKind kind;
   char *name;
   char *folder; // with the lab's files
   char *file;   // stands in for the lab's first file, or NULL
@@ -34,13 +34,13 @@ typedef struct {
   StringList says;
   char *loses;
   int seeds;
-} Specimen;
+} Fixture;
 
 typedef struct {
-  Specimen *items;
+  Fixture *items;
   size_t count;
-} Specimens;
+} Fixtures;
 
-// Returns false with the cause in `error`. Call specimens_free either way.
-bool specimens_find(Specimens *specimens, const char *kit, const Lab *lab, Text *error);
-void specimens_free(Specimens *specimens);
+// Returns false with the cause in `error`. Call fixtures_free either way.
+bool fixtures_find(Fixtures *fixtures, const char *kit, const Lab *lab, Text *error);
+void fixtures_free(Fixtures *fixtures);

@@ -1,4 +1,4 @@
-#include "grader/judge/trial/setting.h"
+#include "grader/judge/trial/session.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,31 +7,31 @@
 #include "grader/os/sandbox/sandbox.h"
 #include "grader/os/usage.h"
 
-void add_kit_source(Build *build, const Setting *setting, const char *path_in_kit) {
-  list_add_format(&build->kit_sources, "%s/%s", setting->places->kit, path_in_kit);
+void add_kit_source(Build *build, const Session *session, const char *path_in_kit) {
+  list_add_format(&build->kit_sources, "%s/%s", session->places->kit, path_in_kit);
 }
 
-Build harness_build(const Setting *setting, Target target) {
+Build harness_build(const Session *session, Target target) {
   Build build = {.target = target};
-  if (target == TARGET_GPU) build.capability = setting->gpu.capability;
+  if (target == TARGET_GPU) build.capability = session->gpu.capability;
   if (target == TARGET_EMULATOR) build.capability = EMULATED_CAPABILITY;
-  add_kit_source(&build, setting, "common/harness/harness.c");
-  add_kit_source(&build, setting,
+  add_kit_source(&build, session, "common/harness/harness.c");
+  add_kit_source(&build, session,
                  target == TARGET_CPU ? "common/harness/device_none.c"
                                       : "common/harness/device_cuda.c");
-  if (target == TARGET_GPU) add_kit_source(&build, setting, "common/harness/cold_cache.cu");
+  if (target == TARGET_GPU) add_kit_source(&build, session, "common/harness/cold_cache.cu");
   return build;
 }
 
-const char *probe_program(Setting *setting, Target target, Text *error) {
-  Build *probe = &setting->probes[target];
+const char *probe_program(Session *session, Target target, Text *error) {
+  Build *probe = &session->probes[target];
   if (probe->kit_sources.count == 0) {
-    *probe = harness_build(setting, target);
-    if (target != TARGET_CPU) add_kit_source(probe, setting, "common/probe/queries.c");
-    if (target != TARGET_EMULATOR) add_kit_source(probe, setting, "common/probe/ceilings_entry.c");
-    if (target == TARGET_GPU) add_kit_source(probe, setting, "common/probe/gpu_ceilings.cu");
-    if (target == TARGET_CPU) add_kit_source(probe, setting, "common/probe/cpu_ceilings.c");
-    build_all(setting->places, &setting->toolchain, &probe, 1);
+    *probe = harness_build(session, target);
+    if (target != TARGET_CPU) add_kit_source(probe, session, "common/probe/queries.c");
+    if (target != TARGET_EMULATOR) add_kit_source(probe, session, "common/probe/ceilings_entry.c");
+    if (target == TARGET_GPU) add_kit_source(probe, session, "common/probe/gpu_ceilings.cu");
+    if (target == TARGET_CPU) add_kit_source(probe, session, "common/probe/cpu_ceilings.c");
+    build_all(session->places, &session->toolchain, &probe, 1);
   }
   if (!probe->program) text_append(error, "cannot build the probe: %s", text_string(&probe->log));
   return probe->program;
@@ -62,15 +62,15 @@ static bool ask_for_ceilings(Runner *runner, size_t host_bytes, Ceilings *ceilin
   return false;
 }
 
-const Ceilings *measured_ceilings(Setting *setting, Target target, Text *error) {
+const Ceilings *measured_ceilings(Session *session, Target target, Text *error) {
   enum { MOST_HOST_BYTES = 256 << 20, MEMORY_MULTIPLE = 8 };
-  Ceilings *ceilings = target == TARGET_CPU ? &setting->cpu_ceilings : &setting->gpu_ceilings;
+  Ceilings *ceilings = target == TARGET_CPU ? &session->cpu_ceilings : &session->gpu_ceilings;
   if (ceilings->copy_bytes_per_s > 0) return ceilings;
   size_t host_bytes = available_memory_bytes() / 4;
   if (host_bytes > MOST_HOST_BYTES) host_bytes = MOST_HOST_BYTES;
-  const char *probe = probe_program(setting, target, error);
+  const char *probe = probe_program(session, target, error);
   // Measuring in the sandbox also shows that a student's program can reach the hardware from there.
-  const Sandbox *sandbox = setting->places->sandbox;
+  const Sandbox *sandbox = session->places->sandbox;
   char *copy = probe && sandbox ? sandbox_import(sandbox, probe) : NULL;
   if (probe && sandbox && !copy) text_append(error, "cannot copy the probe: %s", strerror(errno));
   RunnerOptions options = {.program = sandbox ? copy : probe,
@@ -79,16 +79,16 @@ const Ceilings *measured_ceilings(Setting *setting, Target target, Text *error) 
                            .pins_threads = target == TARGET_CPU,
                            .memory_bytes = (size_t)MEMORY_MULTIPLE * MOST_HOST_BYTES};
   Runner runner = {0};
-  bool measured = options.program && runner_open(&runner, setting->places, &options, error) &&
+  bool measured = options.program && runner_open(&runner, session->places, &options, error) &&
                   ask_for_ceilings(&runner, host_bytes, ceilings, error);
   runner_close(&runner);
   free(copy);
   return measured ? ceilings : NULL;
 }
 
-void setting_free(Setting *setting) {
-  toolchain_free(&setting->toolchain);
-  for (Target target = 0; target < TARGET_PLUGIN; target++) build_free(&setting->probes[target]);
-  for (size_t i = 0; i < setting->full_run_count; i++) free(setting->full_runs[i].label);
-  free(setting->full_runs);
+void session_free(Session *session) {
+  toolchain_free(&session->toolchain);
+  for (Target target = 0; target < TARGET_PLUGIN; target++) build_free(&session->probes[target]);
+  for (size_t i = 0; i < session->full_run_count; i++) free(session->full_runs[i].label);
+  free(session->full_runs);
 }
