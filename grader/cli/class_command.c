@@ -66,20 +66,20 @@ static bool take_option(int option, Arguments *arguments) {
   return true;
 }
 
-static int work_on_share(const Places *places, Arguments *arguments) {
+static int work_on_share(const Paths *paths, Arguments *arguments) {
   Text error = {0};
   Plan *plan = &arguments->class.plan;
   int status = plan_load(plan, arguments->plan, arguments->share, &error)
-                   ? foreman_run(places, plan, NULL, NULL)
+                   ? foreman_run(paths, plan, NULL, NULL)
                    : fault_error("%s", text_string(&error));
   text_free(&error);
   return status;
 }
 
-static int parse_and_run(const Places *places, int argc, char **argv, Arguments *arguments) {
+static int parse_and_run(const Paths *paths, int argc, char **argv, Arguments *arguments) {
   for (int option; (option = next_option(argc, argv, "", KNOWN)) != OPTIONS_END;)
     if (!take_option(option, arguments)) return EXIT_USAGE;
-  if (arguments->plan) return work_on_share(places, arguments);
+  if (arguments->plan) return work_on_share(paths, arguments);
   ClassOptions *class = &arguments->class;
   if (argc - optind != 1 || !class->out)
     return usage_error(
@@ -88,12 +88,12 @@ static int parse_and_run(const Places *places, int argc, char **argv, Arguments 
     return usage_error("--partition, --gres and --sbatch go with --slurm");
   if (class->is_dry && class->regrades) return usage_error("--dry-run cannot --regrade");
   class->submissions = argv[optind];
-  return class_grade(places, class);
+  return class_grade(paths, class);
 }
 
-static int run_class(const Places *places, int argc, char **argv) {
+static int run_class(const Paths *paths, int argc, char **argv) {
   Arguments arguments = {.class.plan.compile_seconds = SANDBOX_COMPILE_SECONDS};
-  int status = parse_and_run(places, argc, argv, &arguments);
+  int status = parse_and_run(paths, argc, argv, &arguments);
   list_free(&arguments.class.labs);
   list_free(&arguments.class.slurm_options);
   plan_free(&arguments.class.plan);

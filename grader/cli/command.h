@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <stdint.h>
 
-#include "grader/os/places.h"
+#include "grader/os/paths.h"
 
 typedef struct {
   const char *name;
@@ -12,7 +12,7 @@ typedef struct {
   const char *help; // printed by `gpulab NAME --help`
 
   // argv[0] is the command's name. Returns the exit status.
-  int (*run)(const Places *places, int argc, char **argv);
+  int (*run)(const Paths *paths, int argc, char **argv);
 } Command;
 
 extern const Command GRADE_COMMAND, RUN_COMMAND, LIST_COMMAND, HINT_COMMAND, HISTORY_COMMAND,

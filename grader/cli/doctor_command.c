@@ -13,16 +13,16 @@
 enum { DETAIL_MARGIN = 17 };
 
 // Goes through `gpulab run`, as a user's program would, with a cache that is thrown away.
-static void try_a_kernel(Diagnosis *diagnosis, const Places *places, const Survey *survey) {
+static void try_a_kernel(Diagnosis *diagnosis, const Paths *paths, const Survey *survey) {
   char *cache = make_scratch_folder(survey->temporary_folder);
   if (!cache) return; // the diagnosis has said why
   bool on_gpu = survey->smi_works;
   char *setting = format_string("GPULAB_CACHE=%s", cache),
-       *gpulab = path_join(places->programs, "gpulab");
-  char *source = path_join(places->kit, "common/probe/first_kernel.cu");
-  const char *command[] = {"env",       setting,     gpulab,
-                           "run",       source,      "-I",
-                           places->kit, "--backend", on_gpu ? "gpu" : "emulator",
+       *gpulab = path_join(paths->programs, "gpulab");
+  char *source = path_join(paths->kit, "common/probe/first_kernel.cu");
+  const char *command[] = {"env",      setting,     gpulab,
+                           "run",      source,      "-I",
+                           paths->kit, "--backend", on_gpu ? "gpu" : "emulator",
                            NULL};
   Text output = {0};
   bool works = run_for_output(command, &output);
@@ -56,19 +56,19 @@ static void try_the_sandbox(Diagnosis *diagnosis, const Toolchain *toolchain) {
   text_free(&error);
 }
 
-static int doctor(const Places *places, int argc, char **argv) {
+static int doctor(const Paths *paths, int argc, char **argv) {
   const char *root;
   if (!parse_only_value(argc, argv, "root", &root)) return EXIT_USAGE;
   if (optind < argc) return usage_error("doctor takes no arguments");
   char *absolute_root = root ? realpath(root, NULL) : NULL;
   if (root && !absolute_root) return usage_error("--root %s: there is no such folder", root);
-  Toolchain toolchain = toolchain_find(places);
+  Toolchain toolchain = toolchain_find(paths);
   Survey survey = survey_system(root ? absolute_root : "", &toolchain);
   Diagnosis diagnosis = {0};
   diagnose(&diagnosis, &survey, &toolchain);
   try_the_sandbox(&diagnosis, &toolchain);
   print_text(&diagnosis.text, stdout);
-  if (diagnosis.bad_count == 0) try_a_kernel(&diagnosis, places, &survey);
+  if (diagnosis.bad_count == 0) try_a_kernel(&diagnosis, paths, &survey);
   text_append(&diagnosis.text, "\n%s\n",
               diagnosis.bad_count == 0
                   ? "All is ready."

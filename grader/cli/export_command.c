@@ -101,8 +101,8 @@ static int write_book(const json_t *book, ExportOptions *options) {
   return EXIT_PASSED;
 }
 
-static int export(const Places *places, int argc, char **argv) {
-  (void)places;
+static int export(const Paths *paths, int argc, char **argv) {
+  (void)paths;
   ExportOptions options = {.format = "csv"};
   int status = parse_options(argc, argv, &options);
   if (status != EXIT_PASSED) return status;

@@ -99,7 +99,7 @@ static void show_result(const json_t *result, const GradeOptions *options) {
 // Adds each lab's result to the run, and returns the worst exit status among them.
 static int grade_labs(const Catalog *catalog, Session *session, const GradeOptions *options,
                       json_t *run) {
-  char *work = options->from ? copy_string(options->from) : default_work_folder(session->places);
+  char *work = options->from ? copy_string(options->from) : default_work_folder(session->paths);
   Job *jobs = allocate(catalog->count, sizeof *jobs);
   for (size_t i = 0; i < catalog->count; i++) {
     const char *name = catalog->labs[i].name;
@@ -125,9 +125,9 @@ static int grade_labs(const Catalog *catalog, Session *session, const GradeOptio
 }
 
 // The grades stand even where they cannot be kept, as in a read-only home folder.
-static void record(const Places *places, const json_t *run) {
+static void record(const Paths *paths, const json_t *run) {
   Text error = {0};
-  sqlite3 *history = history_open(places, &error);
+  sqlite3 *history = history_open(paths, &error);
   if (!history || !history_record(history, run, &error))
     fprintf(stderr, "gpulab: warning: this run is not recorded: %s\n", text_string(&error));
   sqlite3_close(history);
@@ -153,7 +153,7 @@ static int grade_and_report(const Catalog *catalog, Session *session, const Grad
   }
   int status = grade_labs(catalog, session, options, run);
   run_add_measurements(run, session);
-  if (!options->submission && !options->platform) record(session->places, run);
+  if (!options->submission && !options->platform) record(session->paths, run);
   if (options->platform)
     print_for_platform(options->platform, run);
   else if (options->is_json)
@@ -167,11 +167,11 @@ static int grade_and_report(const Catalog *catalog, Session *session, const Grad
 
 // Working inside the folder keeps its name out of the messages.
 static int grade_submission(const Catalog *catalog, Session *session, GradeOptions *options) {
-  const Places *places = session->places;
-  char *folder = make_scratch_folder(places->cache);
-  if (!folder) return fault_error("cannot write to %s: %s", places->cache, strerror(errno));
+  const Paths *paths = session->paths;
+  char *folder = make_scratch_folder(paths->cache);
+  if (!folder) return fault_error("cannot write to %s: %s", paths->cache, strerror(errno));
   Text error = {0};
-  options->intake_notes = unpack_hand_in(options->submission, places->kit, catalog, folder, &error);
+  options->intake_notes = unpack_hand_in(options->submission, paths->kit, catalog, folder, &error);
   if (options->intake_notes && chdir(folder) != 0)
     text_append(&error, "cannot enter %s: %s", folder, strerror(errno));
   int status = error.length == 0 ? grade_and_report(catalog, session, options)
@@ -183,24 +183,24 @@ static int grade_submission(const Catalog *catalog, Session *session, GradeOptio
   return status;
 }
 
-static int confine(Places *places, Sandbox *sandbox, Isolation isolation) {
-  int status = prepare_sandbox(sandbox, isolation, places, NULL);
+static int confine(Paths *paths, Sandbox *sandbox, Isolation isolation) {
+  int status = prepare_sandbox(sandbox, isolation, paths, NULL);
   if (status == EXIT_PASSED && !sandbox_open(sandbox))
     status = fault_error("cannot make a temporary folder: %s", strerror(errno));
-  places->sandbox = sandbox;
+  paths->sandbox = sandbox;
   return status;
 }
 
-static int grade(const Places *found, int argc, char **argv) {
+static int grade(const Paths *found, int argc, char **argv) {
   GradeOptions options = {.seed = fresh_seed(), .isolation = ISOLATION_NONE};
   if (!parse_options(argc, argv, &options)) return EXIT_USAGE;
   Catalog catalog;
-  Places places = *found;
+  Paths paths = *found;
   Sandbox sandbox = {0};
-  Session session = {.places = &places, .seed = options.seed, .is_full = options.is_full};
-  int status = load_named_labs(&catalog, &places, argc, argv);
+  Session session = {.paths = &paths, .seed = options.seed, .is_full = options.is_full};
+  int status = load_named_labs(&catalog, &paths, argc, argv);
   if (status == EXIT_PASSED && options.isolation != ISOLATION_NONE)
-    status = confine(&places, &sandbox, options.isolation);
+    status = confine(&paths, &sandbox, options.isolation);
   if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, options.backend);
   if (status == EXIT_PASSED)
     status = options.submission ? grade_submission(&catalog, &session, &options)

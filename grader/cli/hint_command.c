@@ -7,10 +7,10 @@
 #include "grader/result/result.h"
 
 // One more than last time. Without a history, it is always the first.
-static int count_next_hint(const Places *places, const Lab *lab) {
+static int count_next_hint(const Paths *paths, const Lab *lab) {
   Text error = {0};
   int seen = 0;
-  sqlite3 *history = history_open(places, &error);
+  sqlite3 *history = history_open(paths, &error);
   bool is_kept = history && history_hints_seen(history, lab->name, &seen, &error);
   int count = seen < 0 ? 1 : seen < HINT_COUNT ? seen + 1 : HINT_COUNT;
   if (!is_kept || !history_set_hints_seen(history, lab->name, count, &error))
@@ -20,10 +20,10 @@ static int count_next_hint(const Places *places, const Lab *lab) {
   return count;
 }
 
-static void advise_on_latest(Text *text, const Places *places, const Lab *lab,
+static void advise_on_latest(Text *text, const Paths *paths, const Lab *lab,
                              const Palette *palette) {
-  json_t *rows = load_history(places),
-         *result = load_result(places, latest_own_result(rows, places, lab));
+  json_t *rows = load_history(paths),
+         *result = load_result(paths, latest_own_result(rows, paths, lab));
   Text advice = {0};
   advise_on_result(&advice, result);
   if (advice.length > 0)
@@ -34,7 +34,7 @@ static void advise_on_latest(Text *text, const Places *places, const Lab *lab,
   json_decref(rows);
 }
 
-static void show_hints(const Places *places, const Lab *lab, int count) {
+static void show_hints(const Paths *paths, const Lab *lab, int count) {
   const Palette *palette = palette_for(stdout);
   Text text = {0};
   for (int i = 0; i < count; i++) {
@@ -42,22 +42,22 @@ static void show_hints(const Places *places, const Lab *lab, int count) {
                 palette->reset);
     append_wrapped(&text, 2, lab->hints[i]);
   }
-  advise_on_latest(&text, places, lab, palette);
+  advise_on_latest(&text, paths, lab, palette);
   if (count < HINT_COUNT) text_append(&text, "\nAsk again for a stronger hint.\n");
   print_text(&text, stdout);
 }
 
-static int hint(const Places *places, int argc, char **argv) {
+static int hint(const Paths *paths, int argc, char **argv) {
   bool wants_all;
   if (!parse_only_flag(argc, argv, "all", &wants_all)) return EXIT_USAGE;
   if (argc - optind > 1) return usage_error("hint takes one lab at a time");
   bool is_named = optind < argc;
   Catalog catalog;
-  int status = load_named_labs(&catalog, places, argc, argv);
+  int status = load_named_labs(&catalog, paths, argc, argv);
   if (status == EXIT_PASSED) {
-    const Lab *lab = is_named ? &catalog.labs[0] : first_unpassed_lab(&catalog, places);
+    const Lab *lab = is_named ? &catalog.labs[0] : first_unpassed_lab(&catalog, paths);
     if (lab)
-      show_hints(places, lab, wants_all ? HINT_COUNT : count_next_hint(places, lab));
+      show_hints(paths, lab, wants_all ? HINT_COUNT : count_next_hint(paths, lab));
     else
       puts("Every lab has passed. Name a lab to see its hints.");
   }

@@ -59,16 +59,16 @@ static void print_table(const json_t *rows) {
   }
 }
 
-static int history(const Places *places, int argc, char **argv) {
+static int history(const Paths *paths, int argc, char **argv) {
   bool is_json;
   if (!parse_only_flag(argc, argv, "json", &is_json)) return EXIT_USAGE;
-  json_t *rows = load_history(places);
+  json_t *rows = load_history(paths);
   if (!rows) return EXIT_FAULT;
   json_t *chosen = rows_of_labs(rows, argv + optind, argc - optind);
   json_t *whole = json_pack("{si so}", "format", RESULT_FORMAT, "history", chosen);
   Catalog catalog = {0};
   bool may_be_mistyped = json_array_size(chosen) == 0 && optind < argc;
-  int status = may_be_mistyped ? load_named_labs(&catalog, places, argc, argv) : EXIT_PASSED;
+  int status = may_be_mistyped ? load_named_labs(&catalog, paths, argc, argv) : EXIT_PASSED;
   if (status == EXIT_PASSED && is_json) print_json(whole);
   if (status == EXIT_PASSED && !is_json) print_table(chosen);
   catalog_free(&catalog);

@@ -13,15 +13,15 @@ bool parse_isolation(const char *value, Isolation *isolation) {
   return false;
 }
 
-int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Places *places, const char *secret) {
-  Toolchain toolchain = toolchain_find(places);
+int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, const char *secret) {
+  Toolchain toolchain = toolchain_find(paths);
   Text error = {0};
   int status = EXIT_PASSED;
   if (!sandbox_choose(sandbox, wanted, &toolchain, &error))
     status = fault_error("%s\nWithout one, students' code can do whatever you can. `gpulab class` "
                          "runs it all the same if told --no-sandbox.",
                          text_string(&error));
-  const char *secrets[] = {places->kit, places->cache, secret};
+  const char *secrets[] = {paths->kit, paths->cache, secret};
   for (size_t i = 0; i < COUNT_OF(secrets) && status == EXIT_PASSED; i++)
     if (wanted != ISOLATION_NONE && secrets[i] && sandbox_exposes(sandbox, secrets[i]))
       status = fault_error("%s is among the system's files, which students' code can read; move it",

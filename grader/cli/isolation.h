@@ -7,4 +7,4 @@ bool parse_isolation(const char *value, Isolation *isolation);
 
 // Chooses the sandbox, and makes sure that it hides the kit and `secret` (which may be NULL).
 // Returns an exit status. Call sandbox_free either way.
-int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Places *places, const char *secret);
+int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, const char *secret);

@@ -10,9 +10,9 @@
 #include "grader/result/history/history.h"
 #include "grader/result/result.h"
 
-int load_named_labs(Catalog *catalog, const Places *places, int argc, char **argv) {
+int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv) {
   Text error = {0};
-  CatalogStatus loaded = catalog_load(catalog, places->kit, argv ? argv + optind : NULL,
+  CatalogStatus loaded = catalog_load(catalog, paths->kit, argv ? argv + optind : NULL,
                                       argv ? (size_t)(argc - optind) : 0, &error);
   int status = EXIT_PASSED;
   if (loaded == CATALOG_NO_SUCH_LAB) status = usage_error("%s", text_string(&error));
@@ -21,8 +21,8 @@ int load_named_labs(Catalog *catalog, const Places *places, int argc, char **arg
   return status;
 }
 
-int load_all_labs(Catalog *catalog, const Places *places) {
-  return load_named_labs(catalog, places, 0, NULL);
+int load_all_labs(Catalog *catalog, const Paths *paths) {
+  return load_named_labs(catalog, paths, 0, NULL);
 }
 
 int prepare_machine(Session *session, const Catalog *catalog, BackendChoice backend) {
@@ -39,9 +39,9 @@ int prepare_machine(Session *session, const Catalog *catalog, BackendChoice back
   return status;
 }
 
-json_t *load_history(const Places *places) {
+json_t *load_history(const Paths *paths) {
   Text error = {0};
-  sqlite3 *history = history_open(places, &error);
+  sqlite3 *history = history_open(paths, &error);
   json_t *rows = history ? history_rows(history, &error) : NULL;
   if (!rows) fault_error("%s", text_string(&error));
   sqlite3_close(history);
@@ -61,8 +61,8 @@ json_t *rows_of_folder(const json_t *rows, const char *work_folder, const Lab *l
   return chosen;
 }
 
-const json_t *latest_own_result(const json_t *rows, const Places *places, const Lab *lab) {
-  char *work = default_work_folder(places);
+const json_t *latest_own_result(const json_t *rows, const Paths *paths, const Lab *lab) {
+  char *work = default_work_folder(paths);
   json_t *own = rows_of_folder(rows, work, lab);
   const json_t *latest = json_array_get(own, json_array_size(own) - 1); // `rows` keeps it alive
   json_decref(own);
@@ -70,19 +70,19 @@ const json_t *latest_own_result(const json_t *rows, const Places *places, const 
   return latest;
 }
 
-const Lab *first_unpassed_lab(const Catalog *catalog, const Places *places) {
-  json_t *rows = load_history(places);
+const Lab *first_unpassed_lab(const Catalog *catalog, const Paths *paths) {
+  json_t *rows = load_history(paths);
   const Lab *first = NULL;
   for (size_t i = 0; i < catalog->count && !first; i++)
-    if (verdict_at(latest_own_result(rows, places, &catalog->labs[i])) != VERDICT_PASS)
+    if (verdict_at(latest_own_result(rows, paths, &catalog->labs[i])) != VERDICT_PASS)
       first = &catalog->labs[i];
   json_decref(rows);
   return first;
 }
 
-json_t *load_result(const Places *places, const json_t *row) {
+json_t *load_result(const Paths *paths, const json_t *row) {
   Text error = {0};
-  sqlite3 *history = row ? history_open(places, &error) : NULL;
+  sqlite3 *history = row ? history_open(paths, &error) : NULL;
   json_t *result = history ? history_result(history, row, &error) : NULL;
   if (error.length > 0) fault_error("%s", text_string(&error));
   sqlite3_close(history);

@@ -9,26 +9,26 @@
 #include "grader/tools/workspace/workspace.h"
 
 // Loads the labs named by the arguments that next_option left, or all. Returns an exit status.
-int load_named_labs(Catalog *catalog, const Places *places, int argc, char **argv);
-int load_all_labs(Catalog *catalog, const Places *places);
+int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv);
+int load_all_labs(Catalog *catalog, const Paths *paths);
 
 // Finds the compilers, and the GPU if it is wanted. Returns an exit status.
 int prepare_machine(Session *session, const Catalog *catalog, BackendChoice backend);
 
 // As history_rows; NULL after a failure.
-json_t *load_history(const Places *places);
+json_t *load_history(const Paths *paths);
 
 // A new array of those rows that are for the lab's files in `work_folder`.
 json_t *rows_of_folder(const json_t *rows, const char *work_folder, const Lab *lab);
 
 // The last row of `rows` for the lab's files in the default work folder, or NULL.
-const json_t *latest_own_result(const json_t *rows, const Places *places, const Lab *lab);
+const json_t *latest_own_result(const json_t *rows, const Paths *paths, const Lab *lab);
 
 // NULL if all have passed.
-const Lab *first_unpassed_lab(const Catalog *catalog, const Places *places);
+const Lab *first_unpassed_lab(const Catalog *catalog, const Paths *paths);
 
 // The whole result behind one of those rows; NULL if there is none.
-json_t *load_result(const Places *places, const json_t *row);
+json_t *load_result(const Paths *paths, const json_t *row);
 
 // Prints the text and frees it.
 void print_text(Text *text, FILE *stream);

@@ -31,12 +31,12 @@ static void print_table(const json_t *labs) {
   }
 }
 
-static void show_labs(const Catalog *catalog, const Places *places, bool is_json) {
-  json_t *rows = load_history(places); // the labs are worth listing even without it
+static void show_labs(const Catalog *catalog, const Paths *paths, bool is_json) {
+  json_t *rows = load_history(paths); // the labs are worth listing even without it
   json_t *labs = json_array();
   for (size_t i = 0; i < catalog->count; i++) {
     const Lab *lab = &catalog->labs[i];
-    json_array_append_new(labs, describe_lab(lab, latest_own_result(rows, places, lab)));
+    json_array_append_new(labs, describe_lab(lab, latest_own_result(rows, paths, lab)));
   }
   json_t *whole = json_pack("{si so}", "format", RESULT_FORMAT, "labs", labs);
   if (is_json)
@@ -47,12 +47,12 @@ static void show_labs(const Catalog *catalog, const Places *places, bool is_json
   json_decref(rows);
 }
 
-static int list(const Places *places, int argc, char **argv) {
+static int list(const Paths *paths, int argc, char **argv) {
   bool is_json;
   if (!parse_only_flag(argc, argv, "json", &is_json)) return EXIT_USAGE;
   Catalog catalog;
-  int status = load_named_labs(&catalog, places, argc, argv);
-  if (status == EXIT_PASSED) show_labs(&catalog, places, is_json);
+  int status = load_named_labs(&catalog, paths, argc, argv);
+  if (status == EXIT_PASSED) show_labs(&catalog, paths, is_json);
   catalog_free(&catalog);
   return status;
 }

@@ -33,11 +33,11 @@ static int run_command(const Command *command, int argc, char **argv) {
     fputs(command->help, stdout);
     return EXIT_PASSED;
   }
-  Places places;
+  Paths paths;
   Text error = {0};
-  int status = places_find(&places, &error) ? command->run(&places, argc, argv)
-                                            : fault_error("%s", text_string(&error));
-  places_free(&places);
+  int status = paths_find(&paths, &error) ? command->run(&paths, argc, argv)
+                                          : fault_error("%s", text_string(&error));
+  paths_free(&paths);
   text_free(&error);
   return status;
 }

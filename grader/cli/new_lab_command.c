@@ -16,8 +16,7 @@ static const Lab *choose_model(const Catalog *catalog, const char *like) {
   return like ? NULL : &catalog->labs[0];
 }
 
-static int add_lab(const Places *places, const Catalog *catalog, const char *word,
-                   const char *like) {
+static int add_lab(const Paths *paths, const Catalog *catalog, const char *word, const char *like) {
   long last_number = 0;
   for (size_t i = 0; i < catalog->count; i++) {
     const char *existing = catalog->labs[i].name;
@@ -29,7 +28,7 @@ static int add_lab(const Places *places, const Catalog *catalog, const char *wor
   char *name = format_string("%02ld-%s", last_number + 1, word);
   Text error = {0};
   int status = EXIT_PASSED;
-  if (copy_lab(places->kit, model, name, &error))
+  if (copy_lab(paths->kit, model, name, &error))
     printf("Made labs/%s and solutions/%s, as a copy of %s.\n"
            "docs/writing-a-lab.md says what to edit; `gpulab verify %s` checks it.\n",
            name, name, model->name, word);
@@ -40,15 +39,15 @@ static int add_lab(const Places *places, const Catalog *catalog, const char *wor
   return status;
 }
 
-static int new_lab(const Places *places, int argc, char **argv) {
+static int new_lab(const Paths *paths, int argc, char **argv) {
   const char *like;
   if (!parse_only_value(argc, argv, "like", &like)) return EXIT_USAGE;
   if (argc - optind != 1 || !is_lab_word(argv[optind]))
     return usage_error("new-lab takes one name of up to 30 lower-case letters, digits and hyphens, "
                        "starting with a letter, as in `gpulab new-lab stencil`");
   Catalog catalog;
-  int status = load_all_labs(&catalog, places);
-  if (status == EXIT_PASSED) status = add_lab(places, &catalog, argv[optind], like);
+  int status = load_all_labs(&catalog, paths);
+  if (status == EXIT_PASSED) status = add_lab(paths, &catalog, argv[optind], like);
   catalog_free(&catalog);
   return status;
 }

@@ -13,18 +13,18 @@
 #include "grader/render/html/student_report.h"
 #include "grader/result/result.h"
 
-static int report_on_student(Text *page, const Places *places, const Catalog *catalog,
+static int report_on_student(Text *page, const Paths *paths, const Catalog *catalog,
                              const char *work) {
-  json_t *rows = load_history(places), *own_rows = json_array(), *results = json_array();
+  json_t *rows = load_history(paths), *own_rows = json_array(), *results = json_array();
   int status = rows ? EXIT_PASSED : EXIT_FAULT;
   for (size_t i = 0; rows && i < catalog->count; i++) {
     json_t *lab_rows = rows_of_folder(rows, work, &catalog->labs[i]);
     json_array_append_new(
-        results, load_result(places, json_array_get(lab_rows, json_array_size(lab_rows) - 1)));
+        results, load_result(paths, json_array_get(lab_rows, json_array_size(lab_rows) - 1)));
     json_array_extend(own_rows, lab_rows);
     json_decref(lab_rows);
   }
-  if (rows) write_student_report(page, places, catalog, work, own_rows, results);
+  if (rows) write_student_report(page, paths, catalog, work, own_rows, results);
   json_decref(results);
   json_decref(own_rows);
   json_decref(rows);
@@ -58,18 +58,18 @@ static int report_on_class(Text *page, const char *folder) {
   return status;
 }
 
-static int make_page(Text *page, const Places *places, const char *class_folder, const char *from) {
+static int make_page(Text *page, const Paths *paths, const char *class_folder, const char *from) {
   if (class_folder) return report_on_class(page, class_folder);
-  char *work = from ? copy_string(from) : default_work_folder(places);
+  char *work = from ? copy_string(from) : default_work_folder(paths);
   Catalog catalog;
-  int status = load_all_labs(&catalog, places);
-  if (status == EXIT_PASSED) status = report_on_student(page, places, &catalog, work);
+  int status = load_all_labs(&catalog, paths);
+  if (status == EXIT_PASSED) status = report_on_student(page, paths, &catalog, work);
   catalog_free(&catalog);
   free(work);
   return status;
 }
 
-static int report(const Places *places, int argc, char **argv) {
+static int report(const Paths *paths, int argc, char **argv) {
   const struct option known[] = {
       {"from", required_argument, NULL, 'f'}, {"out", required_argument, NULL, 'o'}, {0}};
   const char *from = NULL, *out = "report.html";
@@ -81,7 +81,7 @@ static int report(const Places *places, int argc, char **argv) {
     return usage_error("report takes one class folder, or --from");
   if (from && !is_folder(from)) return usage_error("--from %s: there is no such folder", from);
   Text page = {0};
-  int status = make_page(&page, places, argv[optind], from);
+  int status = make_page(&page, paths, argv[optind], from);
   if (status == EXIT_PASSED && !write_file(out, text_string(&page), page.length))
     status = fault_error("cannot write %s: %s", out, strerror(errno));
   if (status == EXIT_PASSED) printf("Wrote %s.\n", out);

@@ -114,12 +114,12 @@ static int parse_request(int argc, char **argv, RunRequest *request) {
   return EXIT_PASSED;
 }
 
-static int check_devices(const Places *places, const StringList *devices) {
+static int check_devices(const Paths *paths, const StringList *devices) {
   int status = EXIT_PASSED;
   Text error = {0};
   for (size_t i = 0; i < devices->count && status == EXIT_PASSED; i++) {
     Profile profile;
-    if (!emulation_load_profile(places, devices->items[i], &profile, &error))
+    if (!emulation_load_profile(paths, devices->items[i], &profile, &error))
       status = usage_error("%s", text_string(&error));
   }
   text_free(&error);
@@ -142,7 +142,7 @@ static void drop_cuda_libraries(StringList *link_flags) {
   *link_flags = kept;
 }
 
-static int choose_target(const Places *places, RunRequest *request) {
+static int choose_target(const Paths *paths, RunRequest *request) {
   bool seeks_gpu = request->backend == BACKEND_GPU ||
                    (request->backend == BACKEND_AUTO && !wants_emulator(request));
   Gpu gpu = seeks_gpu ? gpu_find() : (Gpu){0};
@@ -152,7 +152,7 @@ static int choose_target(const Places *places, RunRequest *request) {
   request->build.capability = gpu.found ? gpu.capability : EMULATED_CAPABILITY;
   if (gpu.found) return EXIT_PASSED;
   drop_cuda_libraries(&request->build.link_flags);
-  return check_devices(places, &request->devices);
+  return check_devices(paths, &request->devices);
 }
 
 static int refuse_unsupported(const char *message) {
@@ -161,11 +161,11 @@ static int refuse_unsupported(const char *message) {
       "this program needs a real GPU; docs/emulator.md lists what the emulator runs");
 }
 
-static int build_program(const Places *places, Build *build) {
-  Toolchain toolchain = toolchain_find(places);
-  list_add_format(&build->flags, "-I%s/common/include", places->kit); // so that a lab's file builds
+static int build_program(const Paths *paths, Build *build) {
+  Toolchain toolchain = toolchain_find(paths);
+  list_add_format(&build->flags, "-I%s/common/include", paths->kit); // so that a lab's file builds
   list_add(&build->flags, "--extended-lambda"); // programs that use Thrust often need it
-  build_all(places, &toolchain, &build, 1);
+  build_all(paths, &toolchain, &build, 1);
   toolchain_free(&toolchain);
   const char *log = text_string(&build->log);
   bool may_be_ours = build->status != BUILD_DONE && build->target == TARGET_EMULATOR;
@@ -238,7 +238,7 @@ static int present(const RunRequest *request, const EmulationReport *report, con
   return findings_error_count(&report->findings) ? EXIT_WORK_FAILED : status_of(program);
 }
 
-static int run_on_emulator(const Places *places, const RunRequest *request) {
+static int run_on_emulator(const Paths *paths, const RunRequest *request) {
   enum { PATIENCE_AFTER_SIGNAL_SECONDS = 2 };
   EmulationOptions options = {.program = request->build.program,
                               .profiles = (const char *const *)request->devices.items,
@@ -247,7 +247,7 @@ static int run_on_emulator(const Places *places, const RunRequest *request) {
   Text error = {0};
   Child program = {0};
   EmulationReport report = {0};
-  Emulation *emulation = emulation_start(places, &options, &error);
+  Emulation *emulation = emulation_start(paths, &options, &error);
   bool ran = emulation && run_program(request, emulation, &program);
   if (emulation && !ran) text_append(&error, "cannot start the program: %s", strerror(errno));
 
@@ -279,14 +279,14 @@ static int run_on_gpu(const RunRequest *request) {
   return status;
 }
 
-static int run(const Places *places, int argc, char **argv) {
+static int run(const Paths *paths, int argc, char **argv) {
   RunRequest request = {0};
   int status = parse_request(argc, argv, &request);
-  if (status == EXIT_PASSED) status = choose_target(places, &request);
-  if (status == EXIT_PASSED) status = build_program(places, &request.build);
+  if (status == EXIT_PASSED) status = choose_target(paths, &request);
+  if (status == EXIT_PASSED) status = build_program(paths, &request.build);
   if (status == EXIT_PASSED)
     status = request.build.target == TARGET_GPU ? run_on_gpu(&request)
-                                                : run_on_emulator(places, &request);
+                                                : run_on_emulator(paths, &request);
   build_free(&request.build);
   list_free(&request.arguments);
   list_free(&request.devices);

@@ -40,13 +40,13 @@ static int verify_labs(const Catalog *catalog, Session *session, const VerifyOpt
   return tally.failed > 0 ? EXIT_WORK_FAILED : EXIT_PASSED;
 }
 
-static int verify(const Places *places, int argc, char **argv) {
+static int verify(const Paths *paths, int argc, char **argv) {
   VerifyOptions options = {0};
   BackendChoice backend = BACKEND_AUTO;
-  Session session = {.places = places, .seed = fresh_seed()};
+  Session session = {.paths = paths, .seed = fresh_seed()};
   if (!parse_options(argc, argv, &options, &backend, &session.seed)) return EXIT_USAGE;
   Catalog catalog;
-  int status = load_named_labs(&catalog, places, argc, argv);
+  int status = load_named_labs(&catalog, paths, argc, argv);
   if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, backend);
   if (status == EXIT_PASSED) status = verify_labs(&catalog, &session, &options);
   session_free(&session);

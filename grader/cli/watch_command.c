@@ -15,7 +15,7 @@
 enum { POLL_MS = 200, FILE_SAVED = -2, END_OF_INPUT_KEY = 4 };
 
 typedef struct {
-  const Places *places;
+  const Paths *paths;
   Catalog catalog;
   const char *backend;
   char *work;
@@ -57,7 +57,7 @@ static int wait_for_key_or_save(const Watch *watch) {
 // behind.
 static void run_gpulab(const Watch *watch, const char *command, bool takes_backend) {
   ChildOptions options = {.attached = true};
-  list_add_format(&options.arguments, "%s/gpulab", watch->places->programs);
+  list_add_format(&options.arguments, "%s/gpulab", watch->paths->programs);
   list_add(&options.arguments, command);
   list_add(&options.arguments, watch->catalog.labs[watch->current].name);
   if (takes_backend) list_add_format(&options.arguments, "--backend=%s", watch->backend);
@@ -70,13 +70,13 @@ static void run_gpulab(const Watch *watch, const char *command, bool takes_backe
 }
 
 static void show_progress(const Watch *watch) {
-  json_t *rows = load_history(watch->places);
+  json_t *rows = load_history(watch->paths);
   size_t passed = 0;
   bool current_has_passed = false;
   printf("\n[");
   for (size_t i = 0; i < watch->catalog.count; i++) {
     bool has_passed =
-        verdict_at(latest_own_result(rows, watch->places, &watch->catalog.labs[i])) == VERDICT_PASS;
+        verdict_at(latest_own_result(rows, watch->paths, &watch->catalog.labs[i])) == VERDICT_PASS;
     passed += has_passed;
     if (i == watch->current) current_has_passed = has_passed;
     putchar(has_passed ? '#' : i == watch->current ? '>' : '.');
@@ -114,24 +114,24 @@ static void watch_labs(Watch *watch) {
 
 static int choose_first_lab(Watch *watch, int argc, char **argv) {
   Catalog named = {0};
-  int status = optind < argc ? load_named_labs(&named, watch->places, argc, argv) : EXIT_PASSED;
+  int status = optind < argc ? load_named_labs(&named, watch->paths, argc, argv) : EXIT_PASSED;
   const Lab *first =
-      named.count > 0 ? named.labs : first_unpassed_lab(&watch->catalog, watch->places);
+      named.count > 0 ? named.labs : first_unpassed_lab(&watch->catalog, watch->paths);
   for (size_t i = 0; first && i < watch->catalog.count; i++)
     if (strcmp(watch->catalog.labs[i].name, first->name) == 0) watch->current = i;
   catalog_free(&named);
   return status;
 }
 
-static int watch_command(const Places *places, int argc, char **argv) {
-  Watch watch = {.places = places};
+static int watch_command(const Paths *paths, int argc, char **argv) {
+  Watch watch = {.paths = paths};
   BackendChoice unused;
   if (!parse_only_value(argc, argv, "backend", &watch.backend)) return EXIT_USAGE;
   if (!watch.backend) watch.backend = "auto";
   if (!parse_backend(watch.backend, &unused)) return EXIT_USAGE;
   if (argc - optind > 1) return usage_error("watch starts at one lab");
-  watch.work = default_work_folder(places);
-  int status = load_all_labs(&watch.catalog, places);
+  watch.work = default_work_folder(paths);
+  int status = load_all_labs(&watch.catalog, paths);
   if (status == EXIT_PASSED) status = choose_first_lab(&watch, argc, argv);
   if (status == EXIT_PASSED) watch_labs(&watch);
   catalog_free(&watch.catalog);

@@ -20,14 +20,14 @@ static int conclude(bool succeeded, Text *report, Text *error) {
   return status;
 }
 
-static int init(const Places *places, int argc, char **argv) {
+static int init(const Paths *paths, int argc, char **argv) {
   if (!has_one_argument(argc, argv, "my-course")) return EXIT_USAGE;
   Catalog catalog;
-  int status = load_all_labs(&catalog, places);
+  int status = load_all_labs(&catalog, paths);
   if (status == EXIT_PASSED) {
-    Toolchain toolchain = toolchain_find(places);
+    Toolchain toolchain = toolchain_find(paths);
     Text report = {0}, error = {0};
-    bool filled = workspace_fill(argv[optind], places, &toolchain, &catalog, &report, &error);
+    bool filled = workspace_fill(argv[optind], paths, &toolchain, &catalog, &report, &error);
     text_append(&report, "There, read labs/%s/README.md and run `gpulab watch`.\n",
                 catalog.labs[0].name);
     status = conclude(filled, &report, &error);
@@ -37,13 +37,13 @@ static int init(const Places *places, int argc, char **argv) {
   return status;
 }
 
-static int reset(const Places *places, int argc, char **argv) {
+static int reset(const Paths *paths, int argc, char **argv) {
   if (!has_one_argument(argc, argv, "saxpy")) return EXIT_USAGE;
   Catalog catalog;
-  int status = load_named_labs(&catalog, places, argc, argv);
+  int status = load_named_labs(&catalog, paths, argc, argv);
   if (status == EXIT_PASSED) {
     Text report = {0}, error = {0};
-    status = conclude(workspace_reset(places, &catalog.labs[0], &report, &error), &report, &error);
+    status = conclude(workspace_reset(paths, &catalog.labs[0], &report, &error), &report, &error);
   }
   catalog_free(&catalog);
   return status;

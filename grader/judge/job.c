@@ -11,13 +11,13 @@
 #include "grader/result/result.h"
 
 // The source that makes the lab header's entries known to the harness. Returns NULL on failure.
-static char *write_entries(const Places *places, const Lab *lab) {
+static char *write_entries(const Paths *paths, const Lab *lab) {
   char *text = format_string("#define GPULAB_HARNESS\n#include \"common/harness/entry.h\"\n"
                              "#include \"labs/%s/%s\"\n",
                              lab->name, lab->header);
   Hasher hasher = hash_begin();
   hash_string(&hasher, text);
-  char *path = format_string("%s/%s.c", places->cache, hash_end(&hasher).hex);
+  char *path = format_string("%s/%s.c", paths->cache, hash_end(&hasher).hex);
   if (!replace_file(path, text, strlen(text))) {
     free(path);
     path = NULL;
@@ -34,16 +34,16 @@ static Build student_build(const Job *job, const Session *session, Target target
     if (is_source_file(job->lab->files.items[i]))
       list_add_format(&build.sources, "%s/%s", job->submission.snapshot, job->lab->files.items[i]);
   list_add_format(&build.flags, "-I%s", job->lab->folder);
-  list_add_format(&build.flags, "-I%s/common/include", session->places->kit);
+  list_add_format(&build.flags, "-I%s/common/include", session->paths->kit);
   return build;
 }
 
 static void plan_builds(Job *job, const Session *session) {
   const Lab *lab = job->lab;
-  char *entries = write_entries(session->places, lab);
+  char *entries = write_entries(session->paths, lab);
   if (!entries) {
     text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL), "Cannot write to %s: %s.",
-                session->places->cache, strerror(errno));
+                session->paths->cache, strerror(errno));
     return;
   }
   job->check = (Build){.target = TARGET_PLUGIN};
@@ -60,7 +60,7 @@ void job_begin(Job *job, const Session *session, const Lab *lab, const char *fol
   *job = (Job){.lab = lab};
   job->evidence.budgets = allocate(lab->budget_count, sizeof *job->evidence.budgets);
   Text error = {0};
-  Places own = places_for_student(session->places);
+  Paths own = paths_for_student(session->paths);
   SubmissionStatus status =
       submission_take(&job->submission, &own, lab, folder, first_file, &error);
   if (status == SUBMISSION_TAKEN) {
@@ -80,7 +80,7 @@ void jobs_build(Job *jobs, size_t count, const Session *session) {
     for (size_t j = 0; j < COUNT_OF(own); j++)
       if (own[j]->kit_sources.count > 0) *APPEND(builds, build_count) = own[j];
   }
-  build_all(session->places, &session->toolchain, builds, build_count);
+  build_all(session->paths, &session->toolchain, builds, build_count);
   free(builds);
 }
 

@@ -25,7 +25,7 @@ static void append_remedy(Text *message) {
 bool machine_prepare(Session *session, const Catalog *catalog, GpuPolicy policy, Text *message) {
   bool wants_gpu = policy != USE_NO_GPU && has_cuda_lab(catalog);
   if (wants_gpu) session->gpu = gpu_find();
-  session->toolchain = toolchain_find(session->places);
+  session->toolchain = toolchain_find(session->paths);
   if (!wants_gpu) return true;
   if (!session->gpu.found) {
     // With no driver, or no card for it, the emulator is the expected choice and needs no word.

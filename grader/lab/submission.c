@@ -65,7 +65,7 @@ static bool write_copies(const Submission *submission, const Lab *lab, const Str
   return written;
 }
 
-SubmissionStatus submission_take(Submission *submission, const Places *places, const Lab *lab,
+SubmissionStatus submission_take(Submission *submission, const Paths *paths, const Lab *lab,
                                  const char *folder, const char *first_file, Text *error) {
   *submission = (Submission){.folder = copy_string(folder)};
   StringList sources = {0};
@@ -77,10 +77,10 @@ SubmissionStatus submission_take(Submission *submission, const Places *places, c
       hash_string(&hasher, sources.items[i]);
     }
     submission->hash = hash_end(&hasher);
-    submission->snapshot = path_join(places->cache, submission->hash.hex);
+    submission->snapshot = path_join(paths->cache, submission->hash.hex);
     status = write_copies(submission, lab, &sources) ? SUBMISSION_TAKEN : SUBMISSION_FAULT;
     if (status == SUBMISSION_FAULT)
-      text_append(error, "Cannot write to %s: %s.", places->cache, strerror(errno));
+      text_append(error, "Cannot write to %s: %s.", paths->cache, strerror(errno));
   }
   list_free(&sources);
   return status;

@@ -4,7 +4,7 @@
 
 #include "grader/lab/lab.h"
 #include "grader/os/hash.h"
-#include "grader/os/places.h"
+#include "grader/os/paths.h"
 #include "grader/os/source_view.h"
 
 enum { MAX_SOURCE_BYTES = 1 << 20 };
@@ -20,7 +20,7 @@ typedef enum { SUBMISSION_TAKEN, SUBMISSION_UNREADABLE, SUBMISSION_FAULT } Submi
 
 // Takes the lab's files from `folder` itself, but the first from the path `first_file` unless that
 // is NULL. Call submission_free whatever it returns.
-SubmissionStatus submission_take(Submission *submission, const Places *places, const Lab *lab,
+SubmissionStatus submission_take(Submission *submission, const Paths *paths, const Lab *lab,
                                  const char *folder, const char *first_file, Text *error);
 void submission_free(Submission *submission);
 

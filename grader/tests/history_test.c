@@ -17,7 +17,7 @@ static void run_sql(const char *sql) {
 }
 
 static sqlite3 *open_history(Text *error) {
-  return history_open(&(Places){.data = (char *)scratch_folder()}, error);
+  return history_open(&(Paths){.data = (char *)scratch_folder()}, error);
 }
 
 static void restore_format_1(void) {

@@ -15,7 +15,7 @@
 
 // The steps of several builds, each distinct step once.
 typedef struct {
-  const Places *places;
+  const Paths *paths;
   const Toolchain *toolchain;
   Step *steps;
   size_t count, finished;
@@ -41,19 +41,19 @@ static size_t plan_step(Plan *plan, StringList command, bool compiles, bool is_u
 static void run_new_steps(Plan *plan) {
 #pragma omp parallel for schedule(dynamic)
   for (size_t i = plan->finished; i < plan->count; i++)
-    step_run(&plan->steps[i], plan->places, plan->toolchain);
+    step_run(&plan->steps[i], plan->paths, plan->toolchain);
   plan->finished = plan->count;
 }
 
-static void add_stand_in_sources(const Places *places, StringList *sources) {
-  char *folder = path_join(places->kit, "common/emulator/cudart");
+static void add_stand_in_sources(const Paths *paths, StringList *sources) {
+  char *folder = path_join(paths->kit, "common/emulator/cudart");
   list_folder(folder, ".c", sources);
   free(folder);
 }
 
 // A confined tool sees only copies. This replaces each path that follows `prefix` with its copy's.
 static void import_paths(const Plan *plan, Build *build, StringList *words, const char *prefix) {
-  const Sandbox *sandbox = build->sources.count > 0 ? plan->places->sandbox : NULL;
+  const Sandbox *sandbox = build->sources.count > 0 ? plan->paths->sandbox : NULL;
   for (size_t i = 0; sandbox && i < words->count && build->status == BUILD_DONE; i++) {
     if (!starts_with(words->items[i], prefix)) continue;
     char *copy = sandbox_import(sandbox, words->items[i] + strlen(prefix));
@@ -78,9 +78,9 @@ static void plan_compiles(Plan *plan, Build *build, Recipe *recipe) {
   StringList sources = {0};
   list_add_all(&sources, &build->sources);
   list_add_all(&sources, &build->kit_sources);
-  if (build->target == TARGET_EMULATOR) add_stand_in_sources(plan->places, &sources);
+  if (build->target == TARGET_EMULATOR) add_stand_in_sources(plan->paths, &sources);
   for (size_t i = 0; i < sources.count; i++) {
-    StringList command = compile_command(plan->places, plan->toolchain, build, sources.items[i],
+    StringList command = compile_command(plan->paths, plan->toolchain, build, sources.items[i],
                                          i >= build->sources.count);
     *APPEND(recipe->compile_steps, recipe->compile_count) =
         plan_step(plan, command, true, i < build->sources.count);
@@ -91,16 +91,16 @@ static void plan_compiles(Plan *plan, Build *build, Recipe *recipe) {
 // A full disk or a broken toolkit also makes a compiler fail. Compiling an empty file of the same
 // language tells that apart from a mistake in the user's code.
 static bool compiler_works(const Plan *plan, const Build *build, const char *source) {
-  char *scratch = make_scratch_folder(places_for_student(plan->places).cache);
+  char *scratch = make_scratch_folder(paths_for_student(plan->paths).cache);
   if (!scratch) return false;
-  if (plan->places->sandbox) chmod(scratch, 0755); // the compiler may run as another user
+  if (plan->paths->sandbox) chmod(scratch, 0755); // the compiler may run as another user
   const char *extension = strrchr(source, '.');
   char *empty = format_string("%s/empty%s", scratch, extension ? extension : ".c");
   Step step =
-      step_make(plan->toolchain,
-                compile_command(plan->places, plan->toolchain, build, empty, false), true, true);
+      step_make(plan->toolchain, compile_command(plan->paths, plan->toolchain, build, empty, false),
+                true, true);
   bool works = write_file(empty, "\n", 1);
-  if (works) step_run(&step, plan->places, plan->toolchain);
+  if (works) step_run(&step, plan->paths, plan->toolchain);
   works = works && step.status == STEP_DONE;
   step_free(&step);
   remove_tree(scratch);
@@ -144,9 +144,8 @@ static void take_link(Build *build, const Step *link) {
   text_append(&build->log, "%s", log);
 }
 
-void build_all(const Places *places, const Toolchain *toolchain, Build *const *builds,
-               size_t count) {
-  Plan plan = {.places = places, .toolchain = toolchain};
+void build_all(const Paths *paths, const Toolchain *toolchain, Build *const *builds, size_t count) {
+  Plan plan = {.paths = paths, .toolchain = toolchain};
   Recipe *recipes = allocate(count, sizeof *recipes);
   for (size_t i = 0; i < count; i++) plan_compiles(&plan, builds[i], &recipes[i]);
   run_new_steps(&plan);
@@ -159,7 +158,7 @@ void build_all(const Places *places, const Toolchain *toolchain, Build *const *b
   for (size_t i = 0; i < plan.count; i++) step_free(&plan.steps[i]);
   free(plan.steps);
   free(recipes);
-  if (!places->sandbox) cache_prune(places); // a class adds next to nothing to the cache
+  if (!paths->sandbox) cache_prune(paths); // a class adds next to nothing to the cache
 }
 
 void build_free(Build *build) {

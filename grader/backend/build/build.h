@@ -37,6 +37,5 @@ typedef struct {
   Text log;            // what the compilers said about `sources`, or the cause of a fault
 } Build;
 
-void build_all(const Places *places, const Toolchain *toolchain, Build *const *builds,
-               size_t count);
+void build_all(const Paths *paths, const Toolchain *toolchain, Build *const *builds, size_t count);
 void build_free(Build *build);

@@ -42,7 +42,7 @@ static const char *optimisation_flags(const Build *build) {
   return build->sanitize ? "-O0 -march=native" : "-O3 -march=native";
 }
 
-StringList compile_command(const Places *places, const Toolchain *toolchain, const Build *build,
+StringList compile_command(const Paths *paths, const Toolchain *toolchain, const Build *build,
                            const char *source, bool is_kit_source) {
   StringList command = begin_command(toolchain, build->target);
   list_add_words(&command, optimisation_flags(build));
@@ -57,8 +57,8 @@ StringList compile_command(const Places *places, const Toolchain *toolchain, con
     list_add_words(&command, "-fPIC -ffp-contract=off");
   }
   if (is_kit_source) {
-    list_add_format(&command, "-I%s", places->kit);
-    list_add_format(&command, "-I%s/common/include", places->kit);
+    list_add_format(&command, "-I%s", paths->kit);
+    list_add_format(&command, "-I%s/common/include", paths->kit);
     if (ends_with(source, ".c")) list_add(&command, "-D_GNU_SOURCE");
   } else {
     // Lines, but no variables. With DWARF 5, addr2line and ld give a file's first function the

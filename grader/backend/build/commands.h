@@ -3,7 +3,7 @@
 
 #include "grader/backend/build/build.h"
 
-StringList compile_command(const Places *places, const Toolchain *toolchain, const Build *build,
+StringList compile_command(const Paths *paths, const Toolchain *toolchain, const Build *build,
                            const char *source, bool is_kit_source);
 StringList link_command(const Toolchain *toolchain, const Build *build, const StringList *objects);
 

@@ -60,7 +60,7 @@ static bool is_system_header(const char *path, const Toolchain *toolchain) {
          starts_with(path + strlen(toolchain->toolkit_folder), "/bin/../");
 }
 
-static void name_result(Step *step, const Places *places, const Toolchain *toolchain,
+static void name_result(Step *step, const Paths *paths, const Toolchain *toolchain,
                         const Text *rule) {
   list_free(&step->files_read);
   parse_make_rule(text_string(rule), &step->files_read);
@@ -71,18 +71,18 @@ static void name_result(Step *step, const Places *places, const Toolchain *toolc
       hash_file(&hasher, step->files_read.items[i]);
   free(step->result);
   step->result =
-      format_string("%s/%s%s", places->cache, hash_end(&hasher).hex, step->compiles ? ".o" : "");
+      format_string("%s/%s%s", paths->cache, hash_end(&hasher).hex, step->compiles ? ".o" : "");
 }
 
 static bool mark_used(const char *path) { return utimensat(AT_FDCWD, path, NULL, 0) == 0; }
 
-static bool fetch(Step *step, const Places *places, const Toolchain *toolchain,
+static bool fetch(Step *step, const Paths *paths, const Toolchain *toolchain,
                   const char *rule_path) {
   Text rule = {0};
   bool found =
       !step->compiles || (mark_used(rule_path) && read_file(rule_path, MAX_RULE_BYTES, &rule));
   if (found) {
-    name_result(step, places, toolchain, &rule);
+    name_result(step, paths, toolchain, &rule);
     found = mark_used(step->result);
   }
   if (found) {
@@ -152,50 +152,50 @@ static bool take_over(const char *output) {
   return taken;
 }
 
-static bool store(Step *step, const Places *places, const Toolchain *toolchain, const char *output,
+static bool store(Step *step, const Paths *paths, const Toolchain *toolchain, const char *output,
                   const char *new_rule_path, const char *rule_path) {
   Text rule = {0};
   bool stored = !step->compiles || (read_file(new_rule_path, MAX_RULE_BYTES, &rule) &&
                                     rename(new_rule_path, rule_path) == 0);
-  name_result(step, places, toolchain, &rule);
+  name_result(step, paths, toolchain, &rule);
   char *log_path = format_string("%s.log", step->result);
   if (stored && step->log.length > 0)
     stored = replace_file(log_path, step->log.bytes, step->log.length);
-  stored = stored && (!places->sandbox || take_over(output)) && rename(output, step->result) == 0;
+  stored = stored && (!paths->sandbox || take_over(output)) && rename(output, step->result) == 0;
   free(log_path);
   text_free(&rule);
   return stored;
 }
 
-static void make_result(Step *step, const Places *places, const Toolchain *toolchain,
+static void make_result(Step *step, const Paths *paths, const Toolchain *toolchain,
                         const char *rule_path) {
-  char *scratch = make_scratch_folder(places->cache);
+  char *scratch = make_scratch_folder(paths->cache);
   bool cache_works = scratch != NULL;
   if (scratch) {
     char *output = path_join(scratch, "result"), *new_rule_path = path_join(scratch, "rule");
-    step->status = run_tool(step, places->sandbox, scratch, output, new_rule_path);
+    step->status = run_tool(step, paths->sandbox, scratch, output, new_rule_path);
     if (step->status == STEP_DONE)
-      cache_works = store(step, places, toolchain, output, new_rule_path, rule_path);
+      cache_works = store(step, paths, toolchain, output, new_rule_path, rule_path);
     free(new_rule_path);
     free(output);
   }
   if (!cache_works) {
     step->status = STEP_FAULT;
-    text_append(&step->log, "cannot write to %s: %s\n", places->cache, strerror(errno));
+    text_append(&step->log, "cannot write to %s: %s\n", paths->cache, strerror(errno));
   }
   if (scratch) remove_tree(scratch);
   free(scratch);
 }
 
-void step_run(Step *step, const Places *shared, const Toolchain *toolchain) {
-  Places own = step->is_users ? places_for_student(shared) : *shared;
+void step_run(Step *step, const Paths *shared, const Toolchain *toolchain) {
+  Paths own = step->is_users ? paths_for_student(shared) : *shared;
   if (!step->is_users) own.sandbox = NULL;
-  const Places *places = &own;
-  char *rule_path = format_string("%s/%s.rule", places->cache, step->key.hex);
-  if (fetch(step, places, toolchain, rule_path))
+  const Paths *paths = &own;
+  char *rule_path = format_string("%s/%s.rule", paths->cache, step->key.hex);
+  if (fetch(step, paths, toolchain, rule_path))
     step->status = STEP_DONE;
   else
-    make_result(step, places, toolchain, rule_path);
+    make_result(step, paths, toolchain, rule_path);
   free(rule_path);
 }
 
@@ -213,10 +213,10 @@ static bool is_cache_entry(const char *name) {
          (starts_with(name, "scratch-") && strlen(name) == strlen("scratch-XXXXXX"));
 }
 
-void cache_prune(const Places *places) {
+void cache_prune(const Paths *paths) {
   enum { MAX_IDLE_SECONDS = 14 * 24 * 3600 };
   StringList entries = {0};
-  list_folder(places->cache, "", &entries);
+  list_folder(paths->cache, "", &entries);
   for (size_t i = 0; i < entries.count; i++) {
     struct stat status;
     if (is_cache_entry(path_name(entries.items[i])) && lstat(entries.items[i], &status) == 0 &&

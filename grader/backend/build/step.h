@@ -28,11 +28,11 @@ typedef struct {
 
 // Takes over `command`.
 Step step_make(const Toolchain *toolchain, StringList command, bool compiles, bool is_users);
-void step_run(Step *step, const Places *shared, const Toolchain *toolchain);
+void step_run(Step *step, const Paths *shared, const Toolchain *toolchain);
 void step_free(Step *step);
 
 // Adds the files named by a compiler's make rule.
 void parse_make_rule(const char *rule, StringList *files);
 
 // Removes what has not been used for two weeks.
-void cache_prune(const Places *places);
+void cache_prune(const Paths *paths);

@@ -21,27 +21,27 @@ static char *version_text(const char *program) {
   return text_release(&text);
 }
 
-static StringList nvcc_candidates(const Places *places) {
-  StringList paths = {0};
+static StringList nvcc_candidates(const Paths *paths) {
+  StringList candidates = {0};
   const char *chosen = getenv("NVCC");
   if (!chosen || !*chosen) chosen = NULL;
   if (chosen && strchr(chosen, '/')) {
-    list_add(&paths, chosen);
-    return paths;
+    list_add(&candidates, chosen);
+    return candidates;
   }
   char *on_path = find_program(chosen ? chosen : "nvcc");
-  if (on_path) list_add(&paths, on_path);
+  if (on_path) list_add(&candidates, on_path);
   free(on_path);
-  if (chosen) return paths;
+  if (chosen) return candidates;
   const char *variables[] = {"CUDA_HOME", "CUDA_PATH"};
   for (size_t i = 0; i < COUNT_OF(variables); i++)
-    if (getenv(variables[i])) list_add_format(&paths, "%s/bin/nvcc", getenv(variables[i]));
-  list_add_format(&paths, "%s/.toolkit/bin/nvcc", places->kit);
+    if (getenv(variables[i])) list_add_format(&candidates, "%s/bin/nvcc", getenv(variables[i]));
+  list_add_format(&candidates, "%s/.toolkit/bin/nvcc", paths->kit);
   // With GPULAB_KIT set, the kit that gpulab was built in is another one.
-  list_add_format(&paths, "%s/../.toolkit/bin/nvcc", places->programs);
-  list_add_format(&paths, "%s/../../.toolkit/bin/nvcc", places->programs);
-  list_add_words(&paths, "/usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc");
-  return paths;
+  list_add_format(&candidates, "%s/../.toolkit/bin/nvcc", paths->programs);
+  list_add_format(&candidates, "%s/../../.toolkit/bin/nvcc", paths->programs);
+  list_add_words(&candidates, "/usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc");
+  return candidates;
 }
 
 static bool has_entry(const char *folder, const char *name) {
@@ -104,9 +104,9 @@ static char *describe_identity(const Toolchain *toolchain) {
   return text_release(&identity);
 }
 
-Toolchain toolchain_find(const Places *places) {
+Toolchain toolchain_find(const Paths *paths) {
   Toolchain toolchain = {0};
-  StringList candidates = nvcc_candidates(places);
+  StringList candidates = nvcc_candidates(paths);
   for (size_t i = 0; i < candidates.count && !toolchain.nvcc; i++)
     try_nvcc(&toolchain, candidates.items[i]);
   list_free(&candidates);

@@ -1,7 +1,7 @@
 // The compilers at hand.
 #pragma once
 
-#include "grader/os/places.h"
+#include "grader/os/paths.h"
 
 typedef struct {
   char *nvcc;           // NULL if there is none; may be a wrapper script
@@ -12,7 +12,7 @@ typedef struct {
 
 // Looks for nvcc at $NVCC alone if that is set; otherwise on PATH, under $CUDA_HOME and
 // $CUDA_PATH, in the kit's own .toolkit/ and in the usual system folders.
-Toolchain toolchain_find(const Places *places);
+Toolchain toolchain_find(const Paths *paths);
 void toolchain_free(Toolchain *toolchain);
 
 extern const char NO_NVCC_ADVICE[];

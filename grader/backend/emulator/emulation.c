@@ -28,14 +28,14 @@ struct Emulation {
   HostLines lines;
 };
 
-bool emulation_load_profile(const Places *places, const char *name, Profile *profile, Text *error) {
-  char *directory = path_join(places->kit, "common/emulator/card/profiles");
+bool emulation_load_profile(const Paths *paths, const char *name, Profile *profile, Text *error) {
+  char *directory = path_join(paths->kit, "common/emulator/card/profiles");
   bool loaded = profile_load(profile, directory, name, error);
   free(directory);
   return loaded;
 }
 
-static bool make_setup(const Places *places, const EmulationOptions *options, DeviceSetup *setup,
+static bool make_setup(const Paths *paths, const EmulationOptions *options, DeviceSetup *setup,
                        Text *error) {
   if (options->device_count > MAX_DEVICES) {
     text_append(error, "the emulator has at most %d devices", MAX_DEVICES);
@@ -56,7 +56,7 @@ static bool make_setup(const Places *places, const EmulationOptions *options, De
   setup->instruction_limit = options->instruction_limit;
   setup->skip_checks = options->skip_checks;
   for (size_t i = 0; i < options->device_count; i++)
-    if (!emulation_load_profile(places, options->profiles[i], &setup->profiles[i], error))
+    if (!emulation_load_profile(paths, options->profiles[i], &setup->profiles[i], error))
       return false;
   return true;
 }
@@ -101,15 +101,15 @@ static bool start_device(Emulation *emulation, const char *path, const DeviceSet
   return started;
 }
 
-Emulation *emulation_start(const Places *places, const EmulationOptions *options, Text *error) {
+Emulation *emulation_start(const Paths *paths, const EmulationOptions *options, Text *error) {
   DeviceSetup *setup = allocate(1, sizeof *setup);
   Emulation *emulation = NULL;
-  if (make_setup(places, options, setup, error)) {
+  if (make_setup(paths, options, setup, error)) {
     emulation = allocate(1, sizeof *emulation);
     emulation->lines.program = copy_string(options->program);
-    emulation->lines.sandbox = options->confined_in ? places->sandbox : NULL;
+    emulation->lines.sandbox = options->confined_in ? paths->sandbox : NULL;
     emulation->lines.scratch = options->confined_in;
-    char *path = path_join(places->programs, "gpulab-device");
+    char *path = path_join(paths->programs, "gpulab-device");
     if (!start_device(emulation, path, setup)) {
       text_append(error, "cannot start the emulated device %s: %s", path, strerror(errno));
       emulation_stop(emulation);

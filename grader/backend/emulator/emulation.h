@@ -4,7 +4,7 @@
 #include "common/diag/counters.h"
 #include "common/diag/finding.h"
 #include "common/emulator/card/profile.h"
-#include "grader/os/places.h"
+#include "grader/os/paths.h"
 
 typedef struct {
   const char *program;         // the executable that will run, for its source lines
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct Emulation Emulation;
 
 // Returns NULL with the cause in `error`.
-Emulation *emulation_start(const Places *places, const EmulationOptions *options, Text *error);
+Emulation *emulation_start(const Paths *paths, const EmulationOptions *options, Text *error);
 
 // The program must inherit these two descriptors, under any numbers, and have in its environment
 // the "NAME=VALUE" that emulation_variable gives for those numbers. The caller frees that.
@@ -75,7 +75,7 @@ int emulation_process(const Emulation *emulation);
 void emulation_stop(Emulation *emulation);
 
 // Loads one of the kit's profiles, or an .ini file. See profile_copy_seconds for the clock's model.
-bool emulation_load_profile(const Places *places, const char *name, Profile *profile, Text *error);
+bool emulation_load_profile(const Paths *paths, const char *name, Profile *profile, Text *error);
 
 // If a failed build's log shows a feature that the emulator lacks, returns a message like
 // EmulationReport.unsupported for the caller to free. Otherwise NULL.

@@ -19,7 +19,7 @@ static const char ASAN_OPTIONS[] = "ASAN_OPTIONS=halt_on_error=0:abort_on_error=
                                    "allocator_may_return_null=1:print_legend=0:color=never:"
                                    "verify_asan_link_order=0:protect_shadow_gap=0";
 
-static bool start_device(Runner *runner, const Places *places, const RunnerOptions *options,
+static bool start_device(Runner *runner, const Paths *paths, const RunnerOptions *options,
                          ChildOptions *child, Text *error) {
   StringList profiles = {0};
   list_add_words(&profiles, options->profiles);
@@ -27,8 +27,8 @@ static bool start_device(Runner *runner, const Places *places, const RunnerOptio
                              .profiles = (const char *const *)profiles.items,
                              .device_count = profiles.count,
                              .memory_limit = options->memory_bytes};
-  if (options->is_confined && places->sandbox) device.confined_in = runner->folder;
-  runner->emulation = emulation_start(places, &device, error);
+  if (options->is_confined && paths->sandbox) device.confined_in = runner->folder;
+  runner->emulation = emulation_start(paths, &device, error);
   list_free(&profiles);
   if (!runner->emulation) return false;
   int first_number = CHILD_FIRST_DESCRIPTOR + (int)child->descriptor_count;
@@ -40,7 +40,7 @@ static bool start_device(Runner *runner, const Places *places, const RunnerOptio
   return true;
 }
 
-static bool start_program(Runner *runner, const Places *places, const RunnerOptions *options,
+static bool start_program(Runner *runner, const Paths *paths, const RunnerOptions *options,
                           int its_channel, Text *error) {
   ChildOptions child = {.folder = runner->folder,
                         .descriptors = {its_channel, runner->arena_descriptor},
@@ -53,8 +53,8 @@ static bool start_program(Runner *runner, const Places *places, const RunnerOpti
   list_add(&child.environment, ASAN_OPTIONS);
   list_add(&child.environment, "UBSAN_OPTIONS=color=never");
   if (options->pins_threads) list_add(&child.environment, "OMP_PROC_BIND=true");
-  bool started = !options->profiles || start_device(runner, places, options, &child, error);
-  const Sandbox *sandbox = options->is_confined ? places->sandbox : NULL;
+  bool started = !options->profiles || start_device(runner, paths, options, &child, error);
+  const Sandbox *sandbox = options->is_confined ? paths->sandbox : NULL;
   ConfinedKind kind = options->launcher ? CONFINED_TOOL : CONFINED_PROGRAM;
   if (sandbox) list_add_format(&child.environment, "TMPDIR=%s", runner->folder);
   if (started && !(started = sandbox_start(sandbox, kind, options->uses_gpu, runner->folder,
@@ -71,12 +71,12 @@ static int make_arena(void) {
   return descriptor;
 }
 
-bool runner_open(Runner *runner, const Places *places, const RunnerOptions *options, Text *error) {
+bool runner_open(Runner *runner, const Paths *paths, const RunnerOptions *options, Text *error) {
   *runner = (Runner){.is_open = true,
                      .channel = -1,
                      .arena_descriptor = make_arena(),
                      .memory_bytes = options->memory_bytes,
-                     .folder = make_scratch_folder(places_for_student(places).cache)};
+                     .folder = make_scratch_folder(paths_for_student(paths).cache)};
   int ends[2];
   if (runner->arena_descriptor < 0 || !runner->folder ||
       socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -84,7 +84,7 @@ bool runner_open(Runner *runner, const Places *places, const RunnerOptions *opti
     return false;
   }
   runner->channel = ends[0];
-  bool started = start_program(runner, places, options, ends[1], error);
+  bool started = start_program(runner, paths, options, ends[1], error);
   close(ends[1]);
   if (!started) return false;
   Reply reply;

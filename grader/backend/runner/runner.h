@@ -28,7 +28,7 @@ typedef struct {
 } Runner;
 
 // Whatever goes wrong here is a fault: no student code has run yet. Call runner_close either way.
-bool runner_open(Runner *runner, const Places *places, const RunnerOptions *options, Text *error);
+bool runner_open(Runner *runner, const Paths *paths, const RunnerOptions *options, Text *error);
 
 // Lets the program exit by itself, so that its output is whole.
 void runner_finish(Runner *runner);

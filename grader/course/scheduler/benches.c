@@ -15,7 +15,7 @@ static int load_labs(Benches *benches, const Plan *plan) {
     if (!list_contains(&names, plan->labs.items[i])) list_add(&names, plan->labs.items[i]);
   Text error = {0};
   int status = EXIT_PASSED;
-  if (catalog_load(&benches->catalog, benches->places.kit, names.items, names.count, &error) !=
+  if (catalog_load(&benches->catalog, benches->paths.kit, names.items, names.count, &error) !=
       CATALOG_LOADED)
     status = fault_error("%s", text_string(&error));
   text_free(&error);
@@ -35,7 +35,7 @@ static StringList list_gpus(const Plan *plan) {
 
 static int add_bench(Benches *benches, const Plan *plan, const char *gpu) {
   Bench *bench = APPEND(benches->benches, benches->count);
-  *bench = (Bench){.session = {.places = &benches->places, .seed = plan->seed},
+  *bench = (Bench){.session = {.paths = &benches->paths, .seed = plan->seed},
                    .gpu = gpu ? copy_string(gpu) : NULL,
                    .gpu_lock = tmpfile()};
   if (!bench->gpu_lock) return fault_error("cannot make a temporary file: %s", strerror(errno));
@@ -75,10 +75,10 @@ static int measure_processor(Benches *benches) {
   return status;
 }
 
-int benches_prepare(Benches *benches, const Places *places, const Plan *plan) {
-  *benches = (Benches){.places = *places, .gate_lock = tmpfile(), .cores_lock = tmpfile()};
-  benches->places.sandbox = &benches->sandbox;
-  int status = prepare_sandbox(&benches->sandbox, plan->isolation, places, plan->work);
+int benches_prepare(Benches *benches, const Paths *paths, const Plan *plan) {
+  *benches = (Benches){.paths = *paths, .gate_lock = tmpfile(), .cores_lock = tmpfile()};
+  benches->paths.sandbox = &benches->sandbox;
+  int status = prepare_sandbox(&benches->sandbox, plan->isolation, paths, plan->work);
   benches->sandbox.compile_seconds = plan->compile_seconds;
   if (status == EXIT_PASSED &&
       (!benches->gate_lock || !benches->cores_lock || !sandbox_open(&benches->sandbox)))

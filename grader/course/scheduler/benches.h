@@ -13,7 +13,7 @@ typedef struct {
 } Bench;
 
 typedef struct {
-  Places places; // with the sandbox
+  Paths paths; // with the sandbox
   Sandbox sandbox;
   Catalog catalog; // the labs of the plan
   Bench *benches;
@@ -23,5 +23,5 @@ typedef struct {
 
 // Measures the ceilings first, so that all students start from the same. Prints its own errors and
 // returns an exit status. Call benches_free either way.
-int benches_prepare(Benches *benches, const Places *places, const Plan *plan);
+int benches_prepare(Benches *benches, const Paths *paths, const Plan *plan);
 void benches_free(Benches *benches);

@@ -17,7 +17,7 @@
 #include "grader/os/files.h"
 
 typedef struct {
-  const Places *places;
+  const Paths *paths;
   ClassOptions *options;
   Catalog kit;
   Roster roster;
@@ -34,7 +34,7 @@ static int fail(Class *class, int status) {
 }
 
 static int load_labs(Class *class) {
-  const char *kit = class->places->kit;
+  const char *kit = class->paths->kit;
   if (catalog_load(&class->kit, kit, NULL, 0, &class->error) != CATALOG_LOADED)
     return fail(class, EXIT_FAULT);
   const StringList *names = &class->options->labs;
@@ -51,7 +51,7 @@ static int check_sandbox(Class *class) {
   if (class->options->is_dry) return EXIT_PASSED;
   if (class->options->uses_slurm) return EXIT_PASSED; // each node has its own
   Sandbox sandbox;
-  int status = prepare_sandbox(&sandbox, class->options->plan.isolation, class->places,
+  int status = prepare_sandbox(&sandbox, class->options->plan.isolation, class->paths,
                                class->options->submissions);
   if (status == EXIT_PASSED) fprintf(stderr, "Sandbox: %s.\n", ISOLATION_NAMES[sandbox.isolation]);
   class->options->plan.isolation = sandbox.isolation;
@@ -144,7 +144,7 @@ static int enrol_class(Class *class) {
   for (size_t i = 0; i < class->kit.count; i++) {
     const Lab *lab = &class->kit.labs[i];
     if (!list_contains(&class->labs, lab->name)) continue;
-    editions[enrolment.lab_count] = lab_edition(&class->options->plan, class->places, lab);
+    editions[enrolment.lab_count] = lab_edition(&class->options->plan, class->paths, lab);
     enrolment.labs[enrolment.lab_count++] = lab;
   }
   int status = EXIT_PASSED;
@@ -163,7 +163,7 @@ static int grade_and_wrap_up(Class *class) {
   size_t graded = 0;
   int status = options->is_dry
                    ? EXIT_PASSED
-                   : grade_in_rounds(class->places, &options->plan, class->gradebook, &class->labs,
+                   : grade_in_rounds(class->paths, &options->plan, class->gradebook, &class->labs,
                                      options->uses_slurm ? &options->slurm_options : NULL, &graded);
   if (status == EXIT_PASSED)
     status = class_wrap_up(class->gradebook, options, &strays, graded);
@@ -173,10 +173,10 @@ static int grade_and_wrap_up(Class *class) {
   return status;
 }
 
-int class_grade(const Places *places, ClassOptions *options) {
+int class_grade(const Paths *paths, ClassOptions *options) {
   int (*const steps[])(Class *) = {load_labs, read_roster, take_in,     check_sandbox,
                                    open_out,  settle_seed, enrol_class, grade_and_wrap_up};
-  Class class = {.places = places, .options = options, .lock = -1};
+  Class class = {.paths = paths, .options = options, .lock = -1};
   int status = EXIT_PASSED;
   for (size_t i = 0; i < COUNT_OF(steps) && status == EXIT_PASSED; i++) status = steps[i](&class);
   sqlite3_close(class.gradebook);

@@ -14,4 +14,4 @@ typedef struct {
 } ClassOptions;
 
 // Prints its own errors and returns an exit status.
-int class_grade(const Places *places, ClassOptions *options);
+int class_grade(const Paths *paths, ClassOptions *options);

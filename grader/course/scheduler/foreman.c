@@ -70,11 +70,11 @@ static int await_one(Foreman *foreman) {
   return EXIT_PASSED;
 }
 
-int foreman_run(const Places *places, const Plan *plan, Collector *collect, void *context) {
+int foreman_run(const Paths *paths, const Plan *plan, Collector *collect, void *context) {
   if (plan->tasks.count == 0) return EXIT_PASSED;
   size_t jobs = plan->jobs ? plan->jobs : default_jobs();
   Foreman foreman = {.plan = plan, .workers = allocate(jobs, sizeof(Worker))};
-  int status = benches_prepare(&foreman.benches, places, plan);
+  int status = benches_prepare(&foreman.benches, paths, plan);
   // Each task's own compiling and judging keeps to its share of the cores.
   size_t at_once = jobs < plan->tasks.count ? jobs : plan->tasks.count;
   omp_set_num_threads((int)(((size_t)omp_get_num_procs() + at_once - 1) / at_once));

@@ -12,18 +12,18 @@
 enum { PLAN_FORMAT = 1, HASH_LENGTH = sizeof(Hash) - 1 };
 
 static void hash_folder(Hasher *hasher, const char *folder, const StringList *left_out) {
-  StringList paths = {0};
-  list_folder(folder, "", &paths);
-  for (size_t i = 0; i < paths.count; i++) {
-    const char *name = path_name(paths.items[i]);
+  StringList entries = {0};
+  list_folder(folder, "", &entries);
+  for (size_t i = 0; i < entries.count; i++) {
+    const char *name = path_name(entries.items[i]);
     if (ends_with(name, ".md") || ends_with(name, "~") || list_contains(left_out, name)) continue;
     hash_string(hasher, name);
-    hash_file(hasher, paths.items[i]);
+    hash_file(hasher, entries.items[i]);
   }
-  list_free(&paths);
+  list_free(&entries);
 }
 
-Hash lab_edition(const Plan *plan, const Places *places, const Lab *lab) {
+Hash lab_edition(const Plan *plan, const Paths *paths, const Lab *lab) {
   Hasher hasher = hash_begin();
   char *settings = format_string("%s %llu %d", lab->name, (unsigned long long)plan->seed,
                                  lab->is_cuda ? (int)plan->backend : 0);
@@ -32,7 +32,7 @@ Hash lab_edition(const Plan *plan, const Places *places, const Lab *lab) {
   hash_folder(&hasher, lab->folder, &lab->files);
   const char *shared[] = {"common/check", "common/include", "common/harness"};
   for (size_t i = 0; i < COUNT_OF(shared); i++) {
-    char *folder = path_join(places->kit, shared[i]);
+    char *folder = path_join(paths->kit, shared[i]);
     hash_folder(&hasher, folder, &(StringList){0});
     free(folder);
   }
@@ -127,15 +127,15 @@ static bool collect_file(const Plan *plan, sqlite3 *gradebook, const char *path,
 
 bool plan_collect(const Plan *plan, sqlite3 *gradebook, size_t *done, Text *error) {
   char *folder = path_join(plan->work, "results");
-  StringList paths = {0};
-  list_folder(folder, ".json", &paths);
+  StringList entries = {0};
+  list_folder(folder, ".json", &entries);
   Text cause = {0};
   bool is_good = true;
-  for (size_t i = 0; i < paths.count && is_good; i++)
-    is_good = collect_file(plan, gradebook, paths.items[i], done, &cause);
+  for (size_t i = 0; i < entries.count && is_good; i++)
+    is_good = collect_file(plan, gradebook, entries.items[i], done, &cause);
   if (!is_good) text_append(error, "cannot write to the gradebook: %s", text_string(&cause));
   text_free(&cause);
-  list_free(&paths);
+  list_free(&entries);
   free(folder);
   return is_good;
 }

@@ -61,7 +61,7 @@ static int plan_round(Plan *plan, sqlite3 *gradebook, const StringList *labs, bo
   return status;
 }
 
-int grade_in_rounds(const Places *places, Plan *plan, sqlite3 *gradebook, const StringList *labs,
+int grade_in_rounds(const Paths *paths, Plan *plan, sqlite3 *gradebook, const StringList *labs,
                     const StringList *slurm_options, size_t *graded) {
   Progress progress = {.plan = plan, .gradebook = gradebook};
   int status = collect(&progress); // what an interrupted run had finished
@@ -79,8 +79,8 @@ int grade_in_rounds(const Places *places, Plan *plan, sqlite3 *gradebook, const 
     progress.done_before = progress.done;
     progress.total = plan->tasks.count;
     progress.started = progress.last_shown = seconds_now();
-    status = slurm_options ? slurm_run(places, plan, slurm_options, collect, &progress)
-                           : foreman_run(places, plan, collect, &progress);
+    status = slurm_options ? slurm_run(paths, plan, slurm_options, collect, &progress)
+                           : foreman_run(paths, plan, collect, &progress);
     if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
   }
   *graded = progress.done;

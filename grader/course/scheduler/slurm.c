@@ -54,7 +54,7 @@ static const char SCRIPT[] = "#!/bin/sh\n"
                              "GPULAB_KIT=$2 exec \"$1\" class --plan \"$3\" "
                              "--share \"$SLURM_ARRAY_TASK_ID\"\n";
 
-static ChildOptions submit_command(const Places *places, const Plan *plan, size_t share_size,
+static ChildOptions submit_command(const Paths *paths, const Plan *plan, size_t share_size,
                                    const StringList *site_options, const char *plan_path) {
   ChildOptions command = {.folder = plan->work};
   StringList *words = &command.arguments;
@@ -71,8 +71,8 @@ static ChildOptions submit_command(const Places *places, const Plan *plan, size_
     *array = throttled;
   }
   list_add(words, "job.sh");
-  list_add_format(words, "%s/gpulab", places->programs);
-  list_add(words, places->kit);
+  list_add_format(words, "%s/gpulab", paths->programs);
+  list_add(words, paths->kit);
   list_add(words, plan_path);
   return command;
 }
@@ -143,9 +143,9 @@ static bool write_in_work(const Plan *plan, const char *name, const char *text) 
   return written;
 }
 
-static int submit(const Places *places, const Plan *plan, size_t share_size,
+static int submit(const Paths *paths, const Plan *plan, size_t share_size,
                   const StringList *site_options, const char *plan_path) {
-  ChildOptions command = submit_command(places, plan, share_size, site_options, plan_path);
+  ChildOptions command = submit_command(paths, plan, share_size, site_options, plan_path);
   Text answer = {0};
   uint64_t id = ask_slurm(&command, &answer) ? job_id_in(text_string(&answer)) : 0;
   char *line = format_string("%" PRIu64 "\n", id);
@@ -159,7 +159,7 @@ static int submit(const Places *places, const Plan *plan, size_t share_size,
   return status;
 }
 
-int slurm_run(const Places *places, const Plan *plan, const StringList *site_options,
+int slurm_run(const Paths *paths, const Plan *plan, const StringList *site_options,
               Collector *collect, void *context) {
   size_t share_size = (plan->tasks.count - 1) / most_array_jobs() + 1;
   if (share_size < LEAST_SHARE) share_size = LEAST_SHARE;
@@ -169,7 +169,7 @@ int slurm_run(const Places *places, const Plan *plan, const StringList *site_opt
   if (!make_folders(logs) || !write_in_work(plan, "job.sh", SCRIPT) ||
       !plan_save(plan, share_size, plan_path))
     status = fault_error("cannot write to %s: %s", plan->work, strerror(errno));
-  if (status == EXIT_PASSED) status = submit(places, plan, share_size, site_options, plan_path);
+  if (status == EXIT_PASSED) status = submit(paths, plan, share_size, site_options, plan_path);
   if (status == EXIT_PASSED) status = slurm_await_earlier(plan, collect, context);
   if (status == EXIT_PASSED) unlink(plan_path);
   free(plan_path);

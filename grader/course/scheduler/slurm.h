@@ -5,7 +5,7 @@
 #include "grader/course/scheduler/foreman.h"
 
 // `site_options` go to sbatch as they are. Both print their own errors and return an exit status.
-int slurm_run(const Places *places, const Plan *plan, const StringList *site_options,
+int slurm_run(const Paths *paths, const Plan *plan, const StringList *site_options,
               Collector *collect, void *context);
 
 // Waits for the jobs of a run that was interrupted, if there are any.

@@ -66,7 +66,7 @@ static void add_provenance(json_t *result, const Session *session) {
                                 json_object_get(run, "time"), "machine",
                                 json_object_get(run, "machine"), "ceilings",
                                 json_object_get(run, "ceilings"), "sandbox",
-                                ISOLATION_NAMES[session->places->sandbox->isolation],
+                                ISOLATION_NAMES[session->paths->sandbox->isolation],
                                 "grader_seconds", json_of_number(seconds_used(RUSAGE_SELF))));
   json_decref(run);
 }
@@ -76,7 +76,7 @@ static json_t *grade_here(Session *session, const Lab *lab) {
   job_begin(&job, session, lab, lab->name, NULL);
   jobs_build(&job, 1, session);
   json_t *result = job_finish(&job, session);
-  const char *folder = session->places->sandbox->folder;
+  const char *folder = session->paths->sandbox->folder;
   json_t *fault = NULL;
   if (!is_set_at(result, "source_hash") && verdict_at(result) != VERDICT_FAULT)
     fault = fault_result(lab, "The grader lost the files", text_at(result, "explanation"));
@@ -89,7 +89,7 @@ static json_t *grade_here(Session *session, const Lab *lab) {
 static json_t *grade_task(Benches *benches, Bench *bench, const Plan *plan, size_t index) {
   const Lab *lab = lab_of(benches, plan, index);
   const char *task = plan->tasks.items[index];
-  if (!starts_with(task, lab_edition(plan, &benches->places, lab).hex))
+  if (!starts_with(task, lab_edition(plan, &benches->paths, lab).hex))
     return fault_result(lab, "The lab changed during the run", lab->folder);
   if (bench->gpu) setenv("CUDA_VISIBLE_DEVICES", bench->gpu, true);
   const int locks[] = {fileno(benches->gate_lock), fileno(benches->cores_lock),

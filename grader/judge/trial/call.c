@@ -37,7 +37,7 @@ static bool exchange(Trial *trial, const Request *request) {
   if (request->is_checked) runner_let_go(runner);
   if (!await_reply(trial, REPLY_FINISHED, &reply)) return false;
   if (!trial->pass.launcher) child_pause(&runner->child);
-  if (!trial->subject.session->places->sandbox) return true;
+  if (!trial->subject.session->paths->sandbox) return true;
 
   // A CPU lab has no copies to make, so all the time that the program was awake counts, whatever
   // it says about when its work began and ended.

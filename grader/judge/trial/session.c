@@ -8,7 +8,7 @@
 #include "grader/os/usage.h"
 
 void add_kit_source(Build *build, const Session *session, const char *path_in_kit) {
-  list_add_format(&build->kit_sources, "%s/%s", session->places->kit, path_in_kit);
+  list_add_format(&build->kit_sources, "%s/%s", session->paths->kit, path_in_kit);
 }
 
 Build harness_build(const Session *session, Target target) {
@@ -31,7 +31,7 @@ const char *probe_program(Session *session, Target target, Text *error) {
     if (target != TARGET_EMULATOR) add_kit_source(probe, session, "common/probe/ceilings_entry.c");
     if (target == TARGET_GPU) add_kit_source(probe, session, "common/probe/gpu_ceilings.cu");
     if (target == TARGET_CPU) add_kit_source(probe, session, "common/probe/cpu_ceilings.c");
-    build_all(session->places, &session->toolchain, &probe, 1);
+    build_all(session->paths, &session->toolchain, &probe, 1);
   }
   if (!probe->program) text_append(error, "cannot build the probe: %s", text_string(&probe->log));
   return probe->program;
@@ -70,7 +70,7 @@ const Ceilings *measured_ceilings(Session *session, Target target, Text *error) 
   if (host_bytes > MOST_HOST_BYTES) host_bytes = MOST_HOST_BYTES;
   const char *probe = probe_program(session, target, error);
   // Measuring in the sandbox also shows that a student's program can reach the hardware from there.
-  const Sandbox *sandbox = session->places->sandbox;
+  const Sandbox *sandbox = session->paths->sandbox;
   char *copy = probe && sandbox ? sandbox_import(sandbox, probe) : NULL;
   if (probe && sandbox && !copy) text_append(error, "cannot copy the probe: %s", strerror(errno));
   RunnerOptions options = {.program = sandbox ? copy : probe,
@@ -79,7 +79,7 @@ const Ceilings *measured_ceilings(Session *session, Target target, Text *error) 
                            .pins_threads = target == TARGET_CPU,
                            .memory_bytes = (size_t)MEMORY_MULTIPLE * MOST_HOST_BYTES};
   Runner runner = {0};
-  bool measured = options.program && runner_open(&runner, session->places, &options, error) &&
+  bool measured = options.program && runner_open(&runner, session->paths, &options, error) &&
                   ask_for_ceilings(&runner, host_bytes, ceilings, error);
   runner_close(&runner);
   free(copy);

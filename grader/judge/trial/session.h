@@ -15,7 +15,7 @@ typedef struct {
 
 // Fill in the first group; the rest starts as zero.
 typedef struct {
-  const Places *places;
+  const Paths *paths;
   Toolchain toolchain;
   Gpu gpu; // `found` is false if the GPU is not to be used
   uint64_t seed;

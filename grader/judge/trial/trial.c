@@ -81,7 +81,7 @@ bool trial_open_runner(Trial *trial, Callee callee) {
       .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
       .profiles = trial_is_emulated(trial) ? trial->profiles : NULL,
       .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
-  bool opened = options.program && runner_open(&trial->runner, session->places, &options, &error);
+  bool opened = options.program && runner_open(&trial->runner, session->paths, &options, &error);
   if (!opened) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));
   text_free(&error);
   return opened;

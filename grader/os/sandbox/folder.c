@@ -140,8 +140,8 @@ char *sandbox_import(const Sandbox *sandbox, const char *path) {
   return copy_into(sandbox->folder, path) ? path_join(sandbox->folder, path_name(path)) : NULL;
 }
 
-Places places_for_student(const Places *places) {
-  Places own = *places;
-  if (places->sandbox) own.cache = places->sandbox->folder;
+Paths paths_for_student(const Paths *paths) {
+  Paths own = *paths;
+  if (paths->sandbox) own.cache = paths->sandbox->folder;
   return own;
 }

@@ -65,6 +65,6 @@ char *sandbox_import(const Sandbox *sandbox, const char *path);
 bool sandbox_start(const Sandbox *sandbox, ConfinedKind kind, bool uses_gpu, const char *scratch,
                    Child *child, const ChildOptions *options);
 
-// Where things made from a student's code go: the same places, but with the submission's folder
+// Where things made from a student's code go: the same paths, but with the submission's folder
 // for a cache if there is a sandbox. The result borrows its strings.
-Places places_for_student(const Places *places);
+Paths paths_for_student(const Paths *paths);

@@ -40,12 +40,12 @@ static void append_points(Text *page, const Catalog *catalog, const json_t *resu
 }
 
 // Remarks at the lines of a file that has changed since would mislead.
-static void append_sources(Text *page, const Places *places, const Lab *lab,
-                           const char *work_folder, const json_t *result) {
+static void append_sources(Text *page, const Paths *paths, const Lab *lab, const char *work_folder,
+                           const json_t *result) {
   char *folder = path_join(work_folder, lab->name);
   Submission now;
   Text error = {0};
-  bool is_same = submission_take(&now, places, lab, folder, NULL, &error) == SUBMISSION_TAKEN &&
+  bool is_same = submission_take(&now, paths, lab, folder, NULL, &error) == SUBMISSION_TAKEN &&
                  strcmp(now.hash.hex, text_at(result, "source_hash")) == 0;
   if (!is_same)
     html_element(page, "p", "The code has changed since. Grade it again to see it here.");
@@ -74,7 +74,7 @@ static void append_feedback(Text *page, const json_t *result) {
   text_free(&text);
 }
 
-void write_student_report(Text *page, const Places *places, const Catalog *catalog,
+void write_student_report(Text *page, const Paths *paths, const Catalog *catalog,
                           const char *work_folder, const json_t *rows, const json_t *results) {
   html_begin(page, "Your labs");
   append_points(page, catalog, results);
@@ -84,7 +84,7 @@ void write_student_report(Text *page, const Places *places, const Catalog *catal
     const json_t *result = result_of(results, &catalog->labs[i]);
     if (!result) continue;
     append_feedback(page, result);
-    append_sources(page, places, &catalog->labs[i], work_folder, result);
+    append_sources(page, paths, &catalog->labs[i], work_folder, result);
   }
   html_end(page);
 }

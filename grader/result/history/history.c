@@ -21,11 +21,11 @@ static const char *const MIGRATIONS[] = {
 
 static const Schema SCHEMA = {0x67706c68, MIGRATIONS, COUNT_OF(MIGRATIONS)};
 
-sqlite3 *history_open(const Places *places, Text *error) {
-  char *path = path_join(places->data, "history.db");
+sqlite3 *history_open(const Paths *paths, Text *error) {
+  char *path = path_join(paths->data, "history.db");
   Text cause = {0};
   sqlite3 *history = NULL;
-  if (make_folders(places->data))
+  if (make_folders(paths->data))
     history = database_open(path, &SCHEMA, &cause);
   else
     text_append(&cause, "%s", strerror(errno));

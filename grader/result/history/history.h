@@ -1,11 +1,11 @@
 // The record of every run that a user has graded, and of the hints they have seen.
 #pragma once
 
-#include "grader/os/places.h"
+#include "grader/os/paths.h"
 #include "grader/result/history/database.h"
 
 // All of these fail with the cause in `error`. Close the history with sqlite3_close.
-sqlite3 *history_open(const Places *places, Text *error);
+sqlite3 *history_open(const Paths *paths, Text *error);
 
 // Stores a run, as `grade --json` prints it: all of it or nothing.
 bool history_record(sqlite3 *history, const json_t *run, Text *error);

@@ -103,7 +103,7 @@ static void verify_fixtures(const Fixtures *fixtures, const Lab *lab, Session *s
 void verify_lab(const Lab *lab, Session *session, const VerifyOptions *options, Tally *tally) {
   Fixtures fixtures;
   Text error = {0};
-  if (fixtures_find(&fixtures, session->places->kit, lab, &error)) {
+  if (fixtures_find(&fixtures, session->paths->kit, lab, &error)) {
     verify_fixtures(&fixtures, lab, session, options, tally);
   } else {
     printf("FAIL %-16s %s\n", lab->name, text_string(&error));

@@ -33,12 +33,12 @@ static char *folder_with_headers(const char *toolkit) {
   return folder;
 }
 
-Text clangd_settings(const Places *places, const Toolchain *toolchain) {
+Text clangd_settings(const Paths *paths, const Toolchain *toolchain) {
   Text settings = {0};
   StringList flags = {0};
   text_append(&settings,
               "# Written by `gpulab init` for this machine. To renew it, delete it first.\n");
-  list_add_format(&flags, "-I%s/common/include", places->kit);
+  list_add_format(&flags, "-I%s/common/include", paths->kit);
   append_flags(&settings, &flags);
 
   // clang may be older than the toolkit; it parses the labs once its textures are left out.
@@ -48,7 +48,7 @@ Text clangd_settings(const Places *places, const Toolchain *toolchain) {
   list_add_words(&flags, "-xcuda -std=c++17 --cuda-host-only -nocudalib "
                          "-Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
   list_add_format(&flags, "--cuda-path=%s", toolkit);
-  list_add_format(&flags, "-isystem%s/common/include/clang", places->kit);
+  list_add_format(&flags, "-isystem%s/common/include/clang", paths->kit);
   list_add_format(&flags, "-isystem%s/include", toolkit);
   list_add_format(&flags, "-isystem%s/include/cccl", toolkit);
   free(toolkit);

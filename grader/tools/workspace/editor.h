@@ -3,6 +3,6 @@
 
 #include "grader/backend/build/toolchain.h"
 
-Text clangd_settings(const Places *places, const Toolchain *toolchain);
+Text clangd_settings(const Paths *paths, const Toolchain *toolchain);
 Text vscode_settings(void);
 Text vscode_extensions(void);

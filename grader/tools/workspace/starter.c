@@ -28,11 +28,11 @@ static bool read_from_git(const Lab *lab, const char *revision, const char *file
   return found;
 }
 
-bool find_starter(const Places *places, const Lab *lab, const char *file, const char *work_path,
+bool find_starter(const Paths *paths, const Lab *lab, const char *file, const char *work_path,
                   Text *starter, Text *error) {
   // A tarball carries spare starters. In a clone, the student's own commits are not upstream.
   const char *revisions[] = {"origin/HEAD", "@{upstream}", "HEAD"};
-  char *spare = format_string("%s/.starters/%s/%s", places->kit, lab->name, file);
+  char *spare = format_string("%s/.starters/%s/%s", paths->kit, lab->name, file);
   char *kits = path_join(lab->folder, file);
   bool found = read_file(spare, SIZE_MAX, starter) ||
                (!is_in_kit(lab, work_path) && read_file(kits, SIZE_MAX, starter));

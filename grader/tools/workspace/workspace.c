@@ -18,7 +18,7 @@ static bool holds_labs(const char *folder) {
   return holds;
 }
 
-char *default_work_folder(const Places *places) {
+char *default_work_folder(const Paths *paths) {
   enum { MAX_LEVELS_UP = 4 };
   Text up = {0};
   char *folder = NULL;
@@ -30,7 +30,7 @@ char *default_work_folder(const Places *places) {
     folder = NULL;
   }
   text_free(&up);
-  return folder ? folder : path_join(places->kit, "labs");
+  return folder ? folder : path_join(paths->kit, "labs");
 }
 
 static bool put(const char *path, const Text *contents, Text *error) {
@@ -70,23 +70,23 @@ static void add_copy(Filling *filling, const char *kit, const char *name) {
 
 // The check and the settings stay behind: a copy of them would have no effect.
 static void add_lab(Filling *filling, const char *kit, const Lab *lab) {
-  StringList paths = {0};
-  list_folder(lab->folder, "", &paths);
-  for (size_t i = 0; i < paths.count; i++) {
-    const char *path = paths.items[i];
+  StringList entries = {0};
+  list_folder(lab->folder, "", &entries);
+  for (size_t i = 0; i < entries.count; i++) {
+    const char *path = entries.items[i];
     if (is_file(path) && !ends_with(path, "/check.c") && !ends_with(path, "/lab.ini") &&
         !ends_with(path, ".bak"))
       add_copy(filling, kit, path + strlen(kit) + 1);
   }
-  list_free(&paths);
+  list_free(&entries);
 }
 
-bool workspace_fill(const char *folder, const Places *places, const Toolchain *toolchain,
+bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *toolchain,
                     const Catalog *catalog, Text *report, Text *error) {
   Filling filling = {.folder = folder, .error = error};
-  for (size_t i = 0; i < catalog->count; i++) add_lab(&filling, places->kit, &catalog->labs[i]);
-  add_copy(&filling, places->kit, "common/include/gpulab.h"); // for compiling by hand
-  add_if_absent(&filling, ".clangd", clangd_settings(places, toolchain));
+  for (size_t i = 0; i < catalog->count; i++) add_lab(&filling, paths->kit, &catalog->labs[i]);
+  add_copy(&filling, paths->kit, "common/include/gpulab.h"); // for compiling by hand
+  add_if_absent(&filling, ".clangd", clangd_settings(paths, toolchain));
   add_if_absent(&filling, ".vscode/settings.json", vscode_settings());
   add_if_absent(&filling, ".vscode/extensions.json", vscode_extensions());
   text_append(report, "Added %zu files to %s", filling.added, folder);
@@ -124,13 +124,13 @@ static bool restore(const char *path, const Text *starter, Text *report, Text *e
   return restored;
 }
 
-bool workspace_reset(const Places *places, const Lab *lab, Text *report, Text *error) {
-  char *work = default_work_folder(places);
+bool workspace_reset(const Paths *paths, const Lab *lab, Text *report, Text *error) {
+  char *work = default_work_folder(paths);
   bool restored = true;
   for (size_t i = 0; i < lab->files.count && restored; i++) {
     char *path = format_string("%s/%s/%s", work, lab->name, lab->files.items[i]);
     Text starter = {0};
-    restored = find_starter(places, lab, lab->files.items[i], path, &starter, error) &&
+    restored = find_starter(paths, lab, lab->files.items[i], path, &starter, error) &&
                restore(path, &starter, report, error);
     text_free(&starter);
     free(path);

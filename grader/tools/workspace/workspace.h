@@ -6,13 +6,13 @@
 
 // The folder that holds the student's NN-name/ folders: the nearest labs/ at or above the current
 // folder, or else the kit's own. The caller frees it.
-char *default_work_folder(const Places *places);
+char *default_work_folder(const Paths *paths);
 
 // Both add a line to `report` for each thing done, or fail with the cause in `error`.
 
 // Gives `folder` the handouts, starters and editor settings that it does not have yet.
-bool workspace_fill(const char *folder, const Places *places, const Toolchain *toolchain,
+bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *toolchain,
                     const Catalog *catalog, Text *report, Text *error);
 
 // Puts a lab's starters back in the default work folder.
-bool workspace_reset(const Places *places, const Lab *lab, Text *report, Text *error);
+bool workspace_reset(const Paths *paths, const Lab *lab, Text *report, Text *error);

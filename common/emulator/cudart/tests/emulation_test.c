@@ -14,7 +14,7 @@
 
 enum { PATIENCE_SECONDS = 60 };
 
-static Places places;
+static Paths paths;
 static Build build = {.target = TARGET_EMULATOR, .capability = 80, .sanitize = true};
 static Emulation *emulation;
 static Child program;
@@ -23,14 +23,14 @@ static EmulationReport report;
 static int build_program(void **state) {
   (void)state;
   Text error = {0};
-  assert_true(places_find(&places, &error));
-  char *above_tests = path_folder(places.programs);
-  free(places.programs);
-  places.programs = above_tests;
+  assert_true(paths_find(&paths, &error));
+  char *above_tests = path_folder(paths.programs);
+  free(paths.programs);
+  paths.programs = above_tests;
   list_add(&build.sources, "common/emulator/cudart/tests/programs/like_a_harness.cu");
   list_add(&build.flags, "-I.");
-  Toolchain toolchain = toolchain_find(&places);
-  build_all(&places, &toolchain, (Build *[]){&build}, 1);
+  Toolchain toolchain = toolchain_find(&paths);
+  build_all(&paths, &toolchain, (Build *[]){&build}, 1);
   toolchain_free(&toolchain);
   if (build.status != BUILD_DONE) fail_msg("%s", text_string(&build.log));
   return 0;
@@ -47,7 +47,7 @@ static void run_with(const char *arguments) {
   Text error = {0};
   emulation_stop(emulation);
   emulation = emulation_start(
-      &places, &(EmulationOptions){build.program, (const char *[]){"h200"}, .device_count = 1},
+      &paths, &(EmulationOptions){build.program, (const char *[]){"h200"}, .device_count = 1},
       &error);
   assert_non_null(emulation);
   const int *descriptors = emulation_descriptors(emulation);
@@ -142,6 +142,6 @@ int main(void) {
   child_free(&program);
   emulation_stop(emulation);
   build_free(&build);
-  places_free(&places);
+  paths_free(&paths);
   return failures;
 }

@@ -11,8 +11,8 @@ typedef struct {
   char *data;     // the history, which cannot
 
   const struct Sandbox *sandbox; // for students' code, or NULL
-} Places;
+} Paths;
 
-// Returns false with the cause in `error`. Call places_free either way.
-bool places_find(Places *places, Text *error);
-void places_free(Places *places);
+// Returns false with the cause in `error`. Call paths_free either way.
+bool paths_find(Paths *paths, Text *error);
+void paths_free(Paths *paths);

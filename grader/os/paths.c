@@ -1,4 +1,4 @@
-#include "grader/os/places.h"
+#include "grader/os/paths.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -50,30 +50,30 @@ static char *choose_cache(const char *kit) {
   return cache;
 }
 
-bool places_find(Places *places, Text *error) {
-  *places = (Places){0};
+bool paths_find(Paths *paths, Text *error) {
+  *paths = (Paths){0};
   char *self = realpath("/proc/self/exe", NULL);
-  places->programs = path_folder(self ? self : "/");
+  paths->programs = path_folder(self ? self : "/");
   free(self);
-  places->kit = find_kit(places->programs);
-  if (!places->kit) {
+  paths->kit = find_kit(paths->programs);
+  if (!paths->kit) {
     text_append(error, "cannot find the kit: set GPULAB_KIT to the folder with labs/ and common/");
     return false;
   }
-  places->data = user_folder("GPULAB_DATA", "XDG_DATA_HOME", ".local/share", places->kit);
-  char *cache = choose_cache(places->kit);
-  if (make_folders(cache)) places->cache = realpath(cache, NULL);
-  if (!places->cache)
+  paths->data = user_folder("GPULAB_DATA", "XDG_DATA_HOME", ".local/share", paths->kit);
+  char *cache = choose_cache(paths->kit);
+  if (make_folders(cache)) paths->cache = realpath(cache, NULL);
+  if (!paths->cache)
     text_append(error, "cannot make the build cache %s: %s (GPULAB_CACHE chooses another place)",
                 cache, strerror(errno));
   free(cache);
-  return places->cache != NULL;
+  return paths->cache != NULL;
 }
 
-void places_free(Places *places) {
-  free(places->kit);
-  free(places->programs);
-  free(places->cache);
-  free(places->data);
-  *places = (Places){0};
+void paths_free(Paths *paths) {
+  free(paths->kit);
+  free(paths->programs);
+  free(paths->cache);
+  free(paths->data);
+  *paths = (Paths){0};
 }
