@@ -41,7 +41,7 @@ BENCHMARKS :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 include grader/build.mk common/diag/build.mk
-include $(patsubst %,common/emulator/%/build.mk,core observers device cudart)
+include $(patsubst %,common/emulator/%/build.mk,exec observers device cudart)
 include common/bench/build.mk grader/setup/lint.mk grader/setup/package.mk
 
 .PHONY: all setup demo test tests bench clean

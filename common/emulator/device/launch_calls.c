@@ -7,8 +7,8 @@
 #include "common/base/memory.h"
 #include "common/diag/student_code.h"
 #include "common/emulator/card/occupancy.h"
-#include "common/emulator/core/launch.h"
 #include "common/emulator/device/call.h"
+#include "common/emulator/exec/launch.h"
 
 enum { GRID_WORKSPACE_BYTES = 8, HEAP_GRAIN = 16 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/emulator/abi/protocol.h"
-#include "common/emulator/core/module.h"
+#include "common/emulator/ir/module.h"
 
 struct Call;
 

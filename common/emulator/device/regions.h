@@ -3,7 +3,7 @@
 
 #include "common/diag/finding.h"
 #include "common/emulator/abi/protocol.h"
-#include "common/emulator/core/address_space.h"
+#include "common/emulator/exec/address_space.h"
 
 struct Machine;
 

@@ -8,7 +8,7 @@ CHECKS_TEST_KERNELS := $(patsubst $(CHECKS_TESTS)/kernels/%.cu,$(CHECKS_TEST_BUI
 # By wildcard, because this file is read before the other parts' variables are set.
 CHECKS_TEST_OBJECTS := $(CHECKS_OBJECTS) $(BASE_OBJECTS) $(call objects, \
   $(CHECKS_TESTS)/rig.c $(CHECKS_TESTS)/table.c grader/os/source_view.c $(wildcard grader/result/findings/*.c \
-  common/emulator/ptx/*.c common/emulator/core/*.c common/diag/*.c))
+  common/emulator/ptx/*.c common/emulator/ir/*.c common/emulator/exec/*.c common/diag/*.c))
 
 UNIT_TESTS += $(addprefix $(CHECKS_TEST_BUILD)/,layout_test state_test kernels_test random_races_test)
 

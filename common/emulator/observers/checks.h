@@ -7,7 +7,7 @@
 
 #include "common/diag/counters.h"
 #include "common/diag/finding.h"
-#include "common/emulator/core/launch.h"
+#include "common/emulator/exec/launch.h"
 
 typedef struct Checks Checks;
 
@@ -69,6 +69,6 @@ typedef struct {
   size_t count;
 } Footprint;
 
-// Runs a launch, as core/launch.h does, with every check watching. `footprint` may be NULL.
+// Runs a launch, as launch_run does, with every check watching. `footprint` may be NULL.
 void checks_run_launch(Checks *checks, const Launch *launch, uint32_t host_site,
                        LaunchResult *result, Footprint *footprint);

@@ -1,7 +1,7 @@
 // Sets of lanes: `for (LaneMask rest = lanes; rest; rest &= rest - 1)` visits lowest_lane(rest).
 #pragma once
 
-#include "common/emulator/core/launch.h"
+#include "common/emulator/exec/launch.h"
 
 #define EVERY_LANE UINT32_MAX
 

@@ -2,7 +2,7 @@
 // layout at a new start, so each site keeps its last one.
 #pragma once
 
-#include "common/emulator/core/observer.h"
+#include "common/emulator/exec/observer.h"
 #include "common/emulator/observers/shadow.h"
 
 // Neighbouring lanes, each of which starts where the last one ended.

@@ -1,0 +1,291 @@
+// Loads and stores. Usually all of a warp's addresses lie in one region, and are checked at once.
+#include <assert.h>
+#include <string.h>
+
+#include "common/emulator/exec/region.h"
+
+enum { OCTET = 8, PART_REACH_BYTES = 1 << 28 };
+
+static inline uint32_t read_narrow(const uint8_t *at, PtxType type) {
+  if (type_bytes(type) == 1) return type == TYPE_S8 ? (uint32_t) * (const int8_t *)at : *at;
+  return type == TYPE_S16 ? (uint32_t) * (const int16_t *)at : *(const uint16_t *)at;
+}
+
+// Inactive lanes have the lowest address, so every lane can be read.
+static inline void gather_words(uint32_t *row, const uint8_t *memory, const uint32_t *deltas,
+                                OctetShape octets) {
+  if (octets == OCTETS_CONTIGUOUS) {
+    for (int first = 0; first < WARP_LANES; first += OCTET) {
+      const uint32_t *from = (const uint32_t *)(memory + deltas[first]);
+#pragma omp simd
+      for (int i = 0; i < OCTET; i++) row[first + i] = from[i];
+    }
+  } else if (octets == OCTETS_UNIFORM) {
+    for (int first = 0; first < WARP_LANES; first += OCTET) {
+      uint32_t word = *(const uint32_t *)(memory + deltas[first]);
+#pragma omp simd
+      for (int i = 0; i < OCTET; i++) row[first + i] = word;
+    }
+  } else {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WARP_LANES; lane++)
+      row[lane] = *(const uint32_t *)(memory + deltas[lane]);
+  }
+}
+
+static inline void gather(void *row, const uint8_t *memory, const uint32_t *deltas, PtxType type) {
+  if (type_bytes(type) == 8) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WARP_LANES; lane++)
+      ((uint64_t *)row)[lane] = *(const uint64_t *)(memory + deltas[lane]);
+  } else {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WARP_LANES; lane++)
+      ((uint32_t *)row)[lane] = read_narrow(memory + deltas[lane], type);
+  }
+}
+
+static inline void scatter(const void *row, uint8_t *memory, const uint32_t *deltas, uint32_t bytes,
+                           LaneMask lanes) {
+  const uint32_t *words = row;
+  if (bytes == 4 && lanes == ALL_LANES) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WARP_LANES; lane++)
+      *(uint32_t *)(memory + deltas[lane]) = words[lane];
+    return;
+  }
+  switch (bytes) {
+  case 1:
+    EACH_BIT (lane, lanes) memory[deltas[lane]] = (uint8_t)words[lane];
+    break;
+  case 2:
+    EACH_BIT (lane, lanes) *(uint16_t *)(memory + deltas[lane]) = (uint16_t)words[lane];
+    break;
+  case 4:
+    EACH_BIT (lane, lanes) *(uint32_t *)(memory + deltas[lane]) = words[lane];
+    break;
+  default:
+    EACH_BIT (lane, lanes) *(uint64_t *)(memory + deltas[lane]) = ((const uint64_t *)row)[lane];
+  }
+}
+
+// What kind of access an instruction makes. The common kinds get code of their own, in which these
+// are constants.
+typedef struct {
+  Action action;
+  Space space;
+  bool is_word; // one element of four bytes
+} AccessForm;
+
+static AccessForm general_form(const Instruction *instruction) {
+  return (AccessForm){instruction->action, instruction->space, false};
+}
+
+// The lanes' addresses in host memory.
+typedef struct {
+  uint8_t *memory;
+  const uint32_t *deltas;
+  OctetShape octets; // contiguous only where each lane has a single element
+} Places;
+
+static inline void load(Warp *warp, const Instruction *instruction, AccessForm form, Places places,
+                        LaneMask lanes, bool overwrites) {
+  PtxType type = instruction->operation.type;
+  uint32_t bytes = form.is_word ? 4 : type_bytes(type);
+  for (size_t i = 0; i < (form.is_word ? 1 : instruction->output_count);
+       i++, places.memory += bytes) {
+    void *row = row_at(warp, instruction->outputs[i]),
+         *to = overwrites ? row : warp->worker->scratch_row;
+    if (bytes == 4)
+      gather_words(to, places.memory, places.deltas, places.octets);
+    else
+      gather(to, places.memory, places.deltas, type);
+    if (!overwrites) row_blend(row, to, bytes == 8, lanes);
+  }
+}
+
+static inline void store(Warp *warp, const Instruction *instruction, AccessForm form, Places places,
+                         LaneMask lanes) {
+  uint32_t bytes = form.is_word ? 4 : type_bytes(instruction->operation.type);
+  warp->worker->writes++;
+  if (places.octets == OCTETS_CONTIGUOUS && lanes == ALL_LANES && bytes == 4) {
+    const uint32_t *row = row_at(warp, instruction->inputs[1]);
+    for (int first = 0; first < WARP_LANES; first += OCTET) {
+      uint32_t *to = (uint32_t *)(places.memory + places.deltas[first]);
+#pragma omp simd
+      for (int i = 0; i < OCTET; i++) to[i] = row[first + i];
+    }
+    return;
+  }
+  for (size_t i = 1; i < (form.is_word ? 2 : instruction->input_count); i++, places.memory += bytes)
+    scatter(row_at(warp, instruction->inputs[i]), places.memory, places.deltas, bytes, lanes);
+}
+
+static inline void report(Warp *warp, const Instruction *instruction, const Pattern *pattern,
+                          const Region *region, bool continues, LaneMask changed) {
+  const Observer *observer = warp->worker->observer;
+  if (!observer || !observer->access ||
+      (region->space != SPACE_GLOBAL && region->space != SPACE_SHARED))
+    return;
+  Access access;
+  access.actor = actor_of(warp, instruction, pattern->lanes);
+  access.space = region->space;
+  access.allocation = region->allocation;
+  access.variable = region->variable;
+  access.continues = continues;
+  access.size = pattern->size;
+  access.start = region->storage_offset + (uint64_t)region->offset;
+  access.deltas = pattern->deltas;
+  access.span = pattern->span;
+  access.shape = pattern->shape;
+  access.pattern = pattern->number;
+  access.memory = region->storage + access.start;
+  access.changed = changed;
+  for (size_t i = 1; i < instruction->input_count; i++)
+    access.values[i - 1] = row_at(warp, instruction->inputs[i]);
+  observer->access(observer->context, &access);
+}
+
+// Every lane has local memory of its own.
+static inline void spread_over_lanes(Warp *warp, Places *places, uint32_t *deltas, uint64_t start,
+                                     LaneMask lanes) {
+  Worker *worker = warp->worker;
+  uint32_t stride = warp->storage->local_stride;
+  EACH_LANE (lane) deltas[lane] = places->deltas[lane] + (uint32_t)lane * stride;
+  worker->has_local_addresses = warp->is_traced;
+  if (warp->is_traced)
+    EACH_BIT (lane, lanes) worker->local_addresses[lane] = start + places->deltas[lane];
+  *places = (Places){places->memory, deltas, OCTETS_SCATTERED};
+}
+
+// The next warps most likely go on where this one stops.
+static inline void prefetch_ahead(const uint8_t *memory) {
+  enum { AHEAD_BYTES = 1024, LINE_BYTES = 64 };
+  __builtin_prefetch((const void *)((uintptr_t)memory + AHEAD_BYTES));
+  __builtin_prefetch((const void *)((uintptr_t)memory + AHEAD_BYTES + LINE_BYTES));
+}
+
+// `region` is that of the pattern's lowest address, and holds all the others.
+static inline void transfer(Warp *warp, const Instruction *instruction, AccessForm form,
+                            const Pattern *pattern, const Region *region, bool overwrites,
+                            bool continues) {
+  uint64_t start = region->storage_offset + (uint64_t)region->offset;
+  Places places = {region->storage + start, pattern->deltas, pattern->octets};
+  uint32_t local_deltas[WARP_LANES] ROW_ALIGNED;
+  if (!form.is_word && places.octets == OCTETS_CONTIGUOUS &&
+      pattern->size != type_bytes(instruction->operation.type))
+    places.octets = OCTETS_SCATTERED;
+  if (region->space == SPACE_GLOBAL && pattern->shape == SHAPE_CONTIGUOUS)
+    prefetch_ahead(places.memory);
+  if (region->space == SPACE_LOCAL)
+    spread_over_lanes(warp, &places, local_deltas, start, pattern->lanes);
+
+  if (form.action == ACTION_ATOMIC) {
+    LaneMask changed = warp_update_atomically(warp, instruction, pattern->lanes, region->space,
+                                              places.memory, places.deltas);
+    report(warp, instruction, pattern, region, continues, changed);
+    return;
+  }
+  report(warp, instruction, pattern, region, continues, 0);
+  if (form.action == ACTION_LOAD)
+    load(warp, instruction, form, places, pattern->lanes, overwrites);
+  else
+    store(warp, instruction, form, places, pattern->lanes);
+}
+
+static inline uint64_t add_offset(const Instruction *instruction, uint64_t base) {
+  uint64_t address = base + instruction->offset;
+  return input_is_wide(instruction, 0) ? address : (uint32_t)address;
+}
+
+static inline bool is_sound(const Region *region, Action action, uint64_t address, uint32_t size,
+                            uint32_t span) {
+  return region_holds(region, span) && !(address & (size - 1)) && region_permits(region, action);
+}
+
+static bool lie_together(const Region *a, const Region *b) {
+  return a->storage == b->storage && a->variable == b->variable &&
+         a->storage_offset == b->storage_offset &&
+         (uint64_t)(a->offset - b->offset + PART_REACH_BYTES) < 2 * (uint64_t)PART_REACH_BYTES;
+}
+
+// Deals with the stray lanes one by one, and then with the others region by region.
+__attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruction *instruction,
+                                                      LaneMask lanes) {
+  Space space = instruction->space;
+  uint32_t size = instruction->size;
+  uint64_t addresses[WARP_LANES] = {0};
+  Region regions[WARP_LANES];
+  EACH_BIT (lane, lanes) {
+    addresses[lane] = add_offset(instruction, input_of(warp, instruction, 0, lane));
+    regions[lane] = find_region(warp, space, addresses[lane]);
+    if (is_sound(&regions[lane], instruction->action, addresses[lane], size, size)) continue;
+    if (!warp_stray(warp, instruction, lane, addresses[lane], &regions[lane])) return false;
+    lanes &= ~(1u << lane);
+  }
+  for (bool continues = false; lanes;) {
+    LaneMask part = 0;
+    EACH_BIT (lane, lanes)
+      part |= (LaneMask)lie_together(&regions[lowest_lane(lanes)], &regions[lane]) << lane;
+    Pattern pattern;
+    pattern_find(warp->worker, &pattern, addresses, true, part, size);
+    Region region = find_region(warp, space, pattern.lowest);
+    assert(region.storage); // the lowest lane was found sound above
+    transfer(warp, instruction, general_form(instruction), &pattern, &region, false, continues);
+    continues |= region.space == SPACE_GLOBAL || region.space == SPACE_SHARED;
+    lanes &= ~part;
+  }
+  return true;
+}
+
+static inline bool access_as(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                             AccessForm form) {
+  uint32_t size = form.is_word ? 4 : instruction->size;
+  Pattern *pattern = &warp->worker->patterns[instruction->pattern_slot];
+  if (!instruction->reuses_pattern)
+    pattern_find(warp->worker, pattern, row_at(warp, instruction->inputs[0]),
+                 input_is_wide(instruction, 0), lanes, size);
+  uint64_t address = add_offset(instruction, pattern->lowest);
+  Region region = find_region(warp, form.space, address);
+  if (!pattern->is_regular || !is_sound(&region, form.action, address, size, pattern->span))
+    return access_in_parts(warp, instruction, lanes);
+  bool overwrites =
+      instruction->overwrites & (lanes == warp->live ? WHEN_CONVERGED : WHEN_DIVERGED);
+  transfer(warp, instruction, form, pattern, &region, overwrites, false);
+  return true;
+}
+
+#define ACCESS_FUNCTION(name, ...)                                                                 \
+  VECTORIZED __attribute__((flatten)) static bool name(Warp *warp, const Instruction *instruction, \
+                                                       LaneMask lanes) {                           \
+    return access_as(warp, instruction, lanes, __VA_ARGS__);                                       \
+  }
+
+ACCESS_FUNCTION(load_global_word, (AccessForm){ACTION_LOAD, SPACE_GLOBAL, true})
+ACCESS_FUNCTION(load_shared_word, (AccessForm){ACTION_LOAD, SPACE_SHARED, true})
+ACCESS_FUNCTION(load_local_word, (AccessForm){ACTION_LOAD, SPACE_LOCAL, true})
+ACCESS_FUNCTION(store_global_word, (AccessForm){ACTION_STORE, SPACE_GLOBAL, true})
+ACCESS_FUNCTION(store_shared_word, (AccessForm){ACTION_STORE, SPACE_SHARED, true})
+ACCESS_FUNCTION(store_local_word, (AccessForm){ACTION_STORE, SPACE_LOCAL, true})
+ACCESS_FUNCTION(access_anything, general_form(instruction))
+
+AccessFunction *access_function_for(const Instruction *instruction) {
+  bool loads = instruction->action == ACTION_LOAD;
+  if (instruction->action == ACTION_ATOMIC || instruction->size != 4 ||
+      type_bytes(instruction->operation.type) != 4)
+    return access_anything;
+  switch (instruction->space) {
+  case SPACE_GLOBAL: return loads ? load_global_word : store_global_word;
+  case SPACE_SHARED: return loads ? load_shared_word : store_shared_word;
+  case SPACE_LOCAL: return loads ? load_local_word : store_local_word;
+  default: return access_anything;
+  }
+}
+
+bool warp_read_bytes(Warp *warp, uint32_t lane, uint64_t address, void *bytes, uint32_t count) {
+  Region region = find_region(warp, SPACE_GENERIC, address);
+  if (!region_holds(&region, count)) return false;
+  size_t own_part = region.space == SPACE_LOCAL ? (size_t)lane * warp->storage->local_stride : 0;
+  memcpy(bytes, region.storage + own_part + region.storage_offset + region.offset, count);
+  return true;
+}

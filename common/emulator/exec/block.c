@@ -1,0 +1,135 @@
+// Runs one block: its warps take turns, in order, until all have ended or none can go on.
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/emulator/exec/machine.h"
+
+// A block that keeps polling lets other blocks run after a while: sooner if it writes nothing.
+enum { PATIENCE = 1024, COST_OF_A_QUIET_ROUND = 64 };
+
+static void reset_warp(Worker *worker, Block *block, uint32_t index) {
+  const Program *program = worker->program;
+  uint64_t threads_left = dim3_volume(worker->grid->launch.block) - index * WARP_LANES;
+  Warp *warp = &block->warps[index];
+  // Field by field, since clearing the lists too would cost as much as a short kernel.
+  warp->storage = NULL;
+  warp->resting = 0;
+  warp->is_traced = false;
+  warp->progress = (Progress){0};
+  warp->ready_count = warp->waiter_count = 0;
+  warp->worker = worker;
+  warp->block = block;
+  warp->index = index;
+  warp->live = (LaneMask)low_bits(ALL_LANES, (unsigned)threads_left);
+  warp->ready[warp->ready_count++] =
+      (Group){program->functions[program->function_count - 1].entry, warp->live};
+}
+
+Block *block_start(Worker *worker, uint64_t index) {
+  const Grid *grid = worker->grid;
+  Block *block = worker->spare_block;
+  worker->spare_block = NULL;
+  uint8_t *shared = block ? block->shared : allocate_rows(grid->shared_bytes);
+  if (!block) block = allocate(1, sizeof *block + grid->warp_count * sizeof(Warp));
+  *block = (Block){.index = index,
+                   .position = dim3_at(grid->launch.grid, index),
+                   .shared = memset(shared, JUNK_BYTE, grid->shared_bytes),
+                   .live_warps = (uint32_t)low_bits(UINT32_MAX, grid->warp_count)};
+  for (uint32_t i = 0; i < grid->warp_count; i++) reset_warp(worker, block, i);
+  const Observer *observer = worker->observer;
+  if (observer && observer->block_begin)
+    block->observed = observer->block_begin(observer->context, worker->index, index);
+  return block;
+}
+
+void block_free(Block *block) {
+  if (block) free(block->shared);
+  free(block);
+}
+
+void block_end(Worker *worker, Block *block) {
+  const Observer *observer = worker->observer;
+  if (observer && observer->block_end) observer->block_end(observer->context, block->observed);
+  if (block->output.bytes)
+    *APPEND(worker->outputs, worker->output_count) = (BlockOutput){block->index, block->output};
+  block_free(worker->spare_block);
+  worker->spare_block = block;
+}
+
+// Returns false if the block is stuck for good.
+static bool break_deadlock(Worker *worker, Block *block) {
+  // An observer reports the wrong mask, after which the kernel may as well go on.
+  if (worker->observer && worker->observer->warp_sync)
+    EACH_BIT (index, block->live_warps)
+      if (collectives_break_deadlock(&block->warps[index])) return true;
+
+  EACH_BIT (index, block->live_warps) {
+    Warp *warp = &block->warps[index];
+    for (const Waiter *waiter = warp->waiters; waiter < warp->waiters + warp->waiter_count;
+         waiter++) {
+      const Site *site = site_of(warp, operands_at(warp, waiter->group.segment));
+      if (site->kind != SITE_BARRIER)
+        return warp_fault(warp, FAULT_DEADLOCK, site, waiter->group.lanes,
+                          "the mask 0x%08x names lanes that never come to this warp-level call",
+                          waiter->key);
+    }
+  }
+  Warp *warp = &block->warps[lowest_lane(block->live_warps)];
+  Group group = warp->waiters[0].group;
+  return warp_fault(warp, FAULT_DEADLOCK, site_of(warp, operands_at(warp, group.segment)),
+                    group.lanes, "this barrier waits for threads that are waiting at another one");
+}
+
+// The branch that closes the innermost loop around `segment`, or failing that its first site.
+static const Site *site_of_loop(const Program *program, uint32_t segment) {
+  for (const Segment *end = &program->segments[segment];
+       end < program->segments + program->segment_count; end++)
+    if (end->ending == END_LOOP && end->next <= segment) return &program->sites[end->first_site];
+  uint32_t site = program->segments[segment].first_site;
+  return &program->sites[site < program->kernel.site_count ? site : 0];
+}
+
+void block_report_hang(Worker *worker, Block *block, const char *reason) {
+  Warp *warp = &block->warps[lowest_lane(block->live_warps)];
+  EACH_BIT (index, block->live_warps)
+    if (!warp->ready_count) warp = &block->warps[index];
+  Group group = warp->ready_count ? warp->ready[warp->ready_count - 1] : warp->waiters[0].group;
+  warp_fault(warp, FAULT_HANG, site_of_loop(worker->program, group.segment), group.lanes, "%s",
+             reason);
+}
+
+static bool run_round(Worker *worker, Block *block) {
+  bool ran = false;
+  EACH_BIT (index, block->live_warps) {
+    Warp *warp = &block->warps[index];
+    if (!warp->ready_count) continue;
+    ran = true;
+    if (!warp_take_turn(warp)) return false;
+  }
+  return ran || break_deadlock(worker, block);
+}
+
+BlockState block_run(Worker *worker, Block *block) {
+  Grid *grid = worker->grid;
+  for (uint32_t impatience = 0; impatience < PATIENCE;) {
+    uint64_t writes = worker->writes;
+    block->has_polled = false;
+    if (!run_round(worker, block)) return BLOCK_FAULTED;
+    if (!block->live_warps) return BLOCK_FINISHED;
+    if (block->index > atomic_load_explicit(&grid->faulted_block, memory_order_relaxed))
+      return BLOCK_FAULTED;
+    if (block->instructions >= block->cycle.next_look) block_look_for_cycle(worker, block);
+    if (block_is_stalled(block)) break;
+    if (block->instructions > grid->launch.instruction_limit) {
+      char *reason =
+          format_string("the block was stopped after %llu warp instructions, still in this loop",
+                        (unsigned long long)grid->launch.instruction_limit);
+      block_report_hang(worker, block, reason);
+      free(reason);
+      return BLOCK_FAULTED;
+    }
+    if (block->has_polled) impatience += writes == worker->writes ? COST_OF_A_QUIET_ROUND : 1;
+  }
+  return BLOCK_WAITING;
+}

@@ -1,0 +1,43 @@
+# ptx/, ir/ and exec/. Link CORE_OBJECTS with BASE_OBJECTS and CORE_LIBRARIES.
+CORE_SOURCES := $(wildcard common/emulator/ptx/*.c common/emulator/ir/*.c common/emulator/exec/*.c)
+CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
+CORE_LIBRARIES := -lm
+
+# A register is read as whatever type an instruction names, and every rounding is deliberate.
+CORE_FLAGS := -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
+$(CORE_OBJECTS): PART_FLAGS := $(CORE_FLAGS) -frounding-math
+ifndef SANITIZE
+$(call objects,common/emulator/ir/lanes.c \
+  $(addprefix common/emulator/exec/,access.c pattern.c execute.c collectives.c)): \
+  PART_FLAGS := $(CORE_FLAGS) -O3
+endif
+
+EXEC_TESTS := common/emulator/exec/tests
+EXEC_TEST_OBJECTS := $(call objects,$(addprefix $(EXEC_TESTS)/,rig.c forms.c form_operands.c)) \
+                     $(CORE_OBJECTS) $(BASE_OBJECTS)
+UNIT_TESTS += $(patsubst %,$(BUILD)/tests/exec_%_test,differential input launch)
+END_TO_END_TESTS += $(BUILD)/tests/exec_features_test
+
+$(BUILD)/tests/exec_%_test: $(call objects,$(EXEC_TESTS)/%_test.c) $(EXEC_TEST_OBJECTS)
+	$(LINK) -lcmocka $(CORE_LIBRARIES)
+
+$(BUILD)/tests/record_forms: $(call objects,$(EXEC_TESTS)/record_forms.c) $(EXEC_TEST_OBJECTS)
+	$(LINK) -ldl $(CORE_LIBRARIES)
+
+BENCHMARKS += bench-emulator
+.PHONY: bench-emulator
+bench-emulator: all
+	$(EXEC_TESTS)/speed.sh $(BUILD)/gpulab
+
+# `make fuzz` needs clang. Add each input that it saves in $(BUILD)/fuzz to tests/corpus.
+FUZZ_SECONDS ?= 60
+FUZZ_FLAGS := -O1 -g -fno-openmp -Wno-everything -fsanitize=fuzzer-no-link
+.PHONY: fuzz
+fuzz:
+	+$(MAKE) BUILD=$(BUILD)/fuzz SANITIZE=1 CC=clang CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/tests/fuzzer
+	mkdir -p $(BUILD)/fuzz/corpus
+	$(BUILD)/fuzz/tests/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 -len_control=0 \
+	  -artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/corpus $(EXEC_TESTS)/corpus
+
+$(BUILD)/tests/fuzzer: $(call objects,$(EXEC_TESTS)/fuzz.c) $(EXEC_TEST_OBJECTS)
+	mkdir -p $(@D) && $(CC) -fsanitize=fuzzer $(SANITIZERS) $^ -o $@ $(CORE_LIBRARIES)

@@ -1,0 +1,226 @@
+// The interpreter's inner loops: a warp's turn, a group's run through segments, one instruction.
+#include "common/emulator/exec/machine.h"
+
+// How long a warp runs, unless it must wait, before the next one has its turn.
+enum { TURN_INSTRUCTIONS = 1 << 14, POLLS_PER_LOOK = 2, NANOSECONDS_PER_INSTRUCTION = 2 };
+
+static inline LaneMask guarded(const Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  LaneMask holds = lanes_where(row_at(warp, instruction->guard));
+  return lanes & (instruction->guard_negated ? ~holds : holds);
+}
+
+static void compute_lane_by_lane(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  EACH_BIT (lane, lanes) {
+    uint64_t inputs[MAX_OPERATION_INPUTS] = {0};
+    for (size_t i = 0; i < instruction->input_count; i++)
+      inputs[i] = input_of(warp, instruction, i, lane);
+    set_output(warp, instruction, 0, lane, operation_apply(&instruction->operation, inputs));
+  }
+}
+
+static inline void compute_row(const uint8_t *registers, const Instruction *instruction,
+                               void *result) {
+  const uint32_t *inputs = instruction->inputs;
+  instruction->compute(result, registers + inputs[0], registers + inputs[1], registers + inputs[2]);
+}
+
+static inline void compute(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  Rounding rounding = instruction->operation.rounding;
+  if (rounding) set_host_rounding(rounding);
+  if (instruction->compute) {
+    uint64_t *scratch = warp->worker->scratch_row;
+    compute_row(warp->registers, instruction, scratch);
+    row_blend(row_at(warp, instruction->outputs[0]), scratch, output_is_wide(instruction, 0),
+              lanes);
+  } else {
+    compute_lane_by_lane(warp, instruction, lanes);
+  }
+  if (rounding) set_host_rounding(ROUND_NEAREST);
+}
+
+// Each look at the clock moves it on further than the last, so that a loop which waits for a
+// second to pass soon ends.
+static uint64_t read_clock(const Warp *warp) {
+  Block *block = warp->block;
+  block->idle_nanoseconds += block->clock_reads++;
+  return warp->worker->grid->launch.start_nanoseconds + block->idle_nanoseconds +
+         NANOSECONDS_PER_INSTRUCTION * block->instructions;
+}
+
+static bool act_rarely(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  const Observer *observer = warp->worker->observer;
+  switch ((Action)instruction->action) {
+  case ACTION_FENCE: {
+    Actor actor = actor_of(warp, instruction, lanes);
+    if (observer && observer->fence) observer->fence(observer->context, &actor);
+    return true;
+  }
+  case ACTION_COPY_STEP: {
+    Actor actor = actor_of(warp, instruction, lanes);
+    if (observer && observer->copy_step)
+      observer->copy_step(observer->context, &actor, instruction->variant, instruction->offset);
+    return true;
+  }
+  case ACTION_ACTIVE_MASK:
+  case ACTION_CLOCK: {
+    uint64_t value = instruction->action == ACTION_CLOCK ? read_clock(warp) : lanes;
+    EACH_BIT (lane, lanes) set_output(warp, instruction, 0, lane, value);
+    return true;
+  }
+  case ACTION_SLEEP:
+    warp->block->idle_nanoseconds += input_of(warp, instruction, 0, lowest_lane(lanes));
+    return true;
+  case ACTION_FAULT:
+    return warp_fault(warp, instruction->variant, site_of(warp, instruction), lanes, "%s",
+                      instruction->message);
+  default: return warp_call_library(warp, instruction, lanes);
+  }
+}
+
+static void report_instruction(Warp *warp, const Instruction *instruction, LaneMask arrived,
+                               LaneMask lanes) {
+  Worker *worker = warp->worker;
+  Step step = {.actor = actor_of(warp, instruction, lanes), .guarded_off = arrived & ~lanes};
+  const Site *site = step.actor.site;
+  if (site->flow == FLOW_SELECT) step.selector = lanes_where(row_at(warp, instruction->inputs[2]));
+  if (worker->has_local_addresses && site->kind != SITE_OTHER)
+    step.local_addresses = worker->local_addresses;
+  worker->has_local_addresses = false;
+  warp_report_step(warp, &step);
+}
+
+static inline bool act(Warp *warp, const Instruction *instruction, LaneMask arrived) {
+  LaneMask lanes = arrived;
+  if (instruction->guard) {
+    lanes = guarded(warp, instruction, arrived);
+    if (instruction->ends_site)
+      warp->worker->guarded_off[instruction->site] += lane_count(arrived & ~lanes);
+  }
+  if (lanes) {
+    if (instruction->action == ACTION_COMPUTE)
+      compute(warp, instruction, lanes);
+    else if (!(instruction->access ? instruction->access : act_rarely)(warp, instruction, lanes))
+      return false;
+  }
+  if (warp->is_traced && instruction->ends_site)
+    report_instruction(warp, instruction, arrived, lanes);
+  return true;
+}
+
+static inline bool run_instructions(Warp *warp, const Instruction *instruction, uint32_t count,
+                                    LaneMask lanes) {
+  uint8_t *registers = warp->registers;
+  uint8_t when = warp->is_traced ? 0 : lanes == warp->live ? WHEN_CONVERGED : WHEN_DIVERGED;
+  for (const Instruction *end = instruction + count; instruction < end; instruction++) {
+    if (instruction->direct & when) {
+      compute_row(registers, instruction, registers + instruction->outputs[0]);
+      continue;
+    }
+    if (instruction->access && !instruction->guard) {
+      if (!instruction->access(warp, instruction, lanes)) return false;
+      if (!warp->is_traced) continue;
+      if (instruction->ends_site) report_instruction(warp, instruction, lanes, lanes);
+    } else if (!act(warp, instruction, lanes)) {
+      return false;
+    }
+    if (warp->is_traced) when = 0;
+  }
+  return true;
+}
+
+static bool switch_lanes(Warp *warp, Group group) {
+  const Segment *segment = &warp->worker->program->segments[group.segment];
+  const Instruction *operands = operands_at(warp, group.segment);
+  EACH_BIT (lane, group.lanes) {
+    uint64_t index = input_of(warp, operands, 0, lane);
+    if (index >= segment->target_count)
+      return warp_fault(warp, FAULT_ILLEGAL_INSTRUCTION, site_of(warp, operands), 1u << lane,
+                        "a jump table has no entry %lu", (unsigned long)index);
+    warp_make_ready(warp, (Group){segment->targets[index], 1u << lane});
+  }
+  return true;
+}
+
+// The index in warp->ready of the group to run next, or -1.
+static inline int next_ready(const Warp *warp) {
+  int index = (int)warp->ready_count - 1;
+  while (index >= 0 && !(warp->ready[index].lanes & ~warp->resting)) index--;
+  return index;
+}
+
+typedef enum { RUN_ON, RUN_YIELD, RUN_FAULT } Outcome;
+
+static Outcome leave_segment(Warp *warp, Group group, const Segment *segment) {
+  bool is_alone = !warp->ready_count;
+  switch (segment->ending) {
+  case END_SWITCH: return switch_lanes(warp, group) ? RUN_ON : RUN_FAULT;
+  case END_CALL:
+    if (!warp_call(warp, group)) return RUN_FAULT;
+    return warp->block->instructions < warp->turn_end ? RUN_ON : RUN_YIELD;
+  case END_RETURN: warp_return(warp, group.lanes); return RUN_ON;
+  case END_BARRIER: return !barrier_arrive(warp, group) ? RUN_FAULT : is_alone ? RUN_YIELD : RUN_ON;
+  case END_COLLECTIVE: collective_arrive(warp, group); return RUN_ON;
+  case END_LOOP:
+    group.segment = segment->next;
+    warp_make_ready(warp, group);
+    return warp_should_yield(warp, group, segment->polls) ? RUN_YIELD : RUN_ON;
+  default: warp_exit_lanes(warp, group.lanes); return RUN_ON;
+  }
+}
+
+static inline bool loop_needs_a_look(Warp *warp, const Segment *loop_end) {
+  if (loop_end->polls) return ++warp->progress.polls % POLLS_PER_LOOK == 0;
+  return warp->block->instructions >= warp->turn_end;
+}
+
+// Runs a group until it splits, must wait, or catches up with the warp's other lanes.
+static inline Outcome run_group(Warp *warp, Group group) {
+  Worker *worker = warp->worker;
+  const Program *program = worker->program;
+  int rival = next_ready(warp);
+  uint32_t limit = rival < 0 ? UINT32_MAX : warp->ready[rival].segment,
+           count = lane_count(group.lanes);
+  do {
+    const Segment *segment = &program->segments[group.segment];
+    worker->segment_counts[group.segment].executions++;
+    worker->segment_counts[group.segment].lanes += count;
+    warp->block->instructions += segment->site_count;
+    if (!run_instructions(warp, program->instructions + segment->first, segment->count,
+                          group.lanes))
+      return RUN_FAULT;
+
+    if (segment->ending == END_BRANCH) {
+      const Instruction *condition = segment_operands(program, segment);
+      LaneMask taken = guarded(warp, condition, group.lanes);
+      if (warp->is_traced && condition->ends_site)
+        report_instruction(warp, condition, group.lanes, taken);
+      group.segment = taken == group.lanes ? segment->target : segment->next;
+      if (!taken || taken == group.lanes) continue;
+      warp_make_ready(warp, (Group){segment->target, taken});
+      group.lanes &= ~taken;
+      break;
+    }
+    if (segment->ending != END_JUMP &&
+        (segment->ending != END_LOOP || loop_needs_a_look(warp, segment)))
+      return leave_segment(warp, group, segment);
+    group.segment = segment->next;
+  } while (group.segment < limit);
+  warp_make_ready(warp, group);
+  return RUN_ON;
+}
+
+VECTORIZED __attribute__((flatten)) bool warp_take_turn(Warp *warp) {
+  if (!warp->storage) warp_start(warp);
+  warp->turn_end = warp->block->instructions + TURN_INSTRUCTIONS;
+  while (warp->ready_count) {
+    if (next_ready(warp) < 0) warp->resting = 0;
+    uint32_t index = (uint32_t)next_ready(warp);
+    Group group = warp->ready[index];
+    for (warp->ready_count--; index < warp->ready_count; index++)
+      warp->ready[index] = warp->ready[index + 1];
+    warp->resting &= ~group.lanes;
+    Outcome outcome = run_group(warp, group);
+    if (outcome != RUN_ON) return outcome == RUN_YIELD;
+  }
+  return true;
+}

@@ -1,0 +1,86 @@
+// Runs one kernel launch to its end.
+#pragma once
+
+#include "common/base/text.h"
+#include "common/emulator/exec/address_space.h"
+#include "common/emulator/ir/module.h"
+
+enum { WARP_LANES = 32, MAX_BLOCK_WARPS = 32, MAX_BLOCK_THREADS = 1024, BARRIER_COUNT = 16 };
+
+// A block that has run this many warp instructions is taken never to end.
+#define DEFAULT_INSTRUCTION_LIMIT (UINT64_C(1) << 29)
+
+typedef uint32_t LaneMask;
+
+typedef struct {
+  uint32_t x, y, z;
+} Dim3;
+
+// Serves malloc and free in kernels, from one thread at a time. Without it malloc returns NULL.
+typedef struct {
+  void *context;
+  uint64_t (*allocate)(void *context, uint64_t size, const Site *site); // 0 when it is full
+  bool (*free)(void *context, uint64_t address, const Site *site);      // false for a bad address
+} DeviceHeap;
+
+typedef struct Launch {
+  const Kernel *kernel;
+  Dim3 grid, block;
+  uint32_t dynamic_shared_bytes;
+  const void *parameters; // kernel->parameter_bytes, laid out as kernel->parameters says
+  AddressSpace *memory;
+  const struct Observer *observer; // or NULL
+  DeviceHeap heap;
+
+  // A cooperative launch needs the address of 8 zeroed bytes of device memory; others give 0.
+  uint64_t grid_workspace;
+
+  // Zero picks a default for each of these.
+  uint32_t multiprocessors;   // for %smid and %nsmid
+  uint32_t resident_blocks;   // how many blocks the card holds at once, should they wait for others
+  uint32_t max_workers;       // cores to use, at most launch_worker_limit()
+  uint64_t instruction_limit; // for one block
+  uint64_t start_nanoseconds; // what %globaltimer and %clock64 count from
+} Launch;
+
+typedef enum {
+  FAULT_NONE,
+  FAULT_ILLEGAL_ADDRESS,     // cudaErrorIllegalAddress
+  FAULT_MISALIGNED_ADDRESS,  // cudaErrorMisalignedAddress
+  FAULT_ASSERT,              // cudaErrorAssert
+  FAULT_TRAP,                // cudaErrorLaunchFailure; also a bad free
+  FAULT_ILLEGAL_INSTRUCTION, // cudaErrorIllegalInstruction: a bad barrier or function pointer
+  FAULT_STACK_OVERFLOW,      // cudaErrorIllegalAddress
+  FAULT_HANG,                // a loop that never ends
+  FAULT_DEADLOCK,            // threads wait at barriers that can never open
+  FAULT_UNSUPPORTED,         // the emulator's shortcoming, not the program's
+} FaultKind;
+
+enum { FAULT_MESSAGE_BYTES = 512 };
+
+typedef struct Fault {
+  FaultKind kind;
+  const Site *site; // NULL only for a launch that could not start
+  Dim3 block, thread;
+  char message[FAULT_MESSAGE_BYTES]; // a clause, without the place; for ASSERT, CUDA's own line
+} Fault;
+
+typedef struct LaunchResult {
+  Fault fault;           // of the lowest block that had one
+  Text output;           // from printf, in block order; the caller frees it
+  uint64_t instructions; // warp instructions run
+} LaunchResult;
+
+// The caller has checked the shape against the device's limits.
+LaunchResult launch_run(const Launch *launch);
+
+// OpenMP's number of threads.
+uint32_t launch_worker_limit(void);
+
+// The coordinates of the block or thread with this linear index.
+static inline Dim3 dim3_at(Dim3 shape, uint64_t index) {
+  return (Dim3){(uint32_t)(index % shape.x), (uint32_t)(index / shape.x % shape.y),
+                (uint32_t)(index / shape.x / shape.y)};
+}
+
+static inline uint64_t dim3_volume(Dim3 shape) { return (uint64_t)shape.x * shape.y * shape.z; }

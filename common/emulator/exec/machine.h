@@ -1,0 +1,239 @@
+// The state of a running launch, which the interpreter's files share.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "common/emulator/exec/observer.h"
+#include "common/emulator/ir/program.h"
+
+// Fills shared and local memory at first, and answers stray loads: a NaN, or -1.
+enum { JUNK_BYTE = 0xFF };
+
+#define ROW_ALIGNED __attribute__((aligned(64)))
+
+// Lanes that are about to run the same segment.
+typedef struct {
+  uint32_t segment;
+  LaneMask lanes;
+} Group;
+
+// Lanes that stand at the barrier or the collective which ends a segment.
+typedef struct {
+  Group group;
+  uint32_t key;    // the barrier's number, or the collective's member mask
+  bool is_counted; // their whole warp has arrived at the barrier
+} Waiter;
+
+// For each call: the caller's registers, if it is recursive, and then the calling segment.
+typedef struct {
+  uint32_t *words;
+  uint32_t count, capacity;
+} CallStack;
+
+// What a warp holds from its first turn until it ends. Then the next warp gets it.
+typedef struct Storage {
+  uint8_t *registers;
+  uint8_t *local; // lane after lane
+  uint32_t local_stride;
+  CallStack stacks[WARP_LANES];
+  struct Storage *next_free, *next_made;
+} Storage;
+
+// What is known about whether a warp's loops get anywhere.
+typedef struct {
+  Group group; // that was last looked at
+  uint32_t looks;
+  uint64_t events, fingerprint;
+  LaneMask stalled; // came round a loop with nothing changed
+  uint32_t polls;
+} Progress;
+
+typedef struct Warp {
+  uint8_t *registers; // those of `storage`
+  struct Worker *worker;
+  struct Block *block;
+  Storage *storage;
+  uint32_t index;
+  LaneMask live;
+  LaneMask resting; // ready, but letting the warp's other lanes go first
+  bool is_traced;
+  uint64_t turn_end; // in the block's instructions
+  Progress progress;
+  uint32_t ready_count, waiter_count;
+  Group ready[WARP_LANES]; // the lowest segment is last
+  Waiter waiters[WARP_LANES];
+} Warp;
+
+typedef struct {
+  uint32_t warps, arrivals;
+  uint32_t threads; // that it waits for; 0 for all
+} Barrier;
+
+// What is known about whether a block goes round in circles through its barriers.
+typedef struct {
+  uint64_t next_look; // in the block's instructions
+  uint64_t writes, fingerprint;
+  uint32_t rounds;
+  bool is_proven;
+} Cycle;
+
+typedef struct Block {
+  uint64_t index;
+  Dim3 position;
+  void *observed; // the observer's own
+  uint8_t *shared;
+  uint32_t live_warps;
+  uint64_t instructions;
+  uint64_t clock_reads, idle_nanoseconds;
+  bool has_polled; // in this round of turns
+  Cycle cycle;
+  Text output;
+  uint32_t barriers_in_use;
+  Barrier barriers[BARRIER_COUNT];
+  Warp warps[];
+} Block;
+
+typedef enum { OCTETS_SCATTERED, OCTETS_UNIFORM, OCTETS_CONTIGUOUS } OctetShape;
+
+// Where a warp's addresses lie relative to the lowest of them.
+typedef struct {
+  uint32_t deltas[WARP_LANES] ROW_ALIGNED;
+  uint64_t lowest, number;
+  LaneMask lanes;
+  uint32_t size, span;
+  bool is_regular; // the addresses are close together, and aligned alike; if not, nothing else is
+                   // set
+  AccessShape shape;
+  OctetShape octets; // what holds within every eight lanes
+} Pattern;
+
+enum { KNOWN_PATTERNS = 128 };
+
+typedef struct {
+  uint64_t block;
+  Text text;
+} BlockOutput;
+
+// What all the workers of a launch share.
+typedef struct {
+  Launch launch; // with its defaults filled in
+  const Program *program;
+  uint32_t warp_count, shared_bytes, worker_count;
+  uint64_t block_count;
+  uint8_t *preset_rows;                                          // as every warp starts
+  uint32_t thread_coordinates[3][MAX_BLOCK_THREADS] ROW_ALIGNED; // by axis
+  const Preset **varying_presets;
+  size_t varying_count;
+  _Atomic uint64_t next_block, faulted_block;
+} Grid;
+
+// One core's share of a launch.
+typedef struct Worker {
+  Pattern patterns[PATTERN_SLOTS];
+  uint64_t scratch_row[WARP_LANES] ROW_ALIGNED;
+  uint64_t local_addresses[WARP_LANES];
+  bool has_local_addresses;
+  Grid *grid;
+  const Program *program;
+  const Observer *observer;
+  uint32_t index;
+  uint64_t writes, meetings; // of memory, and of lanes: either may let a waiting thread go on
+  SiteCount *segment_counts; // by segment
+  uint64_t *guarded_off;     // by site
+  Pattern *known_patterns;
+  uint64_t patterns_numbered;
+  Storage *free_storage, *all_storage;
+  Block *spare_block;
+  BlockOutput *outputs;
+  size_t output_count, output_bytes;
+  Fault fault;
+  uint64_t fault_block;
+} Worker;
+
+static inline void *row_at(const Warp *warp, uint32_t offset) { return warp->registers + offset; }
+
+static inline uint64_t input_of(const Warp *warp, const Instruction *instruction, size_t index,
+                                uint32_t lane) {
+  return row_get(row_at(warp, instruction->inputs[index]), input_is_wide(instruction, index), lane);
+}
+
+static inline void set_output(const Warp *warp, const Instruction *instruction, size_t index,
+                              uint32_t lane, uint64_t value) {
+  row_set(row_at(warp, instruction->outputs[index]), output_is_wide(instruction, index), lane,
+          value);
+}
+
+static inline const Site *site_of(const Warp *warp, const Instruction *instruction) {
+  return &warp->worker->program->sites[instruction->site];
+}
+
+static inline const Instruction *operands_at(const Warp *warp, uint32_t segment) {
+  const Program *program = warp->worker->program;
+  return segment_operands(program, &program->segments[segment]);
+}
+
+static inline Actor actor_of(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  return (Actor){warp->block->observed, site_of(warp, instruction), warp->index, lanes, warp};
+}
+
+// Functions that return a bool return false once they have raised a fault.
+
+// execute.c
+bool warp_take_turn(Warp *warp);
+
+// warp.c
+void *allocate_rows(size_t bytes);
+void warp_start(Warp *warp);
+void warp_make_ready(Warp *warp, Group group);
+void warp_release_waiter(Warp *warp, uint32_t index);
+void warp_exit_lanes(Warp *warp, LaneMask lanes);
+void warp_grow_local_memory(Warp *warp, uint32_t bytes);
+void warp_report_step(Warp *warp, const Step *step);
+bool warp_fault(Warp *warp, FaultKind kind, const Site *site, LaneMask lanes, const char *format,
+                ...) PRINTF_LIKE(5);
+void worker_free_storage(Worker *worker);
+
+// presets.c
+void grid_prepare_presets(Grid *grid);
+void warp_fill_presets(Warp *warp);
+
+// progress.c
+bool warp_should_yield(Warp *warp, Group group, bool polls);
+void block_look_for_cycle(const Worker *worker, Block *block);
+bool block_is_stalled(const Block *block);
+
+// calls.c
+bool warp_call(Warp *warp, Group group);
+void warp_return(Warp *warp, LaneMask lanes);
+
+// barriers.c
+bool barrier_arrive(Warp *warp, Group group);
+void barriers_note_exit(Warp *warp);
+
+// collectives.c
+void collective_arrive(Warp *warp, Group group);
+void collectives_resume(Warp *warp);
+bool collectives_break_deadlock(Warp *warp); // returns whether any lanes went on
+
+// pattern.c
+void pattern_find(Worker *worker, Pattern *pattern, const void *addresses, bool is_wide,
+                  LaneMask lanes, uint32_t size);
+
+// access.c
+bool warp_read_bytes(Warp *warp, uint32_t lane, uint64_t address, void *bytes,
+                     uint32_t count); // raises no fault
+
+// atomics.c. Lane l's operand is at memory + deltas[l]. Returns the lanes that wrote.
+LaneMask warp_update_atomically(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                                Space space, uint8_t *memory, const uint32_t *deltas);
+
+// library.c
+bool warp_call_library(Warp *warp, const Instruction *instruction, LaneMask lanes);
+
+// block.c
+typedef enum { BLOCK_FINISHED, BLOCK_FAULTED, BLOCK_WAITING } BlockState;
+Block *block_start(Worker *worker, uint64_t index);
+BlockState block_run(Worker *worker, Block *block);
+void block_report_hang(Worker *worker, Block *block, const char *reason);
+void block_end(Worker *worker, Block *block);
+void block_free(Block *block);

@@ -1,0 +1,73 @@
+// Fills the registers that hold constants, kernel parameters and special registers.
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/emulator/exec/machine.h"
+
+static uint32_t along(Dim3 point, uint64_t axis) {
+  return axis == 0 ? point.x : axis == 1 ? point.y : point.z;
+}
+
+static uint64_t read_parameter(const Launch *launch, const Preset *preset) {
+  uint64_t bits = 0;
+  memcpy(&bits, (const uint8_t *)launch->parameters + preset->value, type_bytes(preset->type));
+  return extend_as(preset->type, bits);
+}
+
+static LaneMask lanes_comparing(uint64_t comparison, uint32_t lane) {
+  LaneMask self = 1u << lane, below = self - 1;
+  return (comparison & IS_LESS ? below : 0) | (comparison & IS_EQUAL ? self : 0) |
+         (comparison & IS_GREATER ? ~(below | self) : 0);
+}
+
+static uint64_t value_for_launch(const Launch *launch, const Preset *preset, uint32_t lane) {
+  switch (preset->kind) {
+  case PRESET_PARAMETER: return read_parameter(launch, preset);
+  case PRESET_BLOCK_SHAPE: return along(launch->block, preset->value);
+  case PRESET_GRID_SHAPE: return along(launch->grid, preset->value);
+  case PRESET_LANE: return lane;
+  case PRESET_LANE_MASK: return lanes_comparing(preset->value, lane);
+  case PRESET_MULTIPROCESSOR_COUNT: return launch->multiprocessors;
+  case PRESET_DYNAMIC_SHARED_BYTES: return launch->dynamic_shared_bytes + preset->value;
+  case PRESET_GRID_WORKSPACE: return launch->grid_workspace >> preset->value;
+  default: return preset->value;
+  }
+}
+
+static bool varies_by_warp(PresetKind kind) {
+  return kind == PRESET_BLOCK || kind == PRESET_THREAD || kind == PRESET_WARP ||
+         kind == PRESET_MULTIPROCESSOR;
+}
+
+void grid_prepare_presets(Grid *grid) {
+  const Program *program = grid->program;
+  grid->preset_rows = allocate_rows(program->lasting_rows);
+  for (size_t i = 0; i < program->preset_count; i++) {
+    const Preset *preset = &program->presets[i];
+    if (varies_by_warp(preset->kind)) *APPEND(grid->varying_presets, grid->varying_count) = preset;
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+      row_set(grid->preset_rows + preset->row, type_bytes(preset->type) == 8, lane,
+              value_for_launch(&grid->launch, preset, lane));
+  }
+  for (uint32_t thread = 0; thread < grid->warp_count * WARP_LANES; thread++) {
+    Dim3 position = dim3_at(grid->launch.block, thread);
+    for (int axis = 0; axis < 3; axis++)
+      grid->thread_coordinates[axis][thread] = along(position, axis);
+  }
+}
+
+void warp_fill_presets(Warp *warp) {
+  const Grid *grid = warp->worker->grid;
+  for (size_t i = 0; i < grid->varying_count; i++) {
+    const Preset *preset = grid->varying_presets[i];
+    void *row = row_at(warp, preset->row);
+    if (preset->kind == PRESET_THREAD)
+      row_copy(row, &grid->thread_coordinates[preset->value][warp->index * WARP_LANES]);
+    else if (preset->kind == PRESET_BLOCK)
+      row_fill(row, along(warp->block->position, preset->value));
+    else if (preset->kind == PRESET_WARP)
+      row_fill(row, warp->index);
+    else
+      row_fill(row, (uint32_t)(warp->block->index % grid->launch.multiprocessors));
+  }
+}

@@ -1,0 +1,314 @@
+// Runs small hand-written kernels: faults, hangs, limits, and results that must not vary.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+#include <omp.h>
+
+#include "common/base/memory.h"
+#include "common/emulator/exec/tests/rig.h"
+
+enum { BUFFER_WORDS = 4096, INSTRUCTION_LIMIT = 200000, MANY_WORKERS = 4 };
+
+// Every body starts with %t and %b as its thread and block, and %at pointing to buffer[%t].
+static const char kernel_format[] =
+    ".version 8.0 .target sm_80 .address_size 64 .file 1 \"lab.cu\" %s\n"
+    ".entry k(.param .u64 buffer) { .reg .b32 %%t, %%b, %%r<9>; .reg .b64 %%base, %%at, %%rd<9>; "
+    ".reg .pred %%p, %%q;\n"
+    ".loc 1 1 1 mov.u32 %%t, %%tid.x; mov.u32 %%b, %%ctaid.x; ld.param.u64 %%base, [buffer];\n"
+    "mad.wide.u32 %%at, %%t, 4, %%base; .loc 1 7 1 %s }";
+
+#define PRINTF_DECLARATION ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);"
+
+static Rig rig;
+static LaunchResult result;
+static uint32_t *buffer;
+
+static int forget_last_run(void **state) {
+  (void)state;
+  rig_free(&rig);
+  text_free(&result.output);
+  rig = (Rig){0};
+  return 0;
+}
+
+static void run_with(const char *declarations, const char *body, Launch launch) {
+  forget_last_run(NULL);
+  char *ptx = format_string(kernel_format, declarations, body);
+  rig = rig_load(ptx, strlen(ptx));
+  free(ptx);
+  launch.kernel = rig.module ? module_kernel(rig.module, "k", &rig.error) : NULL;
+  assert_string_equal(text_string(&rig.error), "");
+  Allocation *allocation =
+      address_space_allocate(rig.memory, ALLOCATION_DEVICE, BUFFER_WORDS * sizeof *buffer, NULL);
+  buffer = (uint32_t *)allocation->bytes;
+  launch.parameters = &allocation->address;
+  launch.memory = rig.memory;
+  if (!launch.instruction_limit) launch.instruction_limit = INSTRUCTION_LIMIT;
+  result = launch_run(&launch);
+}
+
+static Launch shape(uint32_t blocks, uint32_t threads) {
+  return (Launch){.grid = {blocks, 1, 1}, .block = {threads, 1, 1}};
+}
+
+static void run_cleanly(const char *declarations, const char *body, Launch launch) {
+  run_with(declarations, body, launch);
+  assert_string_equal(result.fault.message, "");
+}
+
+#define FRAME ".local .align 4 .b8 depot[24]; .reg .b64 %SP, %SPL; mov.u64 %SPL, depot; "
+
+static const struct {
+  FaultKind kind;
+  const char *message, *declarations, *body;
+} faults[] = {
+    {FAULT_ILLEGAL_ADDRESS,
+     "write of 4 bytes at offset 16384 of 16384 bytes of global memory is out", "",
+     "st.global.u32 [%at+16260], 1;"},
+    {FAULT_ILLEGAL_ADDRESS, "offset -4 of", "", "ld.u32 %r0, [%at+-4];"},
+    {FAULT_ILLEGAL_ADDRESS, "address 0x0, where the device has no memory", "", "ld.u32 %r0, [0];"},
+    {FAULT_MISALIGNED_ADDRESS, "read of 16 bytes at offset 4 ", "",
+     "ld.v4.u32 {%r0,%r1,%r2,%r3}, [%at];"},
+    {FAULT_ILLEGAL_ADDRESS, "offset 8 of 8 bytes of shared", ".shared .u32 a[2], b[2];",
+     "st.shared.u32 [b], 1; st.shared.u32 [a+8], 1;"},
+    {FAULT_ILLEGAL_ADDRESS, "of 0 bytes of shared", ".extern .shared .u32 a[];",
+     "ld.u32 %r0, [a];"},
+    {FAULT_ILLEGAL_ADDRESS, "constant memory, which does not allow", ".const .u32 c;",
+     "st.u32 [c], 1;"},
+    {FAULT_ILLEGAL_ADDRESS, "offset 8 of 8 bytes of local",
+     ".func f() { " FRAME ".reg .b64 a, b; .loc 1 7 1 add.u64 a, %SPL, 0; add.u64 b, %SPL, 8;"
+     "st.local.u32 [b+12], 1; st.local.u32 [a+8], 1; }",
+     "call f;"},
+    {FAULT_STACK_OVERFLOW, "nested too deeply", ".func f() { .loc 1 7 1 call f; }", "call f;"},
+    {FAULT_ILLEGAL_INSTRUCTION, "not the address of a device function", "", "call %at;"},
+    {FAULT_ILLEGAL_INSTRUCTION, "no barrier 16", "", "bar.sync 16;"},
+    {FAULT_ILLEGAL_INSTRUCTION, "no entry 1", "", "T: .branchtargets A; brx.idx %t, T; A: ret;"},
+    {FAULT_TRAP, "trap", "", "setp.eq.u32 %p, %t, 40; @%p trap;"},
+    {FAULT_UNSUPPORTED, "textures (tex.1d", "",
+     "tex.1d.v4.s32.s32 {%r0,%r1,%r2,%r3}, [%at, {%t}];"},
+    {FAULT_UNSUPPORTED, "tensor-core", "",
+     "wmma.load.a.sync.aligned.row.m16n16k16.f16 {%r0}, [%at];"},
+    {FAULT_UNSUPPORTED, "the instruction add.shiny.s32", "", "add.shiny.s32 %r0, %t, 1;"},
+    {FAULT_UNSUPPORTED, "add.s32 with these operands", "", "add.s32 %r0, %t;"},
+    {FAULT_UNSUPPORTED, "clusters", "", "mov.u32 %r0, %clusterid.x;"},
+    {FAULT_UNSUPPORTED, "dynamic parallelism", ".extern .func cudaLaunchDevice();",
+     "call cudaLaunchDevice;"},
+    {FAULT_DEADLOCK, "waiting at another one", "", "shr.u32 %r0, %t, 5; bar.sync %r0;"},
+    {FAULT_DEADLOCK, "mask 0xffffffff names lanes", "",
+     "setp.lt.u32 %p, %t, 5; @%p bar.warp.sync -1; bar.sync 0;"},
+    {FAULT_HANG, "nothing changing", "", "L: bra L;"},
+    {FAULT_HANG, "nothing changing", "",
+     "L: ld.volatile.u32 %r0, [%base]; setp.eq.u32 %p, %r0, 0; @%p bra L;"},
+    {FAULT_HANG, "stopped after 200000", "", "L: add.u32 %r0, %r0, 1; st.u32 [%at], %r0; bra L;"},
+    {FAULT_HANG, "stopped after", "", "L: bar.sync 0; add.u32 %r0, %r0, 1; bra L;"},
+};
+
+static void each_fault_is_named_at_its_line(void **state) {
+  (void)state;
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    Launch launch = shape(3, 64);
+    if (faults[i].kind == FAULT_STACK_OVERFLOW) launch.instruction_limit = UINT32_MAX;
+    run_with(faults[i].declarations, faults[i].body, launch);
+    if (result.fault.kind != faults[i].kind || !strstr(result.fault.message, faults[i].message))
+      fail_msg("%s gave fault %d: %s", faults[i].body, result.fault.kind, result.fault.message);
+    assert_string_equal(result.fault.site->location->file, "lab.cu");
+    assert_int_equal(result.fault.site->location->line, 7);
+  }
+}
+
+static void an_unsupported_instruction_matters_only_if_reached(void **state) {
+  (void)state;
+  run_cleanly("", "setp.gt.u32 %p, %t, 99; @%p txq.width.b32 %r0, [%at]; st.u32 [%at], 5;",
+              shape(1, 2));
+  assert_int_equal(buffer[1], 5);
+}
+
+static void a_lock_inside_a_warp_is_passed_on(void **state) {
+  (void)state;
+  run_cleanly("",
+              "L: atom.cas.b32 %r0, [%base], 0, 1; setp.ne.u32 %p, %r0, 0; @%p bra L;"
+              "ld.u32 %r1, [%base+4]; add.u32 %r1, %r1, 1; st.u32 [%base+4], %r1; atom.exch.b32 "
+              "%r0, [%base], 0;",
+              shape(3, 70));
+  assert_int_equal(buffer[1], 210);
+}
+
+static void a_plain_wait_for_another_lane_ends(void **state) {
+  (void)state;
+  Launch launch = shape(1, 2);
+  launch.instruction_limit = UINT32_MAX;
+  run_cleanly("",
+              "setp.eq.u32 %p, %t, 1; @%p bra W; L: ld.u32 %r0, [%base]; setp.eq.u32 %q, %r0, 0; "
+              "@%q bra L; W: st.u32 [%base], 1;",
+              launch);
+}
+
+static void a_loop_through_barriers_is_proven_endless(void **state) {
+  (void)state;
+  Launch launch = shape(1, 96);
+  launch.instruction_limit = DEFAULT_INSTRUCTION_LIMIT;
+  run_with("", "mov.u32 %r0, 64; L: bar.sync 0; shr.u32 %r0, %r0, 1; bar.sync 0; bra L;", launch);
+  assert_non_null(strstr(result.fault.message, "nothing changing"));
+  run_cleanly("", "L: bar.sync 0; add.u32 %r0, %r0, 1; setp.lt.u32 %p, %r0, 300000; @%p bra L;",
+              launch);
+}
+
+static void a_wait_for_the_clock_ends(void **state) {
+  (void)state;
+  run_cleanly("", "L: mov.u64 %rd0, %globaltimer; setp.lt.u64 %p, %rd0, 1000000000; @%p bra L;",
+              shape(1, 1));
+}
+
+static void blocks_wait_for_each_other_only_if_they_fit(void **state) {
+  (void)state;
+  const char *body = "red.add.u32 [%base], 1; L: ld.acquire.gpu.u32 %r0, [%base]; setp.lt.u32 %p, "
+                     "%r0, 8; @%p bra L;";
+  Launch launch = shape(8, 1);
+  launch.resident_blocks = 8;
+  run_cleanly("", body, launch);
+  launch.resident_blocks = 7;
+  run_with("", body, launch);
+  assert_int_equal(result.fault.kind, FAULT_HANG);
+}
+
+// The loop's exit and its rare path come first in the text, and it has two ways back to its top.
+static void lanes_meet_again_whatever_the_layout(void **state) {
+  (void)state;
+  run_cleanly(
+      "",
+      "mov.u32 %r0, 0; bra TOP; OUT: activemask.b32 %r2; st.u32 [%at], %r2; ret;"
+      "RARE: bra TOP; TOP: activemask.b32 %r1; add.u32 %r0, %r0, 1;"
+      "setp.eq.u32 %p, %r0, 2; @%p st.u32 [%at+128], %r1; setp.gt.u32 %p, %r0, %t; @%p bra OUT;"
+      "and.b32 %r3, %t, 1; setp.eq.u32 %q, %r3, 0; @%q bra RARE; bra TOP;",
+      shape(1, 32));
+  for (int lane = 1; lane < WARP_LANES; lane++) {
+    assert_int_equal(buffer[lane], UINT32_MAX);
+    assert_int_equal(buffer[WARP_LANES + lane], UINT32_MAX - 1);
+  }
+}
+
+static void output_and_the_fault_do_not_depend_on_the_cores(void **state) {
+  (void)state;
+  for (uint32_t workers = 1; workers <= MANY_WORKERS; workers++) {
+    Launch launch = shape(200, 1);
+    launch.max_workers = workers;
+    run_with(PRINTF_DECLARATION ".global .b8 text[4] = {37, 100, 32};",
+             ".local .u32 n; .param .b64 f, a; .param .b32 r; st.local.u32 [n], %b; cvta.local.u64 "
+             "%rd0, n;"
+             "st.param.b64 [f], text; st.param.b64 [a], %rd0; call (r), vprintf, (f, a); "
+             "setp.ge.u32 %p, %b, 5; @%p trap;",
+             launch);
+    assert_string_equal(text_string(&result.output), "0 1 2 3 4 5 ");
+    assert_int_equal(result.fault.block.x, 5);
+  }
+}
+
+static void only_atomics_that_commute_run_on_several_cores(void **state) {
+  (void)state;
+  run_cleanly("", "atom.add.u32 %r0, [%base], %t;", shape(500, 32));
+  assert_int_equal(buffer[0], 500 * 31 * 16);
+  assert_false(module_kernel(rig.module, "k", &rig.error)->is_order_sensitive);
+  const char *ordered[] = {"red.add.f32 [%base], 1.0;",
+                           "atom.add.u32 %r0, [%base], 1; st.u32 [%at+4], %r0;"};
+  for (size_t i = 0; i < COUNT_OF(ordered); i++) {
+    run_cleanly("", ordered[i], shape(2, 1));
+    assert_true(module_kernel(rig.module, "k", &rig.error)->is_order_sensitive);
+  }
+}
+
+static void nothing_is_left_over_from_the_last_block(void **state) {
+  (void)state;
+  Launch launch = shape(2, 1);
+  launch.max_workers = 1;
+  run_cleanly(".shared .u32 s;",
+              ".local .u32 l; setp.eq.u32 %p, %b, 0; @%p add.u32 %r0, %t, 9; @%p st.u32 [s], 9; "
+              "@%p st.u32 [l], 9;"
+              "ld.u32 %r1, [s]; ld.u32 %r2, [l]; st.v4.u32 [%base], {%r0, %r1, %r2, %b};",
+              launch);
+  assert_memory_equal(buffer, ((uint32_t[]){0, UINT32_MAX, UINT32_MAX, 1}), 4 * sizeof *buffer);
+}
+
+// As an H200 does.
+static void a_shuffle_from_an_absent_lane_gives_zero(void **state) {
+  (void)state;
+  run_cleanly("", "add.u32 %r0, %t, 1; shfl.sync.down.b32 %r1, %r0, 8, 31, -1; st.u32 [%at], %r1;",
+              shape(1, 20));
+  assert_int_equal(buffer[11], 20);
+  assert_int_equal(buffer[12], 0);
+}
+
+static void a_bulk_copy_completes_its_barrier(void **state) {
+  (void)state;
+  run_cleanly(
+      ".shared .align 16 .u32 s[8]; .shared .u64 m;",
+      "st.u32 [%base+28], 7; mbarrier.init.shared.b64 [m], 1; mbarrier.arrive.expect_tx.shared.b64 "
+      "%rd0, [m], 32;"
+      "mbarrier.test_wait.shared.b64 %p, [m], %rd0; @%p trap;"
+      "mov.u32 %r0, m; cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [s], "
+      "[%base], 32, [%r0];"
+      "mbarrier.try_wait.parity.shared.b64 %p, [m], 0; @!%p trap;"
+      "cp.async.bulk.global.shared::cta.bulk_group [%base+32], [s], 32; "
+      "cp.async.bulk.wait_group.read 0;",
+      shape(1, 1));
+  assert_int_equal(buffer[15], 7);
+}
+
+static void keep_store_count(void *context, const SiteCount *counts) {
+  const Kernel *kernel = module_kernel(rig.module, "k", &rig.error);
+  for (size_t i = 0; i < kernel->site_count; i++)
+    if (kernel->sites[i].kind == SITE_STORE) *(SiteCount *)context = counts[i];
+}
+
+static void counts_leave_out_lanes_that_are_turned_off(void **state) {
+  (void)state;
+  SiteCount count = {0};
+  Launch launch = shape(3, 40);
+  launch.observer = &(Observer){.context = &count, .counts = keep_store_count};
+  run_cleanly("", "setp.lt.u32 %p, %t, 35; @%p st.u32 [%at], 1;", launch);
+  assert_int_equal(count.executions, 3 * 2);
+  assert_int_equal(count.lanes, 3 * 35);
+}
+
+static void slots_are_never_reused(void **state) {
+  (void)state;
+  AddressSpace *space = address_space_create();
+  for (int i = 0; i < 2 * WIDE_SLOT_COUNT; i++) {
+    Allocation *allocation =
+        address_space_allocate(space, ALLOCATION_DEVICE, i % 2 ? 100 : 5 << 20, NULL);
+    assert_ptr_equal(address_space_find(space, allocation->address - (1 << 20)), allocation);
+    assert_ptr_equal(
+        address_space_find(space, allocation->address + allocation->size + (1 << 20) - 1),
+        allocation);
+    address_space_free(space, allocation);
+    assert_false(allocation_holds(allocation, allocation->address, 1));
+  }
+  assert_ptr_equal(address_space_find(space, space->allocations[0]->address),
+                   space->allocations[0]);
+  assert_null(address_space_allocate(space, ALLOCATION_DEVICE, DEVICE_RANGE_BYTES, NULL));
+  address_space_destroy(space);
+}
+
+int main(void) {
+  omp_set_num_threads(MANY_WORKERS);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_fault_is_named_at_its_line),
+      cmocka_unit_test(an_unsupported_instruction_matters_only_if_reached),
+      cmocka_unit_test(a_lock_inside_a_warp_is_passed_on),
+      cmocka_unit_test(a_plain_wait_for_another_lane_ends),
+      cmocka_unit_test(a_loop_through_barriers_is_proven_endless),
+      cmocka_unit_test(a_wait_for_the_clock_ends),
+      cmocka_unit_test(blocks_wait_for_each_other_only_if_they_fit),
+      cmocka_unit_test(lanes_meet_again_whatever_the_layout),
+      cmocka_unit_test(output_and_the_fault_do_not_depend_on_the_cores),
+      cmocka_unit_test(only_atomics_that_commute_run_on_several_cores),
+      cmocka_unit_test(nothing_is_left_over_from_the_last_block),
+      cmocka_unit_test(a_shuffle_from_an_absent_lane_gives_zero),
+      cmocka_unit_test(a_bulk_copy_completes_its_barrier),
+      cmocka_unit_test(counts_leave_out_lanes_that_are_turned_off),
+      cmocka_unit_test(slots_are_never_reused),
+  };
+  return cmocka_run_group_tests(tests, NULL, forget_last_run);
+}

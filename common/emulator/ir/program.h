@@ -1,0 +1,228 @@
+// A kernel and the functions that it calls, decoded for the interpreter.
+//
+// A PTX instruction becomes a Site and zero or more Instructions. Those are grouped in Segments,
+// which lanes enter only at the top, and in which they never wait. Segments are sorted so that
+// running the lowest first brings divergent lanes together again where hardware would.
+#pragma once
+
+#include "common/emulator/ir/lanes.h"
+#include "common/emulator/ir/module.h"
+#include "common/emulator/ir/operation.h"
+
+enum {
+  ROW_BYTES = WARP_LANES * 4, // of a 32-bit register; a 64-bit one takes two such rows
+  MAX_INPUTS = MAX_ACCESS_ELEMENTS + 1,
+  MAX_OUTPUTS = MAX_ACCESS_ELEMENTS,
+  PATTERN_SLOTS = 5,
+  MAX_LOCAL_BYTES = 512 * 1024, // for one thread, as on hardware
+  MAX_SHARED_BYTES = 1024 * 1024,
+};
+
+// A shared, local or parameter address is a variable's slot number, then its offset in that space
+// plus half a slot. The gaps tell a stray access from one to the neighbouring variable.
+enum { VARIABLE_SLOT_BITS = 22, MAX_VARIABLES = 1022 };
+
+static inline uint32_t variable_address(size_t variable_index, uint32_t offset) {
+  return (uint32_t)((2 * variable_index + 3) << (VARIABLE_SLOT_BITS - 1)) + offset;
+}
+
+static inline uint64_t function_address(uint32_t function_index) {
+  return DEVICE_RANGE_START + (UINT64_C(7) << 32) + 16 * (uint64_t)function_index;
+}
+
+typedef enum {
+  ACTION_COMPUTE,
+  ACTION_LOAD, // for accesses, input 0 is the address
+  ACTION_STORE,
+  ACTION_ATOMIC,
+  ACTION_FENCE,
+  ACTION_COPY_STEP, // only tells the observer; `offset` is its `groups_left`
+  ACTION_ACTIVE_MASK,
+  ACTION_CLOCK,
+  ACTION_SLEEP,
+  ACTION_PRINTF,
+  ACTION_ASSERT,
+  ACTION_MALLOC,
+  ACTION_FREE,
+  ACTION_FAULT,
+  ACTION_OPERANDS, // does nothing: holds the operands for the end of a segment
+} Action;
+
+typedef enum {
+  ATOMIC_ADD,
+  ATOMIC_MIN,
+  ATOMIC_MAX,
+  ATOMIC_AND,
+  ATOMIC_OR,
+  ATOMIC_XOR,
+  ATOMIC_INCREMENT,
+  ATOMIC_DECREMENT,
+  ATOMIC_EXCHANGE,
+  ATOMIC_COMPARE_AND_SWAP,
+  ATOMIC_ARRIVE, // on an mbarrier: the operands are arrivals and a change in expected bytes
+  ATOMIC_ARRIVE_AND_DROP,
+} AtomicKind;
+
+// The inputs are the mask, the value, and for a shuffle its lane and its bounds.
+typedef enum {
+  COLLECTIVE_SHUFFLE_UP,
+  COLLECTIVE_SHUFFLE_DOWN,
+  COLLECTIVE_SHUFFLE_BUTTERFLY,
+  COLLECTIVE_SHUFFLE_INDEX,
+  COLLECTIVE_VOTE_ALL,
+  COLLECTIVE_VOTE_ANY,
+  COLLECTIVE_VOTE_UNIFORM,
+  COLLECTIVE_BALLOT,
+  COLLECTIVE_MATCH_ANY,
+  COLLECTIVE_MATCH_ALL,
+  COLLECTIVE_REDUCE,
+  COLLECTIVE_ELECT,
+  COLLECTIVE_SYNC,
+} Collective;
+
+// The inputs are the barrier's number, how many threads take part (0: all) and a predicate.
+typedef enum { BARRIER_POPC, BARRIER_AND, BARRIER_OR, BARRIER_SYNC, BARRIER_ARRIVE } BarrierKind;
+
+// A warp is converged when all its live lanes run together.
+enum { WHEN_CONVERGED = 1, WHEN_DIVERGED = 2 };
+
+struct Warp;
+struct Instruction;
+
+// Returns false once it has raised a fault.
+typedef bool AccessFunction(struct Warp *warp, const struct Instruction *instruction,
+                            LaneMask lanes);
+AccessFunction *access_function_for(const struct Instruction *instruction);
+
+// Operands are register numbers while decoding, and then byte offsets in the warp's registers.
+// Zero stands for none.
+typedef struct Instruction {
+  LaneFunction *compute;  // or NULL, and then `operation` serves
+  AccessFunction *access; // for loads, stores and atomics
+  uint8_t overwrites;     // when it may write inactive lanes of its outputs
+  uint8_t direct;         // when calling `compute` is all that it takes
+  uint8_t action;
+  uint8_t variant; // an AtomicKind, Collective, BarrierKind, CopyStep or FaultKind
+  uint8_t input_count, output_count;
+  uint8_t wide_outputs; // bit i: operand i has 64 bits
+  uint16_t wide_inputs;
+  uint32_t inputs[MAX_INPUTS], outputs[MAX_OUTPUTS];
+  uint32_t guard;
+  bool guard_negated;
+  bool ends_site; // the last of its site
+
+  uint8_t pattern_slot; // where the shape of an access is kept for later ones with the same base
+  bool reuses_pattern;
+  uint8_t size, space; // of an access, as in its site
+  uint32_t site;
+  uint64_t offset; // added to an address
+
+  Operation operation;
+  const char *message; // for a fault
+} Instruction;
+
+typedef enum {
+  END_JUMP,
+  END_BRANCH, // to `target` where the guard holds
+  END_SWITCH,
+  END_LOOP, // every way back to the top of a loop passes through one such empty segment
+  END_CALL,
+  END_RETURN,
+  END_EXIT,
+  END_BARRIER,
+  END_COLLECTIVE,
+} Ending;
+
+typedef struct {
+  uint32_t first, count; // instructions; where the ending has operands, the one after holds them
+  uint32_t first_site, site_count;
+  Ending ending;
+  uint32_t next, target;
+  uint32_t *targets; // for a switch
+  uint32_t target_count;
+  uint32_t function;
+  uint32_t callee; // or INDIRECT_CALLEE
+  bool polls;      // a loop that may be waiting for another thread's write
+} Segment;
+
+#define INDIRECT_CALLEE UINT32_MAX
+
+typedef struct {
+  uint32_t entry; // its first segment
+  bool is_recursive, is_address_taken;
+  uint32_t module_index;
+  uint32_t narrow_rows, wide_rows, end_of_rows; // what a recursive call must save
+} Function;
+
+// What a register can hold without an instruction having written it.
+typedef enum {
+  PRESET_NONE,
+  PRESET_CONSTANT,
+  PRESET_PARAMETER,   // `value` is its offset
+  PRESET_BLOCK_SHAPE, // for these four, `value` is the axis
+  PRESET_GRID_SHAPE,
+  PRESET_BLOCK,
+  PRESET_THREAD,
+  PRESET_LANE,
+  PRESET_LANE_MASK, // `value` is a comparison, with this lane on the right
+  PRESET_WARP,
+  PRESET_MULTIPROCESSOR,
+  PRESET_MULTIPROCESSOR_COUNT,
+  PRESET_DYNAMIC_SHARED_BYTES, // plus `value`
+  PRESET_GRID_WORKSPACE,       // shifted right by `value`
+  PRESET_KIND_COUNT,
+} PresetKind;
+
+typedef struct {
+  PresetKind kind;
+  PtxType type;
+  uint64_t value;
+  uint32_t row;
+} Preset;
+
+typedef struct {
+  Variable *items;
+  size_t count;
+} VariableList;
+
+typedef struct Program {
+  Kernel kernel;
+  Site *sites;
+  Instruction *instructions;
+  size_t instruction_count;
+  Segment *segments;
+  size_t segment_count;
+  Function *functions; // callees come before their callers, so the kernel is last
+  size_t function_count;
+
+  // A warp's registers are presets, then those that live from one segment to another, then
+  // temporaries.
+  Preset *presets;
+  size_t preset_count;
+  uint32_t lasting_rows, temporary_rows, register_bytes;
+  uint32_t *cleared_rows; // may be read before they are written
+  size_t cleared_count;
+
+  VariableList shared, local, parameters;
+
+  // The local variables of recursive functions come last, and repeat at each level of recursion.
+  uint32_t recursive_offset, recursive_bytes;
+  uint32_t recursion_row; // holds the level times recursive_bytes
+} Program;
+
+static inline bool input_is_wide(const Instruction *instruction, size_t index) {
+  return instruction->wide_inputs >> index & 1;
+}
+
+static inline bool output_is_wide(const Instruction *instruction, size_t index) {
+  return instruction->wide_outputs >> index & 1;
+}
+
+static inline bool segment_has_operands(const Segment *segment) {
+  return segment->ending != END_JUMP && segment->ending != END_LOOP &&
+         segment->ending != END_RETURN && segment->ending != END_EXIT;
+}
+
+static inline const Instruction *segment_operands(const Program *program, const Segment *segment) {
+  return &program->instructions[segment->first + segment->count];
+}
