@@ -1,6 +1,6 @@
 #include "common/emulator/card/occupancy.h"
 
-#include "common/emulator/exec/launch.h"
+#include "common/emulator/abi/block_limits.h"
 
 // The units in which a multiprocessor hands out its resources.
 enum {

@@ -11,7 +11,7 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
-#include "common/emulator/exec/launch.h"
+#include "common/emulator/abi/block_limits.h"
 
 enum { MAX_PROFILE_BYTES = 64 * 1024, MAX_BASE_DEPTH = 8 };
 

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "common/base/exit_status.h"
+#include "common/emulator/abi/addresses.h"
 #include "common/emulator/cudart/stand_in.h"
-#include "common/emulator/exec/address_space.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_once_t connected = PTHREAD_ONCE_INIT;

@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <ucontext.h>
 
+#include "common/emulator/abi/addresses.h"
 #include "common/emulator/cudart/stand_in.h"
-#include "common/emulator/exec/address_space.h"
 
 static struct sigaction earlier_action; // AddressSanitizer's, or the default
 

@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "common/emulator/exec/address_space.h"
+#include "common/emulator/abi/addresses.h"
 
 enum { SMALLEST_PAGE_BYTES = 4096 };
 

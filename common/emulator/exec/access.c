@@ -269,18 +269,15 @@ ACCESS_FUNCTION(store_shared_word, (AccessForm){ACTION_STORE, SPACE_SHARED, true
 ACCESS_FUNCTION(store_local_word, (AccessForm){ACTION_STORE, SPACE_LOCAL, true})
 ACCESS_FUNCTION(access_anything, general_form(instruction))
 
-AccessFunction *access_function_for(const Instruction *instruction) {
-  bool loads = instruction->action == ACTION_LOAD;
-  if (instruction->action == ACTION_ATOMIC || instruction->size != 4 ||
-      type_bytes(instruction->operation.type) != 4)
-    return access_anything;
-  switch (instruction->space) {
-  case SPACE_GLOBAL: return loads ? load_global_word : store_global_word;
-  case SPACE_SHARED: return loads ? load_shared_word : store_shared_word;
-  case SPACE_LOCAL: return loads ? load_local_word : store_local_word;
-  default: return access_anything;
-  }
-}
+AccessFunction *const access_functions[] = {
+    [ACCESS_GENERAL] = access_anything,
+    [ACCESS_LOAD_GLOBAL_WORD] = load_global_word,
+    [ACCESS_LOAD_SHARED_WORD] = load_shared_word,
+    [ACCESS_LOAD_LOCAL_WORD] = load_local_word,
+    [ACCESS_STORE_GLOBAL_WORD] = store_global_word,
+    [ACCESS_STORE_SHARED_WORD] = store_shared_word,
+    [ACCESS_STORE_LOCAL_WORD] = store_local_word,
+};
 
 bool warp_read_bytes(Warp *warp, uint32_t lane, uint64_t address, void *bytes, uint32_t count) {
   Region region = find_region(warp, SPACE_GENERIC, address);

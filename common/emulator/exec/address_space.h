@@ -8,40 +8,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Clear of the executable, the heap, the stack and AddressSanitizer's ranges, so that the host
-// program can reserve all of it.
-#define DEVICE_RANGE_START UINT64_C(0x200000000000)
-#define DEVICE_RANGE_BYTES UINT64_C(0x300000000000)
+#include "common/emulator/abi/addresses.h"
+#include "common/emulator/ir/allocation.h"
 
 // The first allocations get slots that hold any 32-bit index of an 8-byte element. Later ones get
 // narrow slots, of which there are four million.
 enum { WIDE_SLOT_BITS = 35, WIDE_SLOT_COUNT = 1024, NARROW_SLOT_BITS = 22 };
-
-// Slot 0 holds no allocation but the 4 GiB windows through which generic addresses reach the
-// other state spaces.
-#define SHARED_WINDOW (DEVICE_RANGE_START + (UINT64_C(1) << 32))
-#define LOCAL_WINDOW (DEVICE_RANGE_START + (UINT64_C(3) << 32))
-#define PARAMETER_WINDOW (DEVICE_RANGE_START + (UINT64_C(5) << 32))
-
-typedef enum {
-  ALLOCATION_DEVICE,   // cudaMalloc and its relatives
-  ALLOCATION_PINNED,   // shared with the host program
-  ALLOCATION_MANAGED,  // likewise
-  ALLOCATION_VARIABLE, // __device__
-  ALLOCATION_CONSTANT, // __constant__: kernels cannot write it
-  ALLOCATION_HEAP,     // malloc in a kernel
-} AllocationKind;
-
-// Stays where it is, also once freed, until the address space is destroyed.
-typedef struct {
-  uint64_t address; // a multiple of 2 MiB, unless it was adopted
-  uint64_t size;
-  uint8_t *bytes; // NULL once freed
-  uint32_t index; // 0, 1, 2... in order of creation, for tables kept elsewhere
-  AllocationKind kind;
-  bool freed;
-  bool owns_bytes;
-} Allocation;
 
 typedef struct {
   Allocation **slots; // as many as are in use
@@ -69,12 +41,3 @@ void address_space_free(AddressSpace *space, Allocation *allocation);
 
 // The allocation, live or freed, in whose slot `address` lies: it may still be out of bounds.
 Allocation *address_space_find(const AddressSpace *space, uint64_t address);
-
-static inline bool is_device_address(uint64_t address) {
-  return address - DEVICE_RANGE_START < DEVICE_RANGE_BYTES;
-}
-
-static inline bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t size) {
-  uint64_t offset = address - allocation->address;
-  return !allocation->freed && offset <= allocation->size && size <= allocation->size - offset;
-}

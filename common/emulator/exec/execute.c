@@ -99,7 +99,8 @@ static inline bool act(Warp *warp, const Instruction *instruction, LaneMask arri
   if (lanes) {
     if (instruction->action == ACTION_COMPUTE)
       compute(warp, instruction, lanes);
-    else if (!(instruction->access ? instruction->access : act_rarely)(warp, instruction, lanes))
+    else if (!(instruction->access ? access_functions[instruction->access]
+                                   : act_rarely)(warp, instruction, lanes))
       return false;
   }
   if (warp->is_traced && instruction->ends_site)
@@ -117,7 +118,7 @@ static inline bool run_instructions(Warp *warp, const Instruction *instruction, 
       continue;
     }
     if (instruction->access && !instruction->guard) {
-      if (!instruction->access(warp, instruction, lanes)) return false;
+      if (!access_functions[instruction->access](warp, instruction, lanes)) return false;
       if (!warp->is_traced) continue;
       if (instruction->ends_site) report_instruction(warp, instruction, lanes, lanes);
     } else if (!act(warp, instruction, lanes)) {

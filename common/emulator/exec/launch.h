@@ -1,16 +1,14 @@
-// Runs one kernel launch to its end.
+// What a kernel launch is given, and what comes of it.
 #pragma once
 
 #include "common/base/text.h"
 #include "common/emulator/exec/address_space.h"
-#include "common/emulator/ir/module.h"
-
-enum { WARP_LANES = 32, MAX_BLOCK_WARPS = 32, MAX_BLOCK_THREADS = 1024, BARRIER_COUNT = 16 };
+#include "common/emulator/ir/fault_kind.h"
+#include "common/emulator/ir/kernel.h"
+#include "common/emulator/ir/lane_mask.h"
 
 // A block that has run this many warp instructions is taken never to end.
 #define DEFAULT_INSTRUCTION_LIMIT (UINT64_C(1) << 29)
-
-typedef uint32_t LaneMask;
 
 typedef struct {
   uint32_t x, y, z;
@@ -43,19 +41,6 @@ typedef struct Launch {
   uint64_t start_nanoseconds; // what %globaltimer and %clock64 count from
 } Launch;
 
-typedef enum {
-  FAULT_NONE,
-  FAULT_ILLEGAL_ADDRESS,     // cudaErrorIllegalAddress
-  FAULT_MISALIGNED_ADDRESS,  // cudaErrorMisalignedAddress
-  FAULT_ASSERT,              // cudaErrorAssert
-  FAULT_TRAP,                // cudaErrorLaunchFailure; also a bad free
-  FAULT_ILLEGAL_INSTRUCTION, // cudaErrorIllegalInstruction: a bad barrier or function pointer
-  FAULT_STACK_OVERFLOW,      // cudaErrorIllegalAddress
-  FAULT_HANG,                // a loop that never ends
-  FAULT_DEADLOCK,            // threads wait at barriers that can never open
-  FAULT_UNSUPPORTED,         // the emulator's shortcoming, not the program's
-} FaultKind;
-
 enum { FAULT_MESSAGE_BYTES = 512 };
 
 typedef struct Fault {
@@ -70,12 +55,6 @@ typedef struct LaunchResult {
   Text output;           // from printf, in block order; the caller frees it
   uint64_t instructions; // warp instructions run
 } LaunchResult;
-
-// The caller has checked the shape against the device's limits.
-LaunchResult launch_run(const Launch *launch);
-
-// OpenMP's number of threads.
-uint32_t launch_worker_limit(void);
 
 // The coordinates of the block or thread with this linear index.
 static inline Dim3 dim3_at(Dim3 shape, uint64_t index) {

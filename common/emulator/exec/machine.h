@@ -220,6 +220,8 @@ void pattern_find(Worker *worker, Pattern *pattern, const void *addresses, bool 
                   LaneMask lanes, uint32_t size);
 
 // access.c
+typedef bool AccessFunction(Warp *warp, const Instruction *instruction, LaneMask lanes);
+extern AccessFunction *const access_functions[]; // by AccessPath
 bool warp_read_bytes(Warp *warp, uint32_t lane, uint64_t address, void *bytes,
                      uint32_t count); // raises no fault
 

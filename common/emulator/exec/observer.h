@@ -7,10 +7,6 @@
 
 #include "common/emulator/exec/launch.h"
 
-// An mbarrier's 64 bits, from the lowest: pending arrivals, expected arrivals, pending bytes,
-// phase.
-enum { MBARRIER_FIELD_BITS = 21, MBARRIER_PHASE_BIT = 63 };
-
 // The calls that a lane is inside, innermost first. Calls that were inlined are in the location.
 enum { MAX_REPORTED_CALLS = 8 };
 typedef struct {
@@ -114,9 +110,6 @@ typedef struct {
   const uint8_t *source_lanes;     // for a shuffle, by lane
   const uint64_t *local_addresses; // for an access to local memory, its offset by lane; else NULL
 } Step;
-
-// cp.async copies at once, but a thread's commits and waits say when it may rely on that.
-typedef enum { COPIES_COMMIT, COPIES_WAIT_FOR_GROUPS, COPIES_WAIT_FOR_ALL } CopyStep;
 
 // Starts or stops calls of `step` for the actor's warp, from the instruction being reported.
 void observer_trace(const Actor *actor, bool on);

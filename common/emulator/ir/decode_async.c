@@ -1,5 +1,4 @@
 // Decodes cp.async, which copies at once, and mbarrier, whose state is a word of shared memory.
-#include "common/emulator/exec/observer.h"
 #include "common/emulator/ir/decoder.h"
 
 enum { WORD_BYTES = 4, MAX_COPY_WORDS = 4 };

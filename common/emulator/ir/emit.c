@@ -77,6 +77,19 @@ Site *current_site(const Decoder *decoder) {
   return &decoder->program->sites[decoder->program->kernel.site_count - 1];
 }
 
+static AccessPath access_path(const Instruction *instruction) {
+  bool loads = instruction->action == ACTION_LOAD;
+  if (instruction->action == ACTION_ATOMIC || instruction->size != 4 ||
+      type_bytes(instruction->operation.type) != 4)
+    return ACCESS_GENERAL;
+  switch (instruction->space) {
+  case SPACE_GLOBAL: return loads ? ACCESS_LOAD_GLOBAL_WORD : ACCESS_STORE_GLOBAL_WORD;
+  case SPACE_SHARED: return loads ? ACCESS_LOAD_SHARED_WORD : ACCESS_STORE_SHARED_WORD;
+  case SPACE_LOCAL: return loads ? ACCESS_LOAD_LOCAL_WORD : ACCESS_STORE_LOCAL_WORD;
+  default: return ACCESS_GENERAL;
+  }
+}
+
 static Instruction *append(Decoder *decoder, Instruction instruction) {
   Program *program = decoder->program;
   if (program->instruction_count == MAX_PROGRAM_INSTRUCTIONS)
@@ -90,7 +103,7 @@ static Instruction *append(Decoder *decoder, Instruction instruction) {
   instruction.size = (uint8_t)(site->element_bytes * site->element_count);
   instruction.space = site->space;
   if (instruction.action >= ACTION_LOAD && instruction.action <= ACTION_ATOMIC)
-    instruction.access = access_function_for(&instruction);
+    instruction.access = access_path(&instruction);
   Instruction *place = APPEND(program->instructions, program->instruction_count);
   *place = instruction;
   return place;

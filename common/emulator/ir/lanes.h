@@ -1,7 +1,7 @@
 // Versions of the common arithmetic instructions that do all 32 lanes in one vectorised loop.
 #pragma once
 
-#include "common/emulator/exec/launch.h"
+#include "common/emulator/ir/lane_mask.h"
 #include "common/emulator/ptx/name_table.h"
 
 // Compiles a function twice on x86-64; the loader picks the AVX2 version where it can run.
@@ -15,14 +15,6 @@
 
 #define EACH_LANE(lane) _Pragma("omp simd") for (int lane = 0; lane < WARP_LANES; lane++) // NOLINT
 
-// Visits the set bits of a mask, lowest first.
-#define EACH_BIT(bit, mask)                                                                        \
-  for (uint32_t bit##_rest = (mask), bit; /* NOLINT */                                             \
-       bit##_rest && ((bit) = (uint32_t)__builtin_ctz(bit##_rest), true);                          \
-       bit##_rest &= bit##_rest - 1)
-
-#define ALL_LANES UINT32_MAX
-
 // Each argument is a row: one register of 32 lanes, 4 or 8 bytes each. Narrower values leave junk
 // in the upper bits, and a predicate is 0 or 1. Inactive lanes hold junk too, which must be safe.
 typedef void LaneFunction(void *result, const void *a, const void *b, const void *c);
@@ -31,9 +23,6 @@ typedef void LaneFunction(void *result, const void *a, const void *b, const void
 void lanes_index_functions(NameTable *table);
 
 extern const uint32_t lane_bits[WARP_LANES];
-
-static inline uint32_t lowest_lane(LaneMask lanes) { return (uint32_t)__builtin_ctz(lanes); }
-static inline uint32_t lane_count(LaneMask lanes) { return (uint32_t)__builtin_popcount(lanes); }
 
 static inline LaneMask lanes_where(const uint32_t *predicate) {
   LaneMask lanes = 0;

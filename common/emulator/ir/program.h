@@ -5,8 +5,10 @@
 // running the lowest first brings divergent lanes together again where hardware would.
 #pragma once
 
+#include "common/emulator/abi/addresses.h"
+#include "common/emulator/ir/fault_kind.h"
+#include "common/emulator/ir/kernel.h"
 #include "common/emulator/ir/lanes.h"
-#include "common/emulator/ir/module.h"
 #include "common/emulator/ir/operation.h"
 
 enum {
@@ -86,21 +88,25 @@ typedef enum { BARRIER_POPC, BARRIER_AND, BARRIER_OR, BARRIER_SYNC, BARRIER_ARRI
 // A warp is converged when all its live lanes run together.
 enum { WHEN_CONVERGED = 1, WHEN_DIVERGED = 2 };
 
-struct Warp;
-struct Instruction;
-
-// Returns false once it has raised a fault.
-typedef bool AccessFunction(struct Warp *warp, const struct Instruction *instruction,
-                            LaneMask lanes);
-AccessFunction *access_function_for(const struct Instruction *instruction);
+// The interpreter has code of its own for the commonest accesses: one element of four bytes.
+typedef enum {
+  ACCESS_NONE,
+  ACCESS_GENERAL,
+  ACCESS_LOAD_GLOBAL_WORD,
+  ACCESS_LOAD_SHARED_WORD,
+  ACCESS_LOAD_LOCAL_WORD,
+  ACCESS_STORE_GLOBAL_WORD,
+  ACCESS_STORE_SHARED_WORD,
+  ACCESS_STORE_LOCAL_WORD,
+} AccessPath;
 
 // Operands are register numbers while decoding, and then byte offsets in the warp's registers.
 // Zero stands for none.
-typedef struct Instruction {
-  LaneFunction *compute;  // or NULL, and then `operation` serves
-  AccessFunction *access; // for loads, stores and atomics
-  uint8_t overwrites;     // when it may write inactive lanes of its outputs
-  uint8_t direct;         // when calling `compute` is all that it takes
+typedef struct {
+  LaneFunction *compute; // or NULL, and then `operation` serves
+  uint8_t access;        // an AccessPath, for loads, stores and atomics
+  uint8_t overwrites;    // when it may write inactive lanes of its outputs
+  uint8_t direct;        // when calling `compute` is all that it takes
   uint8_t action;
   uint8_t variant; // an AtomicKind, Collective, BarrierKind, CopyStep or FaultKind
   uint8_t input_count, output_count;

@@ -22,7 +22,7 @@ void barriers_arrive(Watch *watch, const Actor *actor, uint32_t barrier, bool wa
   WatchedBlock *block = actor->block;
   BarrierState *state = &block->barriers[barrier];
   if (!waits) {
-    order_warp_sync(watch->timeline, &block->order, actor->warp, EVERY_LANE);
+    order_warp_sync(watch->timeline, &block->order, actor->warp, ALL_LANES);
     state->passing |= 1u << actor->warp;
     state->times[actor->warp] = watch->timeline->now;
     return;
@@ -35,7 +35,7 @@ void barriers_arrive(Watch *watch, const Actor *actor, uint32_t barrier, bool wa
   if (arrival->site && !is_same_call(arrival->site, actor->site)) arrival = &state->other;
   if (!arrival->site)
     *arrival = (Arrival){actor->site, actor_thread(actor, lowest_lane(actor->lanes)), 0};
-  if (is_same_call(arrival->site, actor->site)) arrival->threads += count_lanes(actor->lanes);
+  if (is_same_call(arrival->site, actor->site)) arrival->threads += lane_count(actor->lanes);
 }
 
 static void say_waiting(Text *text, const Watch *watch, const Arrival *arrival) {

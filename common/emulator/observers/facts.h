@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/diag/finding.h"
-#include "common/emulator/ir/module.h"
+#include "common/emulator/ir/kernel.h"
 
 typedef enum {
   STRENGTH_PLAIN,

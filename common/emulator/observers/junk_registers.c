@@ -133,7 +133,7 @@ static void compute_outputs(WarpJunk *junk, const Step *step, const SiteFacts *f
   const Site *site = step->actor.site;
   LaneMask affected = 0;
   for (uint32_t i = 0; i < site->input_count; i++) affected |= junk_lanes(junk, site->inputs[i]);
-  if (affected && (site->flow == FLOW_SHUFFLE || spread == SPREAD_POOLS)) affected = EVERY_LANE;
+  if (affected && (site->flow == FLOW_SHUFFLE || spread == SPREAD_POOLS)) affected = ALL_LANES;
 
   // A shuffle's second output only says whether its source was in range.
   uint32_t outputs = site->flow == FLOW_SHUFFLE ? 1 : site->output_count;

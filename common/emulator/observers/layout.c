@@ -70,7 +70,7 @@ void layout_update(Layout *layout, const Access *access) {
   memcpy(layout->deltas, access->deltas, sizeof layout->deltas);
   layout->run_count = layout_find_runs(layout->lanes, layout->deltas, layout->size,
                                        access->actor.site->kind, layout->runs);
-  layout->lane_count = count_lanes(layout->lanes);
+  layout->lane_count = lane_count(layout->lanes);
   layout->distinct_count = layout->run_count == 1 ? layout->lane_count : count_units(layout, 0, 0);
   memset(layout->sectors, 0, sizeof layout->sectors);
   memset(layout->wavefronts, 0, sizeof layout->wavefronts);
@@ -119,7 +119,7 @@ Cost layout_wavefronts(Layout *layout, uint64_t start, SiteKind kind, bool merge
       (lanes_pair_up(layout, 1) || lanes_pair_up(layout, 2)))
     group *= 2;
   for (uint32_t first = 0; first < WARP_LANES; first += group) {
-    LaneMask lanes = layout->lanes & (EVERY_LANE >> (WARP_LANES - group)) << first;
+    LaneMask lanes = layout->lanes & (ALL_LANES >> (WARP_LANES - group)) << first;
     cost->cost += (uint16_t)deepest_bank(layout, start % WORD_BYTES, lanes, merges);
     if (lanes) cost->ideal++;
   }

@@ -137,16 +137,16 @@ void order_partial_barrier(Timeline *timeline, BlockOrder *block, uint32_t warps
   Knowledge *pooled = NULL;
   for (uint32_t rest = warps; rest; rest &= rest - 1) {
     uint32_t warp = lowest_lane(rest);
-    gather(&pooled, &block->warps[warp], EVERY_LANE);
+    gather(&pooled, &block->warps[warp], ALL_LANES);
     knowledge_learn(&pooled, key_of(block->index, WARP_PART + warp),
                     includes_lane(waiting, warp) ? now : arrivals[warp]);
   }
   for (uint32_t rest = waiting; rest; rest &= rest - 1) {
     WarpOrder *warp = &block->warps[lowest_lane(rest)];
-    hand_out(block, warp, EVERY_LANE, pooled);
+    hand_out(block, warp, ALL_LANES, pooled);
     warp->met = now;
     for (Reach reach = 0; reach < REACH_COUNT; reach++)
-      if (block->last_fence[reach] > block->met) fence_lanes(warp, EVERY_LANE, reach, now);
+      if (block->last_fence[reach] > block->met) fence_lanes(warp, ALL_LANES, reach, now);
   }
   knowledge_drop(&pooled);
 }
@@ -170,7 +170,7 @@ void order_warp_sync(Timeline *timeline, BlockOrder *block, uint32_t warp_index,
   for (Reach reach = 0; reach < REACH_COUNT; reach++)
     if (warp->last_fence[reach] > later(warp->met, block->met))
       fence_lanes(warp, lanes, reach, now);
-  if (lanes == EVERY_LANE)
+  if (lanes == ALL_LANES)
     warp->met = now;
   else
     meet_in_part(warp, lanes, now);

@@ -6,8 +6,8 @@
 // number; only flags and locks need more (knowledge.h).
 #pragma once
 
+#include "common/emulator/exec/launch.h"
 #include "common/emulator/observers/knowledge.h"
-#include "common/emulator/observers/lanes.h"
 
 typedef uint32_t Time;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/emulator/exec/grid.h"
 #include "common/emulator/observers/barriers.h"
 #include "common/emulator/observers/causes.h"
 #include "common/emulator/observers/footprint.h"

@@ -1,6 +1,7 @@
 // Launches the kernels in kernels/ under the checks, with the buffers that case.h describes.
 #pragma once
 
+#include "common/emulator/ir/module.h"
 #include "common/emulator/observers/checks.h"
 
 #define RIG_KERNEL_FOLDER "common/emulator/observers/tests/kernels"

@@ -1,0 +1,133 @@
+// What is known of a kernel and of each of its instructions before it runs.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/diag/source.h"
+#include "common/emulator/ir/allocation.h"
+
+typedef struct Module Module; // see module.h
+
+typedef enum {
+  SPACE_GENERIC, // only in a Site: each access resolves to one of the others
+  SPACE_GLOBAL,
+  SPACE_SHARED,
+  SPACE_LOCAL,
+  SPACE_CONSTANT,
+  SPACE_PARAMETER,
+} Space;
+
+// A __device__, __constant__ or __managed__ variable, or a string literal ("$str...").
+typedef struct {
+  const char *name; // mangled
+  uint64_t size;
+  AllocationKind kind;    // VARIABLE, CONSTANT or MANAGED
+  Allocation *allocation; // for the caller to set, before module_initialize_variables
+} ModuleVariable;
+
+// A shared or local variable, or a kernel's parameter.
+typedef struct {
+  const char *name; // mangled; "" for a local array, whose name PTX does not keep
+  uint32_t offset;  // in the block's shared memory, the thread's local memory or the parameters
+  uint32_t size;
+  bool is_dynamic;  // extern __shared__: the launch gives its size
+  bool is_reserved; // CUDA's own scratch, which cooperative groups use without initialising it
+} Variable;
+
+typedef enum {
+  SITE_OTHER,
+  SITE_LOAD,
+  SITE_STORE,
+  SITE_ATOMIC, // atom, red and mbarrier
+  SITE_FENCE,
+  SITE_BARRIER,
+  SITE_WARP_SYNC, // __syncwarp, which orders memory
+  SITE_WARP_DATA, // shuffle, vote, match and redux, which do not
+} SiteKind;
+
+typedef enum {
+  ORDER_WEAK, // a plain access
+  ORDER_VOLATILE,
+  ORDER_RELAXED, // also an atomic that names no ordering
+  ORDER_ACQUIRE,
+  ORDER_RELEASE,
+  ORDER_ACQUIRE_RELEASE, // also membar and fence.sc
+} Ordering;
+
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } Scope;
+
+enum { MAX_ACCESS_ELEMENTS = 8, MAX_ACCESS_BYTES = 32 };
+
+// An mbarrier's 64 bits, from the lowest: pending arrivals, expected arrivals, pending bytes,
+// phase.
+enum { MBARRIER_FIELD_BITS = 21, MBARRIER_PHASE_BIT = 63 };
+
+// cp.async copies at once, but a thread's commits and waits say when it may rely on that.
+typedef enum { COPIES_COMMIT, COPIES_WAIT_FOR_GROUPS, COPIES_WAIT_FOR_ALL } CopyStep;
+
+// How an instruction's outputs depend on its inputs.
+typedef enum {
+  FLOW_COMPUTE,    // also loads, stores and atomics: see Site.kind
+  FLOW_MOVE,       // mov and cvta of one register
+  FLOW_SELECT,     // selp: the inputs are a, b and the predicate
+  FLOW_SHUFFLE,    // input 0 comes from another lane
+  FLOW_COLLECTIVE, // vote, match, redux and bar.red
+  FLOW_BRANCH,
+  FLOW_CALL, // also the accesses to a call's parameters and results
+} Flow;
+
+// Registers, predicates included, are numbered below Kernel.register_count.
+enum { NO_REGISTER = 0 };
+
+// One PTX instruction of a kernel or of a function that it calls. cp.async has several: loads
+// and then a store.
+typedef struct Site {
+  uint32_t index;                 // in Kernel.sites
+  const SourcePosition *location; // never NULL; line 0 when unknown
+  const char *opcode;             // with its modifiers: "ld.global.v4.f32"
+  SiteKind kind;
+  uint8_t flops; // for one lane; a fused multiply-add is two
+
+  // For accesses and fences.
+  Space space;
+  Ordering ordering;
+  Scope scope;
+  uint8_t element_bytes, element_count;
+  bool is_float;
+
+  // A literal or a special register is NO_REGISTER. A load has an output, and a store an input,
+  // for each element. An atomic's inputs are its operands.
+  Flow flow;
+  uint32_t inputs[MAX_ACCESS_ELEMENTS], outputs[MAX_ACCESS_ELEMENTS];
+  uint8_t input_count, output_count;
+  uint32_t address_register, guard;
+  uint32_t target; // for a branch, the index of the site that it jumps to
+
+  bool is_aligned; // a barrier that all threads must reach at this very instruction (__syncthreads)
+} Site;
+
+typedef struct {
+  const char *name;               // mangled
+  const SourcePosition *location; // of its first instruction
+  const Variable *parameters;
+  size_t parameter_count;
+  uint32_t parameter_bytes;
+  uint32_t static_shared_bytes;
+  uint32_t dynamic_shared_offset; // a block has this plus the launch's dynamic bytes in all
+  uint32_t local_bytes;
+  uint32_t max_threads;  // from __launch_bounds__, or 0
+  uint32_t architecture; // 75 for sm_75
+  const Site *sites;     // in the order of the code, function by function
+  size_t site_count;
+  uint32_t register_count;
+  uint32_t *unset_registers; // of the kernel itself, which some path reads before writing them
+  size_t unset_count;
+
+  // Its result may depend on the order of its blocks (it polls, fences, uses an atomic's result or
+  // adds floats atomically), so they run on one core, in a fixed order.
+  bool is_order_sensitive;
+
+  const struct Program *program; // private to the interpreter
+} Kernel;
