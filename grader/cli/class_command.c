@@ -2,7 +2,7 @@
 #include "common/base/exit_status.h"
 #include "grader/cli/isolation.h"
 #include "grader/course/scheduler/class.h"
-#include "grader/course/scheduler/foreman.h"
+#include "grader/course/scheduler/scheduler.h"
 
 enum { MOST_JOBS = 512, MOST_COMPILE_SECONDS = 180 };
 
@@ -70,7 +70,7 @@ static int work_on_share(const Paths *paths, Arguments *arguments) {
   Text error = {0};
   Plan *plan = &arguments->class.plan;
   int status = plan_load(plan, arguments->plan, arguments->share, &error)
-                   ? foreman_run(paths, plan, NULL, NULL)
+                   ? scheduler_run(paths, plan, NULL, NULL)
                    : fault_error("%s", text_string(&error));
   text_free(&error);
   return status;

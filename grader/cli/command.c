@@ -3,35 +3,10 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/exit_status.h"
 #include "common/base/memory.h"
-
-__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments) {
-  fflush(stdout);
-  fputs("gpulab: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-}
-
-int usage_error(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  complain(format, arguments);
-  va_end(arguments);
-  return EXIT_USAGE;
-}
-
-int fault_error(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  complain(format, arguments);
-  va_end(arguments);
-  return EXIT_FAULT;
-}
 
 int next_option(int argc, char **argv, const char *short_options, const struct option *options) {
   char *quiet_options = format_string(":%s", short_options); // the colon silences getopt

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdint.h>
 
+#include "grader/os/errors.h"
 #include "grader/os/paths.h"
 
 typedef struct {
@@ -18,10 +19,6 @@ typedef struct {
 extern const Command GRADE_COMMAND, RUN_COMMAND, LIST_COMMAND, HINT_COMMAND, HISTORY_COMMAND,
     VERIFY_COMMAND, CLASS_COMMAND, EXPORT_COMMAND, WATCH_COMMAND, RESET_COMMAND, INIT_COMMAND,
     DOCTOR_COMMAND, REPORT_COMMAND, NEW_LAB_COMMAND;
-
-// Both print "gpulab: " and the message on stderr, and return the matching exit status.
-int usage_error(const char *format, ...) PRINTF_LIKE(1);
-int fault_error(const char *format, ...) PRINTF_LIKE(1);
 
 enum { OPTIONS_END = -1, OPTION_REFUSED = '?' };
 

@@ -36,7 +36,7 @@ static void keep_text(Intake *intake, const Text *text, Candidate *file) {
     intake->spool_error = errno;
 }
 
-static void take_source(Position *at, const Entry *entry, const char *path) {
+static void take_source(Position *at, const WalkEntry *entry, const char *path) {
   Candidate *file = APPEND(at->hand_in->files, at->hand_in->count);
   file->path = copy_string(path);
   Text raw = {0}, text = {0}, cause = {0};
@@ -55,9 +55,9 @@ static void take_source(Position *at, const Entry *entry, const char *path) {
   text_free(&raw);
 }
 
-static bool take_nested(const Entry *entry, void *position);
+static bool take_nested(const WalkEntry *entry, void *position);
 
-static void take_archive(Position *at, const Entry *entry, const char *path) {
+static void take_archive(Position *at, const WalkEntry *entry, const char *path) {
   Position inside = {at->intake, at->hand_in, path, at->nesting + 1};
   Text bytes = {0}, cause = {0};
   if (inside.nesting > INTAKE_MAX_NESTING)
@@ -76,7 +76,7 @@ static bool is_within_limits(const HandIn *hand_in) {
 }
 
 // Inside an archive even a file that is passed over must be unpacked, so it counts.
-static bool admit(Position *at, const Entry *entry) {
+static bool admit(Position *at, const WalkEntry *entry) {
   HandIn *hand_in = at->hand_in;
   if (!is_within_limits(hand_in)) return false;
   hand_in->entries++;
@@ -84,7 +84,7 @@ static bool admit(Position *at, const Entry *entry) {
   return is_within_limits(hand_in);
 }
 
-static bool take(Position *at, const Entry *entry, const char *name) {
+static bool take(Position *at, const WalkEntry *entry, const char *name) {
   HandIn *hand_in = at->hand_in;
   if (!admit(at, entry)) return false;
   if (entry->kind == ENTRY_FOLDER || !*name || starts_with(name, "._")) return true;
@@ -102,7 +102,7 @@ static bool take(Position *at, const Entry *entry, const char *name) {
   return true;
 }
 
-static bool take_nested(const Entry *entry, void *position) {
+static bool take_nested(const WalkEntry *entry, void *position) {
   return take(position, entry, entry->path);
 }
 
@@ -120,7 +120,7 @@ static void forget_files(HandIn *hand_in) {
 
 typedef struct {
   Intake *intake;
-  Layout layout;
+  DownloadLayout layout;
   json_t *numbers; // of the hand-ins, by id
 } Sorter;
 
@@ -144,7 +144,7 @@ static bool is_last_attempt(HandIn *hand_in, const char *attempt) {
   return order >= 0;
 }
 
-static bool sort_entry(const Entry *entry, void *context) {
+static bool sort_entry(const WalkEntry *entry, void *context) {
   Sorter *sorter = context;
   if (entry->kind == ENTRY_CLUTTER) return true;
   Owner owner;
@@ -200,7 +200,7 @@ bool intake_one(Intake *intake, const Catalog *kit, const char *path, Text *erro
   if (begin(intake, kit)) {
     Position at = {.intake = intake, .hand_in = APPEND(intake->hand_ins, intake->count)};
     if (is_file(path))
-      take(&at, &(Entry){.kind = ENTRY_FILE, .on_disk = path}, path_name(path));
+      take(&at, &(WalkEntry){.kind = ENTRY_FILE, .on_disk = path}, path_name(path));
     else
       walk_path(path, take_nested, &at, &cause);
   }

@@ -48,7 +48,7 @@ static const char *find_attempt(const char *path) {
 
 // Both the title and the username may have underscores. The roster knows best; failing that, the
 // title is what all the names share.
-static char *blackboard_username(const Layout *layout, const char *path, const char *end) {
+static char *blackboard_username(const DownloadLayout *layout, const char *path, const char *end) {
   for (const char *at = path; layout->roster && at < end; at++) {
     if (*at != '_') continue;
     char *username = copy_span(at + 1, end);
@@ -59,7 +59,7 @@ static char *blackboard_username(const Layout *layout, const char *path, const c
   return copy_span(path + title < end ? path + title : path, end);
 }
 
-static bool read_blackboard(const Layout *layout, const char *path, Owner *owner) {
+static bool read_blackboard(const DownloadLayout *layout, const char *path, Owner *owner) {
   const char *mark = find_attempt(path);
   if (!mark) return false;
   const char *time = mark + strlen(BLACKBOARD_MARK), *rest = time + strlen(BLACKBOARD_TIME);
@@ -100,7 +100,7 @@ static bool read_anonymous_canvas(const char *path, Owner *owner) {
   return file != NULL;
 }
 
-static bool read_canvas(const Layout *layout, const char *path, Owner *owner) {
+static bool read_canvas(const DownloadLayout *layout, const char *path, Owner *owner) {
   if (read_anonymous_canvas(path, owner)) return true;
   const char *at = find_canvas_id(path, layout->roster);
   if (!at) at = find_canvas_id(path, NULL);
@@ -114,13 +114,14 @@ static bool read_canvas(const Layout *layout, const char *path, Owner *owner) {
   return true;
 }
 
-static bool read_platform(const Layout *layout, const char *path, EntryKind kind, Owner *owner) {
+static bool read_platform(const DownloadLayout *layout, const char *path, EntryKind kind,
+                          Owner *owner) {
   bool is_flat = !strchr(path, '/') && kind != ENTRY_FOLDER;
   return read_moodle(path, owner) || read_blackboard(layout, path, owner) ||
          (is_flat && read_canvas(layout, path, owner));
 }
 
-static void learn_assignment(Layout *layout, const char *path) {
+static void learn_assignment(DownloadLayout *layout, const char *path) {
   const char *slash = strchr(path, '/'), *end = find_attempt(path);
   if (!end && slash) end = find_attempt(path = slash + 1);
   if (!end) return;
@@ -132,7 +133,7 @@ static void learn_assignment(Layout *layout, const char *path) {
 }
 
 // What a lone student's folder would hold: a source file, a lab's folder, or the kit.
-static bool looks_like_work(const Layout *layout, const char *path, EntryKind kind) {
+static bool looks_like_work(const DownloadLayout *layout, const char *path, EntryKind kind) {
   Owner owner = {0};
   bool is_platforms = read_platform(layout, path, kind, &owner);
   owner_free(&owner);
@@ -141,8 +142,8 @@ static bool looks_like_work(const Layout *layout, const char *path, EntryKind ki
   return !is_platforms && (is_source || is_lab || starts_with(path, "labs/"));
 }
 
-bool layout_learn(const Entry *entry, void *context) {
-  Layout *layout = context;
+bool layout_learn(const WalkEntry *entry, void *context) {
+  DownloadLayout *layout = context;
   if (entry->kind == ENTRY_CLUTTER) return true;
   learn_assignment(layout, entry->path);
   const char *slash = strchrnul(entry->path, '/');
@@ -163,7 +164,7 @@ bool layout_learn(const Entry *entry, void *context) {
   return true;
 }
 
-bool layout_owner(const Layout *layout, const Entry *entry, Owner *owner) {
+bool layout_owner(const DownloadLayout *layout, const WalkEntry *entry, Owner *owner) {
   *owner = (Owner){0};
   const char *path = entry->path;
   if (layout->top_folder && !layout->has_no_top_folder) {
@@ -186,7 +187,7 @@ void owner_free(Owner *owner) {
   free(owner->attempt);
 }
 
-void layout_free(Layout *layout) {
+void layout_free(DownloadLayout *layout) {
   free(layout->top_folder);
   free(layout->assignment);
 }

@@ -5,17 +5,18 @@
 #include "grader/course/intake/walk.h"
 #include "grader/course/roster/roster.h"
 
-// What a first look through the download found out. Start from `Layout layout = {.roster = ...}`.
+// What a first look through the download found out. Start from `DownloadLayout layout = {.roster =
+// ...}`.
 typedef struct {
   const Roster *roster; // or NULL
   char *top_folder;     // that everything is in, if it is not a student's own
   bool has_no_top_folder;
   char *assignment; // what all of Blackboard's names start with
-} Layout;
+} DownloadLayout;
 
 // An EntryVisitor for the first look.
-bool layout_learn(const Entry *entry, void *layout);
-void layout_free(Layout *layout);
+bool layout_learn(const WalkEntry *entry, void *layout);
+void layout_free(DownloadLayout *layout);
 
 typedef struct {
   char *id, *name;
@@ -25,5 +26,5 @@ typedef struct {
 } Owner;
 
 // Returns false for a file that is no one's. Call owner_free either way.
-bool layout_owner(const Layout *layout, const Entry *entry, Owner *owner);
+bool layout_owner(const DownloadLayout *layout, const WalkEntry *entry, Owner *owner);
 void owner_free(Owner *owner);

@@ -46,7 +46,7 @@ static char *tidy_path(const char *raw) {
   return text_release(&tidy);
 }
 
-static bool visit_tidily(Entry entry, EntryVisitor *visit, void *context) {
+static bool visit_tidily(WalkEntry entry, EntryVisitor *visit, void *context) {
   char *path = tidy_path(entry.path);
   entry.path = path;
   if (!*path) entry.kind = ENTRY_CLUTTER;
@@ -86,10 +86,10 @@ static bool walk_archive(struct archive *archive, int status, EntryVisitor *visi
     status = archive_read_next_header(archive, &header);
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) break;
     const char *path = archive_entry_pathname(header);
-    Entry entry = {.path = path ? path : "(a name that cannot be read)",
-                   .kind = kind_in_archive(header),
-                   .bytes = (uint64_t)archive_entry_size(header),
-                   .archive = archive};
+    WalkEntry entry = {.path = path ? path : "(a name that cannot be read)",
+                       .kind = kind_in_archive(header),
+                       .bytes = (uint64_t)archive_entry_size(header),
+                       .archive = archive};
     if (!visit_tidily(entry, visit, context)) status = ARCHIVE_EOF;
   }
   if (status != ARCHIVE_EOF) append_archive_error(archive, error);
@@ -126,10 +126,10 @@ static bool walk_folder(char *top, EntryVisitor *visit, void *context, Text *err
     if (found->fts_level == 0 && found->fts_info == FTS_DNR) cause = found->fts_errno;
     if (found->fts_level == 0 || found->fts_info == FTS_DP) continue;
     if (is_clutter(found->fts_name, found->fts_namelen)) fts_set(walk, found, FTS_SKIP);
-    Entry entry = {.path = found->fts_path + strlen(top),
-                   .kind = kind_on_disk(found),
-                   .bytes = found->fts_info == FTS_F ? (uint64_t)found->fts_statp->st_size : 0,
-                   .on_disk = found->fts_path};
+    WalkEntry entry = {.path = found->fts_path + strlen(top),
+                       .kind = kind_on_disk(found),
+                       .bytes = found->fts_info == FTS_F ? (uint64_t)found->fts_statp->st_size : 0,
+                       .on_disk = found->fts_path};
     if (!visit_tidily(entry, visit, context)) break;
   }
   if (walk) fts_close(walk);
@@ -154,7 +154,7 @@ bool walk_path(const char *path, EntryVisitor *visit, void *context, Text *error
   return walked;
 }
 
-bool entry_read(const Entry *entry, size_t max_bytes, Text *contents, Text *error) {
+bool entry_read(const WalkEntry *entry, size_t max_bytes, Text *contents, Text *error) {
   char chunk[1 << 14];
   la_ssize_t got = 0;
   bool is_too_large = entry->bytes > max_bytes;

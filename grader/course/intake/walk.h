@@ -22,10 +22,10 @@ typedef struct {
   // One of the two says where its contents are.
   const char *on_disk;
   struct archive *archive;
-} Entry;
+} WalkEntry;
 
 // Returns whether to go on.
-typedef bool EntryVisitor(const Entry *entry, void *context);
+typedef bool EntryVisitor(const WalkEntry *entry, void *context);
 
 // Both return false with the cause in `error` if the archive is damaged or the folder cannot be
 // read.
@@ -33,7 +33,7 @@ bool walk_path(const char *path, EntryVisitor *visit, void *context, Text *error
 bool walk_archive_bytes(const Text *bytes, EntryVisitor *visit, void *context, Text *error);
 
 // Only while the entry is being visited. Returns false with the cause in `error`.
-bool entry_read(const Entry *entry, size_t max_bytes, Text *contents, Text *error);
+bool entry_read(const WalkEntry *entry, size_t max_bytes, Text *contents, Text *error);
 
 // How much of the name is an archive's extension, such as ".tar.gz"; 0 if it is not one.
 size_t archive_extension_length(const char *name);

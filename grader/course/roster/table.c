@@ -9,16 +9,16 @@
 typedef struct {
   Table *table;
   StringList row;
-} Reader;
+} TableReader;
 
 static void end_cell(void *bytes, size_t count, void *context) {
-  Reader *reader = context;
+  TableReader *reader = context;
   list_add_format(&reader->row, "%.*s", (int)count, bytes ? (const char *)bytes : "");
 }
 
 static void end_row(int terminator, void *context) {
   (void)terminator;
-  Reader *reader = context;
+  TableReader *reader = context;
   *APPEND(reader->table->rows, reader->table->count) = reader->row;
   reader->row = (StringList){0};
 }
@@ -28,7 +28,7 @@ static int is_padding(unsigned char byte) { return byte == ' '; }
 
 bool table_parse(Table *table, const char *text, char separator) {
   *table = (Table){.separator = separator};
-  Reader reader = {.table = table};
+  TableReader reader = {.table = table};
   struct csv_parser parser;
   if (csv_init(&parser, CSV_REPALL_NL) != 0) return false;
   csv_set_delim(&parser, (unsigned char)separator);

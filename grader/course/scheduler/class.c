@@ -144,7 +144,7 @@ static int enrol_class(Class *class) {
   for (size_t i = 0; i < class->kit.count; i++) {
     const Lab *lab = &class->kit.labs[i];
     if (!list_contains(&class->labs, lab->name)) continue;
-    editions[enrolment.lab_count] = lab_edition(&class->options->plan, class->paths, lab);
+    editions[enrolment.lab_count] = lab_fingerprint(&class->options->plan, class->paths, lab);
     enrolment.labs[enrolment.lab_count++] = lab;
   }
   int status = EXIT_PASSED;

@@ -23,7 +23,7 @@ static void hash_folder(Hasher *hasher, const char *folder, const StringList *le
   list_free(&entries);
 }
 
-Hash lab_edition(const Plan *plan, const Paths *paths, const Lab *lab) {
+Hash lab_fingerprint(const Plan *plan, const Paths *paths, const Lab *lab) {
   Hasher hasher = hash_begin();
   char *settings = format_string("%s %llu %d", lab->name, (unsigned long long)plan->seed,
                                  lab->is_cuda ? (int)plan->backend : 0);

@@ -21,7 +21,7 @@ typedef struct {
 } Plan;
 
 // Changes with anything that could change a result: the lab's files, the kit's checks, the seed.
-Hash lab_edition(const Plan *plan, const Paths *paths, const Lab *lab);
+Hash lab_fingerprint(const Plan *plan, const Paths *paths, const Lab *lab);
 
 // Adds a task, with its files, for each source of this edition that has no result or a fault. What
 // the emulator could not run is tried again only if `is_first_round`.

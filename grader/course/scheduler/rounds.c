@@ -20,9 +20,9 @@ typedef struct {
   sqlite3 *gradebook;
   size_t done, done_before, total;
   double started, last_shown;
-} Progress;
+} RoundProgress;
 
-static void show_progress(Progress *progress) {
+static void show_progress(RoundProgress *progress) {
   const double log_interval = 10; // where each line stays
   bool is_terminal = isatty(STDERR_FILENO);
   size_t done = progress->done - progress->done_before;
@@ -37,7 +37,7 @@ static void show_progress(Progress *progress) {
 }
 
 static int collect(void *context) {
-  Progress *progress = context;
+  RoundProgress *progress = context;
   Text error = {0};
   int status = plan_collect(progress->plan, progress->gradebook, &progress->done, &error)
                    ? EXIT_PASSED
@@ -63,7 +63,7 @@ static int plan_round(Plan *plan, sqlite3 *gradebook, const StringList *labs, bo
 
 int grade_in_rounds(const Paths *paths, Plan *plan, sqlite3 *gradebook, const StringList *labs,
                     const StringList *slurm_options, size_t *graded) {
-  Progress progress = {.plan = plan, .gradebook = gradebook};
+  RoundProgress progress = {.plan = plan, .gradebook = gradebook};
   int status = collect(&progress); // what an interrupted run had finished
   if (status == EXIT_PASSED && slurm_options)
     status = slurm_await_earlier(plan, collect, &progress);
@@ -80,7 +80,7 @@ int grade_in_rounds(const Paths *paths, Plan *plan, sqlite3 *gradebook, const St
     progress.total = plan->tasks.count;
     progress.started = progress.last_shown = seconds_now();
     status = slurm_options ? slurm_run(paths, plan, slurm_options, collect, &progress)
-                           : foreman_run(paths, plan, collect, &progress);
+                           : scheduler_run(paths, plan, collect, &progress);
     if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
   }
   *graded = progress.done;

@@ -2,7 +2,7 @@
 // only the result files that it leaves are believed, not what Slurm says of it.
 #pragma once
 
-#include "grader/course/scheduler/foreman.h"
+#include "grader/course/scheduler/scheduler.h"
 
 // `site_options` go to sbatch as they are. Both print their own errors and return an exit status.
 int slurm_run(const Paths *paths, const Plan *plan, const StringList *site_options,

@@ -18,8 +18,8 @@
 // The process exits with this plus an errno value if it cannot write its result.
 enum { CANNOT_WRITE = 64 };
 
-static const Lab *lab_of(const Benches *benches, const Plan *plan, size_t index) {
-  const Lab *lab = benches->catalog.labs;
+static const Lab *lab_of(const WorkerSlots *slots, const Plan *plan, size_t index) {
+  const Lab *lab = slots->catalog.labs;
   while (strcmp(lab->name, plan->labs.items[index]) != 0) lab++;
   return lab;
 }
@@ -86,26 +86,25 @@ static json_t *grade_here(Session *session, const Lab *lab) {
   return fault ? fault : result;
 }
 
-static json_t *grade_task(Benches *benches, Bench *bench, const Plan *plan, size_t index) {
-  const Lab *lab = lab_of(benches, plan, index);
+static json_t *grade_task(WorkerSlots *slots, WorkerSlot *slot, const Plan *plan, size_t index) {
+  const Lab *lab = lab_of(slots, plan, index);
   const char *task = plan->tasks.items[index];
-  if (!starts_with(task, lab_edition(plan, &benches->paths, lab).hex))
+  if (!starts_with(task, lab_fingerprint(plan, &slots->paths, lab).hex))
     return fault_result(lab, "The lab changed during the run", lab->folder);
-  if (bench->gpu) setenv("CUDA_VISIBLE_DEVICES", bench->gpu, true);
-  const int locks[] = {fileno(benches->gate_lock), fileno(benches->cores_lock),
-                       fileno(bench->gpu_lock)};
+  if (slot->gpu) setenv("CUDA_VISIBLE_DEVICES", slot->gpu, true);
+  const int locks[] = {fileno(slots->gate_lock), fileno(slots->cores_lock), fileno(slot->gpu_lock)};
   char *folder = task_folder(plan, task);
-  bool is_ready = chdir(folder) == 0 && turns_join(&bench->session.turns, locks) &&
-                  sandbox_open(&benches->sandbox);
-  json_t *result = is_ready ? grade_here(&bench->session, lab)
+  bool is_ready = chdir(folder) == 0 && turns_join(&slot->session.turns, locks) &&
+                  sandbox_open(&slots->sandbox);
+  json_t *result = is_ready ? grade_here(&slot->session, lab)
                             : fault_result(lab, "The grader could not set up", strerror(errno));
-  sandbox_close(&benches->sandbox);
-  add_provenance(result, &bench->session);
+  sandbox_close(&slots->sandbox);
+  add_provenance(result, &slot->session);
   free(folder);
   return result;
 }
 
-pid_t task_start(Benches *benches, Bench *bench, const Plan *plan, size_t index) {
+pid_t task_start(WorkerSlots *slots, WorkerSlot *slot, const Plan *plan, size_t index) {
   fflush(NULL);
   pid_t parent = getpid(), pid = fork();
   if (pid != 0) return pid;
@@ -113,13 +112,13 @@ pid_t task_start(Benches *benches, Bench *bench, const Plan *plan, size_t index)
   if (getppid() != parent) _exit(EXIT_FAILURE);
   // bwrap leaves an orphan each time, and a container may have no one else to collect them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  bool written = write_result(plan, index, grade_task(benches, bench, plan, index));
+  bool written = write_result(plan, index, grade_task(slots, slot, plan, index));
   int status = written ? EXIT_SUCCESS : CANNOT_WRITE + errno;
   while (wait(NULL) > 0) continue;
   _exit(status);
 }
 
-bool task_finish(const Benches *benches, const Plan *plan, size_t index, int wait_status) {
+bool task_finish(const WorkerSlots *slots, const Plan *plan, size_t index, int wait_status) {
   if (wait_status == 0) return true;
   if (WIFEXITED(wait_status) && WEXITSTATUS(wait_status) > CANNOT_WRITE) {
     errno = WEXITSTATUS(wait_status) - CANNOT_WRITE;
@@ -127,5 +126,5 @@ bool task_finish(const Benches *benches, const Plan *plan, size_t index, int wai
   }
   const char *cause = WIFSIGNALED(wait_status) ? strsignal(WTERMSIG(wait_status)) : "it gave up";
   return write_result(plan, index,
-                      fault_result(lab_of(benches, plan, index), "The grader stopped", cause));
+                      fault_result(lab_of(slots, plan, index), "The grader stopped", cause));
 }

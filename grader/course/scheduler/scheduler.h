@@ -7,4 +7,4 @@
 typedef int Collector(void *context);
 
 // Prints its own errors and returns an exit status. `collect` may be NULL.
-int foreman_run(const Paths *paths, const Plan *plan, Collector *collect, void *context);
+int scheduler_run(const Paths *paths, const Plan *plan, Collector *collect, void *context);

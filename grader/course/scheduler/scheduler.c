@@ -1,4 +1,4 @@
-#include "grader/course/scheduler/foreman.h"
+#include "grader/course/scheduler/scheduler.h"
 
 #include <errno.h>
 #include <omp.h>
@@ -16,15 +16,15 @@
 typedef struct {
   pid_t pid;
   size_t task;
-  Bench *bench;
-} Worker;
+  WorkerSlot *slot;
+} RunningTask;
 
 typedef struct {
   const Plan *plan;
-  Benches benches;
-  Worker *workers;
+  WorkerSlots slots;
+  RunningTask *workers;
   size_t busy, next_task;
-} Foreman;
+} Scheduler;
 
 // One for each core, as far as memory goes.
 static size_t default_jobs(void) {
@@ -42,55 +42,55 @@ static bool is_done(const Plan *plan, const char *task) {
   return done;
 }
 
-static int start_next(Foreman *foreman) {
-  size_t task = foreman->next_task++;
-  if (is_done(foreman->plan, foreman->plan->tasks.items[task])) return EXIT_PASSED;
-  Bench *idlest = foreman->benches.benches;
-  for (size_t i = 1; i < foreman->benches.count; i++)
-    if (foreman->benches.benches[i].busy < idlest->busy) idlest = &foreman->benches.benches[i];
-  pid_t pid = task_start(&foreman->benches, idlest, foreman->plan, task);
+static int start_next(Scheduler *scheduler) {
+  size_t task = scheduler->next_task++;
+  if (is_done(scheduler->plan, scheduler->plan->tasks.items[task])) return EXIT_PASSED;
+  WorkerSlot *idlest = scheduler->slots.slots;
+  for (size_t i = 1; i < scheduler->slots.count; i++)
+    if (scheduler->slots.slots[i].busy < idlest->busy) idlest = &scheduler->slots.slots[i];
+  pid_t pid = task_start(&scheduler->slots, idlest, scheduler->plan, task);
   if (pid < 0) return fault_error("cannot start a process: %s", strerror(errno));
   idlest->busy++;
-  foreman->workers[foreman->busy++] = (Worker){pid, task, idlest};
+  scheduler->workers[scheduler->busy++] = (RunningTask){pid, task, idlest};
   return EXIT_PASSED;
 }
 
-static int await_one(Foreman *foreman) {
+static int await_one(Scheduler *scheduler) {
   int wait_status = 0;
   pid_t pid = (pid_t)TEMP_FAILURE_RETRY(wait(&wait_status));
   if (pid < 0) return fault_error("cannot wait for a process: %s", strerror(errno));
-  for (size_t i = 0; i < foreman->busy; i++) {
-    Worker worker = foreman->workers[i];
+  for (size_t i = 0; i < scheduler->busy; i++) {
+    RunningTask worker = scheduler->workers[i];
     if (worker.pid != pid) continue;
-    worker.bench->busy--;
-    foreman->workers[i] = foreman->workers[--foreman->busy];
-    if (!task_finish(&foreman->benches, foreman->plan, worker.task, wait_status))
-      return fault_error("cannot write to %s: %s", foreman->plan->work, strerror(errno));
+    worker.slot->busy--;
+    scheduler->workers[i] = scheduler->workers[--scheduler->busy];
+    if (!task_finish(&scheduler->slots, scheduler->plan, worker.task, wait_status))
+      return fault_error("cannot write to %s: %s", scheduler->plan->work, strerror(errno));
   }
   return EXIT_PASSED;
 }
 
-int foreman_run(const Paths *paths, const Plan *plan, Collector *collect, void *context) {
+int scheduler_run(const Paths *paths, const Plan *plan, Collector *collect, void *context) {
   if (plan->tasks.count == 0) return EXIT_PASSED;
   size_t jobs = plan->jobs ? plan->jobs : default_jobs();
-  Foreman foreman = {.plan = plan, .workers = allocate(jobs, sizeof(Worker))};
-  int status = benches_prepare(&foreman.benches, paths, plan);
+  Scheduler scheduler = {.plan = plan, .workers = allocate(jobs, sizeof(RunningTask))};
+  int status = slots_prepare(&scheduler.slots, paths, plan);
   // Each task's own compiling and judging keeps to its share of the cores.
   size_t at_once = jobs < plan->tasks.count ? jobs : plan->tasks.count;
   omp_set_num_threads((int)(((size_t)omp_get_num_procs() + at_once - 1) / at_once));
-  while (status == EXIT_PASSED && (foreman.next_task < plan->tasks.count || foreman.busy > 0)) {
-    if (foreman.next_task < plan->tasks.count && foreman.busy < jobs) {
-      status = start_next(&foreman);
+  while (status == EXIT_PASSED && (scheduler.next_task < plan->tasks.count || scheduler.busy > 0)) {
+    if (scheduler.next_task < plan->tasks.count && scheduler.busy < jobs) {
+      status = start_next(&scheduler);
       continue;
     }
-    status = await_one(&foreman);
+    status = await_one(&scheduler);
     if (status == EXIT_PASSED && collect) status = collect(context);
   }
-  for (size_t i = 0; i < foreman.busy; i++) {
-    kill(foreman.workers[i].pid, SIGTERM);
-    waitpid(foreman.workers[i].pid, NULL, 0);
+  for (size_t i = 0; i < scheduler.busy; i++) {
+    kill(scheduler.workers[i].pid, SIGTERM);
+    waitpid(scheduler.workers[i].pid, NULL, 0);
   }
-  benches_free(&foreman.benches);
-  free(foreman.workers);
+  slots_free(&scheduler.slots);
+  free(scheduler.workers);
   return status;
 }

@@ -1,4 +1,4 @@
-// What one machine grades with: its sandbox, and a bench for each GPU or else one with none.
+// What one machine grades with: its sandbox, and a slot for each GPU or else one with none.
 #pragma once
 
 #include "grader/course/scheduler/plan.h"
@@ -10,18 +10,18 @@ typedef struct {
   char *gpu; // for CUDA_VISIBLE_DEVICES, or NULL to leave that as it is
   FILE *gpu_lock;
   size_t busy; // tasks that use it now
-} Bench;
+} WorkerSlot;
 
 typedef struct {
   Paths paths; // with the sandbox
   Sandbox sandbox;
   Catalog catalog; // the labs of the plan
-  Bench *benches;
+  WorkerSlot *slots;
   size_t count;
   FILE *gate_lock, *cores_lock;
-} Benches;
+} WorkerSlots;
 
 // Measures the ceilings first, so that all students start from the same. Prints its own errors and
-// returns an exit status. Call benches_free either way.
-int benches_prepare(Benches *benches, const Paths *paths, const Plan *plan);
-void benches_free(Benches *benches);
+// returns an exit status. Call slots_free either way.
+int slots_prepare(WorkerSlots *slots, const Paths *paths, const Plan *plan);
+void slots_free(WorkerSlots *slots);
