@@ -28,6 +28,8 @@ Verdict verdict_at(const json_t *object) {
   return verdict_from_name(text_at(object, "verdict"), &verdict) ? verdict : VERDICT_FAULT;
 }
 
+bool result_awaits_timing(const json_t *result) { return is_set_at(result, "awaits_timing"); }
+
 json_t *json_of_number(double number) {
   if (!isfinite(number)) return json_null();
   bool is_whole = number == floor(number) && fabs(number) < 0x1p53;
@@ -189,6 +191,7 @@ json_t *result_make(const Lab *lab, const Submission *submission, const Evidence
       {"points", number_if(is_graded, score.points)},
       {"max_points", number_if(is_graded, score.max_points)},
       {"speedup", number_if(score.speedup > 0, score.speedup)},
+      {"awaits_timing", json_boolean(score.awaits_timing)},
       {"backend", json_string(backend)},
       {"folder", report_json_string(submission->folder)},
       {"source_hash", report_json_string(submission->snapshot ? submission->hash.hex : NULL)},

@@ -21,6 +21,10 @@ bool is_set_at(const json_t *object, const char *key);
 // VERDICT_FAULT if the object has no verdict that this version knows.
 Verdict verdict_at(const json_t *object);
 
+// Whether the work passed, but its time could not be trusted even when measured again. Its points
+// leave the Fast part out, so they are no final grade: grade it again.
+bool result_awaits_timing(const json_t *result);
+
 // A whole number is written without a fraction, and one that is not finite as null.
 json_t *json_of_number(double number);
 

@@ -83,5 +83,6 @@ Score score_lab(const Lab *lab, const Evidence *evidence, bool can_time) {
     score.max_points = to_hundredths(score.max_points + score.parts[part].max_points);
   }
   if (is_clean) score.speedup = measured_speedup(evidence);
+  score.awaits_timing = is_clean && evidence->timing_is_doubted && lab->points[PART_FAST] > 0;
   return score;
 }

@@ -19,6 +19,7 @@ typedef struct {
   PartScore parts[PART_COUNT];
   double points, max_points;
   double speedup; // 0 where none was measured
+  bool awaits_timing;
 } Score;
 
 // `can_time` says whether this machine has the hardware that the lab is timed on.
