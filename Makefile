@@ -1,7 +1,8 @@
 # make          builds build/gpulab
 # make demo     sets up what is missing, grades the solutions and prints the table
 # make test     sets up what is missing and runs every test that this machine can
-# make lint     checks format, static analysis, compiler warnings and shell scripts
+# make test-long  sweeps over seeds and toolkits, for up to an hour; CI does not run it
+# make lint     checks format, layers, static analysis, compiler warnings and shell scripts
 # make bench    measures each tuned solution, and the emulator, beside its yardstick
 # make setup    only installs what building and grading need
 # make docs     builds the manual and the handouts as a site and as PDFs
@@ -44,7 +45,7 @@ include grader/build.mk common/diag/build.mk
 include $(patsubst %,common/emulator/%/build.mk,exec observers device cudart)
 include common/bench/build.mk grader/setup/lint.mk grader/setup/package.mk
 
-.PHONY: all setup demo test tests bench clean
+.PHONY: all setup demo test tests test-long bench clean
 all: $(PROGRAMS)
 
 setup:
@@ -70,6 +71,12 @@ verify-%: $(PROGRAMS)
 tests: $(addsuffix .run,$(UNIT_TESTS) $(END_TO_END_TESTS))
 %.run: % $(PROGRAMS)
 	ASAN_OPTIONS=protect_shadow_gap=0 $<
+
+# TOOLKITS names further nvcc programs to sweep over.
+test-long:
+	@$(SETUP) build toolkit
+	+@$(ON_ALL_CORES) all
+	sh grader/tests/sweep.sh $(BUILD)/gpulab $(NVCC_PATH) $(TOOLKITS)
 
 # One at a time, since each needs the machine to itself.
 bench: setup

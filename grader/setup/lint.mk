@@ -22,7 +22,7 @@ CLANG_CUDA = -x cuda --cuda-host-only --cuda-path=$(LINT_TOOLKIT) -nocudalib \
              -isystem common/include/clang -include cache_hints.h -I. -Wall -Wextra -Wshadow \
              -Wno-unknown-attributes
 
-.PHONY: lint lint-all lint-format lint-scripts format
+.PHONY: lint lint-all lint-format lint-layers lint-scripts format
 lint:
 	@$(SETUP) build toolkit test lint
 	+@$(ON_ALL_CORES) -k lint-all
@@ -33,7 +33,7 @@ WITHOUT_HEADERS := $(if $(wildcard $(LINT_TOOLKIT)/include/cublas_v2.h /usr/incl
                      $(shell grep -ls '^// Links:' solutions/*/bench.cu))
 ANALYSED := $(filter-out $(WITHOUT_HEADERS),$(filter %.c %.cu,$(CODE)))
 
-lint-all: lint-format lint-scripts $(patsubst %,$(BUILD)/lint/%.ok,$(ANALYSED))
+lint-all: lint-format lint-layers lint-scripts $(patsubst %,$(BUILD)/lint/%.ok,$(ANALYSED))
 	@$(if $(WITHOUT_HEADERS),echo "lint: not analysed for want of cuBLAS:" $(WITHOUT_HEADERS))
 
 lint-format:
@@ -41,6 +41,9 @@ lint-format:
 
 format:
 	clang-format-14 -i $(CODE)
+
+lint-layers:
+	sh grader/setup/lint-layers.sh
 
 lint-scripts:
 	shellcheck $(SCRIPTS)

@@ -114,6 +114,7 @@ for goal in "$@"; do
   test)
     need_library cmocka.h cmocka libcmocka-dev
     need_program git git
+    need_program ctags-universal universal-ctags
     need_program bwrap bubblewrap
     need_program zip zip
     # The Slurm test starts these itself, and is skipped without root.
