@@ -1,8 +1,8 @@
-// Loads and stores. Usually all of a warp's addresses lie in one region, and are checked at once.
+// Loads and stores. Usually all of a warp's addresses lie in one object, and are checked at once.
 #include <assert.h>
 #include <string.h>
 
-#include "common/emulator/exec/region.h"
+#include "common/emulator/exec/memory_object.h"
 
 enum { OCTET = 8, PART_REACH_BYTES = 1 << 28 };
 
@@ -86,60 +86,59 @@ typedef struct {
   uint8_t *memory;
   const uint32_t *deltas;
   OctetShape octets; // contiguous only where each lane has a single element
-} Places;
+} LaneAddresses;
 
-static inline void load(Warp *warp, const Instruction *instruction, AccessForm form, Places places,
-                        LaneMask lanes, bool overwrites) {
+static inline void load(Warp *warp, const Instruction *instruction, AccessForm form,
+                        LaneAddresses at, LaneMask lanes, bool overwrites) {
   PtxType type = instruction->operation.type;
   uint32_t bytes = form.is_word ? 4 : type_bytes(type);
-  for (size_t i = 0; i < (form.is_word ? 1 : instruction->output_count);
-       i++, places.memory += bytes) {
+  for (size_t i = 0; i < (form.is_word ? 1 : instruction->output_count); i++, at.memory += bytes) {
     void *row = row_at(warp, instruction->outputs[i]),
          *to = overwrites ? row : warp->worker->scratch_row;
     if (bytes == 4)
-      gather_words(to, places.memory, places.deltas, places.octets);
+      gather_words(to, at.memory, at.deltas, at.octets);
     else
-      gather(to, places.memory, places.deltas, type);
+      gather(to, at.memory, at.deltas, type);
     if (!overwrites) row_blend(row, to, bytes == 8, lanes);
   }
 }
 
-static inline void store(Warp *warp, const Instruction *instruction, AccessForm form, Places places,
-                         LaneMask lanes) {
+static inline void store(Warp *warp, const Instruction *instruction, AccessForm form,
+                         LaneAddresses at, LaneMask lanes) {
   uint32_t bytes = form.is_word ? 4 : type_bytes(instruction->operation.type);
   warp->worker->writes++;
-  if (places.octets == OCTETS_CONTIGUOUS && lanes == ALL_LANES && bytes == 4) {
+  if (at.octets == OCTETS_CONTIGUOUS && lanes == ALL_LANES && bytes == 4) {
     const uint32_t *row = row_at(warp, instruction->inputs[1]);
     for (int first = 0; first < WARP_LANES; first += OCTET) {
-      uint32_t *to = (uint32_t *)(places.memory + places.deltas[first]);
+      uint32_t *to = (uint32_t *)(at.memory + at.deltas[first]);
 #pragma omp simd
       for (int i = 0; i < OCTET; i++) to[i] = row[first + i];
     }
     return;
   }
-  for (size_t i = 1; i < (form.is_word ? 2 : instruction->input_count); i++, places.memory += bytes)
-    scatter(row_at(warp, instruction->inputs[i]), places.memory, places.deltas, bytes, lanes);
+  for (size_t i = 1; i < (form.is_word ? 2 : instruction->input_count); i++, at.memory += bytes)
+    scatter(row_at(warp, instruction->inputs[i]), at.memory, at.deltas, bytes, lanes);
 }
 
-static inline void report(Warp *warp, const Instruction *instruction, const Pattern *pattern,
-                          const Region *region, bool continues, LaneMask changed) {
+static inline void report(Warp *warp, const Instruction *instruction, const AddressPattern *pattern,
+                          const MemoryObject *object, bool continues, LaneMask changed) {
   const Observer *observer = warp->worker->observer;
   if (!observer || !observer->access ||
-      (region->space != SPACE_GLOBAL && region->space != SPACE_SHARED))
+      (object->space != SPACE_GLOBAL && object->space != SPACE_SHARED))
     return;
   Access access;
   access.actor = actor_of(warp, instruction, pattern->lanes);
-  access.space = region->space;
-  access.allocation = region->allocation;
-  access.variable = region->variable;
+  access.space = object->space;
+  access.allocation = object->allocation;
+  access.variable = object->variable;
   access.continues = continues;
   access.size = pattern->size;
-  access.start = region->storage_offset + (uint64_t)region->offset;
+  access.start = object->storage_offset + (uint64_t)object->offset;
   access.deltas = pattern->deltas;
   access.span = pattern->span;
   access.shape = pattern->shape;
   access.pattern = pattern->number;
-  access.memory = region->storage + access.start;
+  access.memory = object->storage + access.start;
   access.changed = changed;
   for (size_t i = 1; i < instruction->input_count; i++)
     access.values[i - 1] = row_at(warp, instruction->inputs[i]);
@@ -147,15 +146,15 @@ static inline void report(Warp *warp, const Instruction *instruction, const Patt
 }
 
 // Every lane has local memory of its own.
-static inline void spread_over_lanes(Warp *warp, Places *places, uint32_t *deltas, uint64_t start,
-                                     LaneMask lanes) {
+static inline void spread_over_lanes(Warp *warp, LaneAddresses *at, uint32_t *deltas,
+                                     uint64_t start, LaneMask lanes) {
   Worker *worker = warp->worker;
   uint32_t stride = warp->storage->local_stride;
-  EACH_LANE (lane) deltas[lane] = places->deltas[lane] + (uint32_t)lane * stride;
+  EACH_LANE (lane) deltas[lane] = at->deltas[lane] + (uint32_t)lane * stride;
   worker->has_local_addresses = warp->is_traced;
   if (warp->is_traced)
-    EACH_BIT (lane, lanes) worker->local_addresses[lane] = start + places->deltas[lane];
-  *places = (Places){places->memory, deltas, OCTETS_SCATTERED};
+    EACH_BIT (lane, lanes) worker->local_addresses[lane] = start + at->deltas[lane];
+  *at = (LaneAddresses){at->memory, deltas, OCTETS_SCATTERED};
 }
 
 // The next warps most likely go on where this one stops.
@@ -165,32 +164,32 @@ static inline void prefetch_ahead(const uint8_t *memory) {
   __builtin_prefetch((const void *)((uintptr_t)memory + AHEAD_BYTES + LINE_BYTES));
 }
 
-// `region` is that of the pattern's lowest address, and holds all the others.
+// `object` is that of the pattern's lowest address, and holds all the others.
 static inline void transfer(Warp *warp, const Instruction *instruction, AccessForm form,
-                            const Pattern *pattern, const Region *region, bool overwrites,
-                            bool continues) {
-  uint64_t start = region->storage_offset + (uint64_t)region->offset;
-  Places places = {region->storage + start, pattern->deltas, pattern->octets};
+                            const AddressPattern *pattern, const MemoryObject *object,
+                            bool overwrites, bool continues) {
+  uint64_t start = object->storage_offset + (uint64_t)object->offset;
+  LaneAddresses at = {object->storage + start, pattern->deltas, pattern->octets};
   uint32_t local_deltas[WARP_LANES] ROW_ALIGNED;
-  if (!form.is_word && places.octets == OCTETS_CONTIGUOUS &&
+  if (!form.is_word && at.octets == OCTETS_CONTIGUOUS &&
       pattern->size != type_bytes(instruction->operation.type))
-    places.octets = OCTETS_SCATTERED;
-  if (region->space == SPACE_GLOBAL && pattern->shape == SHAPE_CONTIGUOUS)
-    prefetch_ahead(places.memory);
-  if (region->space == SPACE_LOCAL)
-    spread_over_lanes(warp, &places, local_deltas, start, pattern->lanes);
+    at.octets = OCTETS_SCATTERED;
+  if (object->space == SPACE_GLOBAL && pattern->shape == SHAPE_CONTIGUOUS)
+    prefetch_ahead(at.memory);
+  if (object->space == SPACE_LOCAL)
+    spread_over_lanes(warp, &at, local_deltas, start, pattern->lanes);
 
   if (form.action == ACTION_ATOMIC) {
-    LaneMask changed = warp_update_atomically(warp, instruction, pattern->lanes, region->space,
-                                              places.memory, places.deltas);
-    report(warp, instruction, pattern, region, continues, changed);
+    LaneMask changed = warp_update_atomically(warp, instruction, pattern->lanes, object->space,
+                                              at.memory, at.deltas);
+    report(warp, instruction, pattern, object, continues, changed);
     return;
   }
-  report(warp, instruction, pattern, region, continues, 0);
+  report(warp, instruction, pattern, object, continues, 0);
   if (form.action == ACTION_LOAD)
-    load(warp, instruction, form, places, pattern->lanes, overwrites);
+    load(warp, instruction, form, at, pattern->lanes, overwrites);
   else
-    store(warp, instruction, form, places, pattern->lanes);
+    store(warp, instruction, form, at, pattern->lanes);
 }
 
 static inline uint64_t add_offset(const Instruction *instruction, uint64_t base) {
@@ -198,41 +197,42 @@ static inline uint64_t add_offset(const Instruction *instruction, uint64_t base)
   return input_is_wide(instruction, 0) ? address : (uint32_t)address;
 }
 
-static inline bool is_sound(const Region *region, Action action, uint64_t address, uint32_t size,
-                            uint32_t span) {
-  return region_holds(region, span) && !(address & (size - 1)) && region_permits(region, action);
+static inline bool is_sound(const MemoryObject *object, Action action, uint64_t address,
+                            uint32_t size, uint32_t span) {
+  return object_holds(object, span) && !(address & (size - 1)) && object_permits(object, action);
 }
 
-static bool lie_together(const Region *a, const Region *b) {
+static bool lie_together(const MemoryObject *a, const MemoryObject *b) {
   return a->storage == b->storage && a->variable == b->variable &&
          a->storage_offset == b->storage_offset &&
          (uint64_t)(a->offset - b->offset + PART_REACH_BYTES) < 2 * (uint64_t)PART_REACH_BYTES;
 }
 
-// Deals with the stray lanes one by one, and then with the others region by region.
+// Deals with the invalid lanes one by one, and then with the others object by object.
 __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruction *instruction,
                                                       LaneMask lanes) {
   Space space = instruction->space;
   uint32_t size = instruction->size;
   uint64_t addresses[WARP_LANES] = {0};
-  Region regions[WARP_LANES];
+  MemoryObject objects[WARP_LANES];
   EACH_BIT (lane, lanes) {
     addresses[lane] = add_offset(instruction, input_of(warp, instruction, 0, lane));
-    regions[lane] = find_region(warp, space, addresses[lane]);
-    if (is_sound(&regions[lane], instruction->action, addresses[lane], size, size)) continue;
-    if (!warp_stray(warp, instruction, lane, addresses[lane], &regions[lane])) return false;
+    objects[lane] = find_object(warp, space, addresses[lane]);
+    if (is_sound(&objects[lane], instruction->action, addresses[lane], size, size)) continue;
+    if (!warp_access_invalidly(warp, instruction, lane, addresses[lane], &objects[lane]))
+      return false;
     lanes &= ~(1u << lane);
   }
   for (bool continues = false; lanes;) {
     LaneMask part = 0;
     EACH_BIT (lane, lanes)
-      part |= (LaneMask)lie_together(&regions[lowest_lane(lanes)], &regions[lane]) << lane;
-    Pattern pattern;
+      part |= (LaneMask)lie_together(&objects[lowest_lane(lanes)], &objects[lane]) << lane;
+    AddressPattern pattern;
     pattern_find(warp->worker, &pattern, addresses, true, part, size);
-    Region region = find_region(warp, space, pattern.lowest);
-    assert(region.storage); // the lowest lane was found sound above
-    transfer(warp, instruction, general_form(instruction), &pattern, &region, false, continues);
-    continues |= region.space == SPACE_GLOBAL || region.space == SPACE_SHARED;
+    MemoryObject object = find_object(warp, space, pattern.lowest);
+    assert(object.storage); // the lowest lane was found sound above
+    transfer(warp, instruction, general_form(instruction), &pattern, &object, false, continues);
+    continues |= object.space == SPACE_GLOBAL || object.space == SPACE_SHARED;
     lanes &= ~part;
   }
   return true;
@@ -241,17 +241,17 @@ __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruct
 static inline bool access_as(Warp *warp, const Instruction *instruction, LaneMask lanes,
                              AccessForm form) {
   uint32_t size = form.is_word ? 4 : instruction->size;
-  Pattern *pattern = &warp->worker->patterns[instruction->pattern_slot];
+  AddressPattern *pattern = &warp->worker->patterns[instruction->pattern_slot];
   if (!instruction->reuses_pattern)
     pattern_find(warp->worker, pattern, row_at(warp, instruction->inputs[0]),
                  input_is_wide(instruction, 0), lanes, size);
   uint64_t address = add_offset(instruction, pattern->lowest);
-  Region region = find_region(warp, form.space, address);
-  if (!pattern->is_regular || !is_sound(&region, form.action, address, size, pattern->span))
+  MemoryObject object = find_object(warp, form.space, address);
+  if (!pattern->is_regular || !is_sound(&object, form.action, address, size, pattern->span))
     return access_in_parts(warp, instruction, lanes);
   bool overwrites =
       instruction->overwrites & (lanes == warp->live ? WHEN_CONVERGED : WHEN_DIVERGED);
-  transfer(warp, instruction, form, pattern, &region, overwrites, false);
+  transfer(warp, instruction, form, pattern, &object, overwrites, false);
   return true;
 }
 
@@ -280,9 +280,9 @@ AccessFunction *const access_functions[] = {
 };
 
 bool warp_read_bytes(Warp *warp, uint32_t lane, uint64_t address, void *bytes, uint32_t count) {
-  Region region = find_region(warp, SPACE_GENERIC, address);
-  if (!region_holds(&region, count)) return false;
-  size_t own_part = region.space == SPACE_LOCAL ? (size_t)lane * warp->storage->local_stride : 0;
-  memcpy(bytes, region.storage + own_part + region.storage_offset + region.offset, count);
+  MemoryObject object = find_object(warp, SPACE_GENERIC, address);
+  if (!object_holds(&object, count)) return false;
+  size_t own_part = object.space == SPACE_LOCAL ? (size_t)lane * warp->storage->local_stride : 0;
+  memcpy(bytes, object.storage + own_part + object.storage_offset + object.offset, count);
   return true;
 }

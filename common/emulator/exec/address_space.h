@@ -1,6 +1,6 @@
 // The addresses that kernels see, and the table that leads from an address to its allocation.
 //
-// Each allocation lies in the middle of a slot of its own, and slots are never reused. So a stray
+// Each allocation lies in the middle of a slot of its own, and slots are never reused. So a bad
 // index lands in the empty part of the same slot, and a freed address stays recognisable.
 #pragma once
 

@@ -92,7 +92,7 @@ typedef struct {
 
 static inline LaneMask update(Warp *warp, const Instruction *instruction, LaneMask lanes,
                               Targets targets, AtomicKind kind, PtxType type, uint32_t bytes) {
-  bool is_contended = targets.space == SPACE_GLOBAL && warp->worker->grid->worker_count > 1,
+  bool is_contended = targets.space == SPACE_GLOBAL && warp->worker->running->worker_count > 1,
        has_changed = false;
   LaneMask wrote = lanes;
   for (uint32_t i = 0; i < instruction->size / bytes; i++) {

@@ -2,40 +2,40 @@
 #include "common/emulator/exec/machine.h"
 
 typedef struct {
-  uint32_t threads, votes;
-} Tally;
+  uint32_t threads, ayes;
+} Votes;
 
 static bool waits_at(const Warp *warp, const Waiter *waiter, uint32_t number) {
   return waiter->key == number &&
-         warp->worker->program->segments[waiter->group.segment].ending == END_BARRIER;
+         warp->worker->program->basic_blocks[waiter->group.basic_block].ending == END_BARRIER;
 }
 
-static Tally count_votes(Block *block, uint32_t number, uint32_t warps) {
-  Tally tally = {0};
+static Votes count_votes(Block *block, uint32_t number, uint32_t warps) {
+  Votes votes = {0};
   EACH_BIT (index, warps) {
     Warp *warp = &block->warps[index];
     for (const Waiter *waiter = warp->waiters; waiter < warp->waiters + warp->waiter_count;
          waiter++) {
       if (!waiter->is_counted || waiter->key != number) continue;
-      const Instruction *operands = operands_at(warp, waiter->group.segment);
+      const Instruction *operands = operands_at(warp, waiter->group.basic_block);
       if (operands->variant >= BARRIER_SYNC) continue;
-      tally.threads += lane_count(waiter->group.lanes);
-      tally.votes +=
+      votes.threads += lane_count(waiter->group.lanes);
+      votes.ayes +=
           lane_count(waiter->group.lanes & lanes_where(row_at(warp, operands->inputs[2])));
     }
   }
-  return tally;
+  return votes;
 }
 
-static void deliver(Warp *warp, Group group, Tally tally) {
-  const Instruction *operands = operands_at(warp, group.segment);
-  uint32_t results[] = {[BARRIER_POPC] = tally.votes,
-                        [BARRIER_AND] = tally.votes == tally.threads,
-                        [BARRIER_OR] = tally.votes > 0};
+static void deliver(Warp *warp, Group group, Votes votes) {
+  const Instruction *operands = operands_at(warp, group.basic_block);
+  uint32_t results[] = {[BARRIER_POPC] = votes.ayes,
+                        [BARRIER_AND] = votes.ayes == votes.threads,
+                        [BARRIER_OR] = votes.ayes > 0};
   if (operands->variant < BARRIER_SYNC)
     EACH_BIT (lane, group.lanes) set_output(warp, operands, 0, lane, results[operands->variant]);
   if (warp->is_traced)
-    warp_report_step(warp, &(Step){.actor = actor_of(warp, operands, group.lanes)});
+    warp_report_step(warp, &(InstructionStep){.actor = actor_of(warp, operands, group.lanes)});
 }
 
 // Threads that have exited count as arrived.
@@ -51,12 +51,12 @@ static void open_if_complete(Worker *worker, Block *block, uint32_t number) {
   if (observer && observer->barrier_open)
     observer->barrier_open(observer->context, block->observed, number, barrier.warps, whole_block);
 
-  Tally tally = count_votes(block, number, barrier.warps);
+  Votes votes = count_votes(block, number, barrier.warps);
   EACH_BIT (index, barrier.warps) {
     Warp *warp = &block->warps[index];
     for (uint32_t i = warp->waiter_count; i--;) {
       if (!warp->waiters[i].is_counted || warp->waiters[i].key != number) continue;
-      deliver(warp, warp->waiters[i].group, tally);
+      deliver(warp, warp->waiters[i].group, votes);
       warp_release_waiter(warp, i);
     }
   }
@@ -75,7 +75,7 @@ static void count_warp_if_complete(Warp *warp, uint32_t number) {
   warp->block->barriers_in_use |= 1u << number;
   for (uint32_t i = warp->waiter_count; i--;) {
     Waiter *waiter = &warp->waiters[i];
-    const Instruction *operands = operands_at(warp, waiter->group.segment);
+    const Instruction *operands = operands_at(warp, waiter->group.basic_block);
     barrier->threads = (uint32_t)input_of(warp, operands, 1, lowest_lane(waiter->group.lanes));
     waiter->is_counted = true;
     if (operands->variant == BARRIER_ARRIVE) warp_release_waiter(warp, i);
@@ -84,7 +84,7 @@ static void count_warp_if_complete(Warp *warp, uint32_t number) {
 }
 
 bool barrier_arrive(Warp *warp, Group group) {
-  const Instruction *operands = operands_at(warp, group.segment);
+  const Instruction *operands = operands_at(warp, group.basic_block);
   const Observer *observer = warp->worker->observer;
   const uint32_t *numbers = row_at(warp, operands->inputs[0]);
   for (LaneMask rest = group.lanes; rest; rest &= ~group.lanes) {

@@ -10,13 +10,13 @@ enum { PATIENCE = 1024, COST_OF_A_QUIET_ROUND = 64 };
 
 static void reset_warp(Worker *worker, Block *block, uint32_t index) {
   const Program *program = worker->program;
-  uint64_t threads_left = dim3_volume(worker->grid->launch.block) - index * WARP_LANES;
+  uint64_t threads_left = dim3_volume(worker->running->launch.block) - index * WARP_LANES;
   Warp *warp = &block->warps[index];
   // Field by field, since clearing the lists too would cost as much as a short kernel.
   warp->storage = NULL;
   warp->resting = 0;
   warp->is_traced = false;
-  warp->progress = (Progress){0};
+  warp->progress = (LoopProgress){0};
   warp->ready_count = warp->waiter_count = 0;
   warp->worker = worker;
   warp->block = block;
@@ -27,16 +27,16 @@ static void reset_warp(Worker *worker, Block *block, uint32_t index) {
 }
 
 Block *block_start(Worker *worker, uint64_t index) {
-  const Grid *grid = worker->grid;
+  const RunningLaunch *running = worker->running;
   Block *block = worker->spare_block;
   worker->spare_block = NULL;
-  uint8_t *shared = block ? block->shared : allocate_rows(grid->shared_bytes);
-  if (!block) block = allocate(1, sizeof *block + grid->warp_count * sizeof(Warp));
+  uint8_t *shared = block ? block->shared : allocate_rows(running->shared_bytes);
+  if (!block) block = allocate(1, sizeof *block + running->warp_count * sizeof(Warp));
   *block = (Block){.index = index,
-                   .position = dim3_at(grid->launch.grid, index),
-                   .shared = memset(shared, JUNK_BYTE, grid->shared_bytes),
-                   .live_warps = (uint32_t)low_bits(UINT32_MAX, grid->warp_count)};
-  for (uint32_t i = 0; i < grid->warp_count; i++) reset_warp(worker, block, i);
+                   .position = dim3_at(running->launch.grid, index),
+                   .shared = memset(shared, POISON_BYTE, running->shared_bytes),
+                   .live_warps = (uint32_t)low_bits(UINT32_MAX, running->warp_count)};
+  for (uint32_t i = 0; i < running->warp_count; i++) reset_warp(worker, block, i);
   const Observer *observer = worker->observer;
   if (observer && observer->block_begin)
     block->observed = observer->block_begin(observer->context, worker->index, index);
@@ -68,7 +68,7 @@ static bool break_deadlock(Worker *worker, Block *block) {
     Warp *warp = &block->warps[index];
     for (const Waiter *waiter = warp->waiters; waiter < warp->waiters + warp->waiter_count;
          waiter++) {
-      const Site *site = site_of(warp, operands_at(warp, waiter->group.segment));
+      const Site *site = site_of(warp, operands_at(warp, waiter->group.basic_block));
       if (site->kind != SITE_BARRIER)
         return warp_fault(warp, FAULT_DEADLOCK, site, waiter->group.lanes,
                           "the mask 0x%08x names lanes that never come to this warp-level call",
@@ -77,16 +77,17 @@ static bool break_deadlock(Worker *worker, Block *block) {
   }
   Warp *warp = &block->warps[lowest_lane(block->live_warps)];
   Group group = warp->waiters[0].group;
-  return warp_fault(warp, FAULT_DEADLOCK, site_of(warp, operands_at(warp, group.segment)),
+  return warp_fault(warp, FAULT_DEADLOCK, site_of(warp, operands_at(warp, group.basic_block)),
                     group.lanes, "this barrier waits for threads that are waiting at another one");
 }
 
-// The branch that closes the innermost loop around `segment`, or failing that its first site.
-static const Site *site_of_loop(const Program *program, uint32_t segment) {
-  for (const Segment *end = &program->segments[segment];
-       end < program->segments + program->segment_count; end++)
-    if (end->ending == END_LOOP && end->next <= segment) return &program->sites[end->first_site];
-  uint32_t site = program->segments[segment].first_site;
+// The branch that closes the innermost loop around `basic_block`, or failing that its first site.
+static const Site *site_of_loop(const Program *program, uint32_t basic_block) {
+  for (const BasicBlock *end = &program->basic_blocks[basic_block];
+       end < program->basic_blocks + program->basic_block_count; end++)
+    if (end->ending == END_LOOP && end->next <= basic_block)
+      return &program->sites[end->first_site];
+  uint32_t site = program->basic_blocks[basic_block].first_site;
   return &program->sites[site < program->kernel.site_count ? site : 0];
 }
 
@@ -95,7 +96,7 @@ void block_report_hang(Worker *worker, Block *block, const char *reason) {
   EACH_BIT (index, block->live_warps)
     if (!warp->ready_count) warp = &block->warps[index];
   Group group = warp->ready_count ? warp->ready[warp->ready_count - 1] : warp->waiters[0].group;
-  warp_fault(warp, FAULT_HANG, site_of_loop(worker->program, group.segment), group.lanes, "%s",
+  warp_fault(warp, FAULT_HANG, site_of_loop(worker->program, group.basic_block), group.lanes, "%s",
              reason);
 }
 
@@ -111,20 +112,20 @@ static bool run_round(Worker *worker, Block *block) {
 }
 
 BlockState block_run(Worker *worker, Block *block) {
-  Grid *grid = worker->grid;
+  RunningLaunch *running = worker->running;
   for (uint32_t impatience = 0; impatience < PATIENCE;) {
     uint64_t writes = worker->writes;
     block->has_polled = false;
     if (!run_round(worker, block)) return BLOCK_FAULTED;
     if (!block->live_warps) return BLOCK_FINISHED;
-    if (block->index > atomic_load_explicit(&grid->faulted_block, memory_order_relaxed))
+    if (block->index > atomic_load_explicit(&running->faulted_block, memory_order_relaxed))
       return BLOCK_FAULTED;
     if (block->instructions >= block->cycle.next_look) block_look_for_cycle(worker, block);
     if (block_is_stalled(block)) break;
-    if (block->instructions > grid->launch.instruction_limit) {
+    if (block->instructions > running->launch.instruction_limit) {
       char *reason =
           format_string("the block was stopped after %llu warp instructions, still in this loop",
-                        (unsigned long long)grid->launch.instruction_limit);
+                        (unsigned long long)running->launch.instruction_limit);
       block_report_hang(worker, block, reason);
       free(reason);
       return BLOCK_FAULTED;

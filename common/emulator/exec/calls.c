@@ -4,8 +4,8 @@
 
 enum { MAX_STACK_WORDS = 1 << 16 };
 
-static const Function *caller_at(const Program *program, uint32_t segment) {
-  return &program->functions[program->segments[segment].function];
+static const Function *caller_at(const Program *program, uint32_t basic_block) {
+  return &program->functions[program->basic_blocks[basic_block].function];
 }
 
 static uint32_t saved_words(const Function *caller) {
@@ -21,9 +21,9 @@ static uint32_t *register_word(const Warp *warp, const Function *caller, uint32_
   return (uint32_t *)row_at(warp, row - half * ROW_BYTES) + 2 * lane + half;
 }
 
-static bool push_frame(Warp *warp, uint32_t segment, uint32_t lane) {
+static bool push_frame(Warp *warp, uint32_t basic_block, uint32_t lane) {
   const Program *program = warp->worker->program;
-  const Function *caller = caller_at(program, segment);
+  const Function *caller = caller_at(program, basic_block);
   CallStack *stack = &warp->storage->stacks[lane];
   uint32_t saved = saved_words(caller), needed = stack->count + saved + 1;
   if (needed > MAX_STACK_WORDS) return false;
@@ -33,7 +33,7 @@ static bool push_frame(Warp *warp, uint32_t segment, uint32_t lane) {
   }
   for (uint32_t i = 0; i < saved; i++)
     stack->words[stack->count++] = *register_word(warp, caller, i, lane);
-  stack->words[stack->count++] = segment;
+  stack->words[stack->count++] = basic_block;
   if (!caller->is_recursive || !program->recursive_bytes) return true;
 
   uint64_t *level = (uint64_t *)row_at(warp, program->recursion_row) + lane;
@@ -43,17 +43,17 @@ static bool push_frame(Warp *warp, uint32_t segment, uint32_t lane) {
   return true;
 }
 
-// Returns the calling segment.
+// Returns the calling basic block.
 static uint32_t pop_frame(Warp *warp, uint32_t lane) {
   const Program *program = warp->worker->program;
   CallStack *stack = &warp->storage->stacks[lane];
-  uint32_t segment = stack->words[--stack->count];
-  const Function *caller = caller_at(program, segment);
+  uint32_t basic_block = stack->words[--stack->count];
+  const Function *caller = caller_at(program, basic_block);
   for (uint32_t i = saved_words(caller); i--;)
     *register_word(warp, caller, i, lane) = stack->words[--stack->count];
   if (caller->is_recursive && program->recursive_bytes)
     ((uint64_t *)row_at(warp, program->recursion_row))[lane] -= program->recursive_bytes;
-  return segment;
+  return basic_block;
 }
 
 static const Function *function_at(const Program *program, uint64_t address) {
@@ -66,8 +66,8 @@ static const Function *function_at(const Program *program, uint64_t address) {
 
 bool warp_call(Warp *warp, Group group) {
   const Program *program = warp->worker->program;
-  const Instruction *operands = operands_at(warp, group.segment);
-  uint32_t index = program->segments[group.segment].callee;
+  const Instruction *operands = operands_at(warp, group.basic_block);
+  uint32_t index = program->basic_blocks[group.basic_block].callee;
   EACH_BIT (lane, group.lanes) {
     const Function *callee = index == INDIRECT_CALLEE
                                  ? function_at(program, input_of(warp, operands, 0, lane))
@@ -75,7 +75,7 @@ bool warp_call(Warp *warp, Group group) {
     if (!callee)
       return warp_fault(warp, FAULT_ILLEGAL_INSTRUCTION, site_of(warp, operands), 1u << lane,
                         "a call through a pointer that is not the address of a device function");
-    if (!push_frame(warp, group.segment, lane))
+    if (!push_frame(warp, group.basic_block, lane))
       return warp_fault(warp, FAULT_STACK_OVERFLOW, site_of(warp, operands), 1u << lane,
                         "the stack overflowed: calls are nested too deeply");
     warp_make_ready(warp, (Group){callee->entry, 1u << lane});
@@ -84,9 +84,9 @@ bool warp_call(Warp *warp, Group group) {
 }
 
 void warp_return(Warp *warp, LaneMask lanes) {
-  const Segment *segments = warp->worker->program->segments;
+  const BasicBlock *basic_blocks = warp->worker->program->basic_blocks;
   EACH_BIT (lane, lanes)
-    warp_make_ready(warp, (Group){segments[pop_frame(warp, lane)].next, 1u << lane});
+    warp_make_ready(warp, (Group){basic_blocks[pop_frame(warp, lane)].next, 1u << lane});
 }
 
 CallChain observer_call_chain(const Actor *actor, int lane) {
@@ -94,9 +94,9 @@ CallChain observer_call_chain(const Actor *actor, int lane) {
   const CallStack *stack = &warp->storage->stacks[lane];
   CallChain chain = {0};
   for (uint32_t top = stack->count; top && chain.count < MAX_REPORTED_CALLS;) {
-    uint32_t segment = stack->words[top - 1];
-    chain.sites[chain.count++] = site_of(warp, operands_at(warp, segment));
-    top -= 1 + saved_words(caller_at(warp->worker->program, segment));
+    uint32_t basic_block = stack->words[top - 1];
+    chain.sites[chain.count++] = site_of(warp, operands_at(warp, basic_block));
+    top -= 1 + saved_words(caller_at(warp->worker->program, basic_block));
   }
   return chain;
 }

@@ -70,7 +70,7 @@ static uint64_t common_result(const Meeting *meeting, const Instruction *operand
 }
 
 static void answer(Warp *warp, Meeting *meeting, Group part) {
-  const Instruction *operands = operands_at(warp, part.segment);
+  const Instruction *operands = operands_at(warp, part.basic_block);
   if (operands->variant <= COLLECTIVE_SHUFFLE_INDEX) {
     shuffle(warp, meeting, operands, part.lanes);
   } else if (operands->variant == COLLECTIVE_MATCH_ANY) {
@@ -91,7 +91,7 @@ static void report(Warp *warp, const Meeting *meeting) {
   const Observer *observer = warp->worker->observer;
   const Group *lowest = meeting->parts;
   while (!(lowest->lanes >> lowest_lane(meeting->lanes) & 1)) lowest++;
-  WarpSync sync = {.actor = actor_of(warp, operands_at(warp, lowest->segment), meeting->lanes),
+  WarpSync sync = {.actor = actor_of(warp, operands_at(warp, lowest->basic_block), meeting->lanes),
                    .mask = meeting->mask,
                    .live = warp->live,
                    .unnamed = meeting->lanes & ~meeting->mask,
@@ -101,18 +101,19 @@ static void report(Warp *warp, const Meeting *meeting) {
   for (const Group *part = meeting->parts;
        part < meeting->parts + meeting->part_count && warp->is_traced; part++)
     warp_report_step(warp,
-                     &(Step){.actor = actor_of(warp, operands_at(warp, part->segment), part->lanes),
-                             .source_lanes = meeting->source_lanes});
+                     &(InstructionStep){
+                         .actor = actor_of(warp, operands_at(warp, part->basic_block), part->lanes),
+                         .source_lanes = meeting->source_lanes});
 }
 
 static bool is_collective(const Warp *warp, const Waiter *waiter) {
-  return warp->worker->program->segments[waiter->group.segment].ending == END_COLLECTIVE;
+  return warp->worker->program->basic_blocks[waiter->group.basic_block].ending == END_COLLECTIVE;
 }
 
 static bool belong_together(const Warp *warp, const Waiter *a, const Waiter *b) {
   return a->key == b->key && is_collective(warp, b) &&
-         operands_at(warp, a->group.segment)->variant ==
-             operands_at(warp, b->group.segment)->variant;
+         operands_at(warp, a->group.basic_block)->variant ==
+             operands_at(warp, b->group.basic_block)->variant;
 }
 
 static void offer_values(const Warp *warp, Meeting *meeting, const Instruction *operands,
@@ -131,7 +132,7 @@ VECTORIZED __attribute__((flatten)) static void meet(Warp *warp, Waiter leader) 
   for (uint32_t i = warp->waiter_count; i--;) {
     if (!belong_together(warp, &leader, &warp->waiters[i])) continue;
     Group part = meeting.parts[meeting.part_count++] = warp->waiters[i].group;
-    const Instruction *operands = operands_at(warp, part.segment);
+    const Instruction *operands = operands_at(warp, part.basic_block);
     meeting.lanes |= part.lanes;
     if (operands->input_count > 1) offer_values(warp, &meeting, operands, part.lanes);
     warp_release_waiter(warp, i);
@@ -158,7 +159,7 @@ void collectives_resume(Warp *warp) {
 }
 
 void collective_arrive(Warp *warp, Group group) {
-  const uint32_t *masks = row_at(warp, operands_at(warp, group.segment)->inputs[0]);
+  const uint32_t *masks = row_at(warp, operands_at(warp, group.basic_block)->inputs[0]);
   for (LaneMask rest = group.lanes; rest; rest &= ~group.lanes) {
     LaneMask mask = masks[lowest_lane(rest)];
     group.lanes = rest & lanes_equal_to(masks, mask);
@@ -171,7 +172,8 @@ bool collectives_break_deadlock(Warp *warp) {
   // The lanes furthest behind go first: they may yet join those that wait further on.
   const Waiter *first = NULL;
   for (const Waiter *waiter = warp->waiters; waiter < warp->waiters + warp->waiter_count; waiter++)
-    if (is_collective(warp, waiter) && (!first || waiter->group.segment < first->group.segment))
+    if (is_collective(warp, waiter) &&
+        (!first || waiter->group.basic_block < first->group.basic_block))
       first = waiter;
   if (first) meet(warp, *first);
   return first;

@@ -1,4 +1,4 @@
-// The interpreter's inner loops: a warp's turn, a group's run through segments, one instruction.
+// The interpreter's inner loops: a warp's turn, a group's run through its code, one instruction.
 #include "common/emulator/exec/machine.h"
 
 // How long a warp runs, unless it must wait, before the next one has its turn.
@@ -43,7 +43,7 @@ static inline void compute(Warp *warp, const Instruction *instruction, LaneMask 
 static uint64_t read_clock(const Warp *warp) {
   Block *block = warp->block;
   block->idle_nanoseconds += block->clock_reads++;
-  return warp->worker->grid->launch.start_nanoseconds + block->idle_nanoseconds +
+  return warp->worker->running->launch.start_nanoseconds + block->idle_nanoseconds +
          NANOSECONDS_PER_INSTRUCTION * block->instructions;
 }
 
@@ -80,7 +80,8 @@ static bool act_rarely(Warp *warp, const Instruction *instruction, LaneMask lane
 static void report_instruction(Warp *warp, const Instruction *instruction, LaneMask arrived,
                                LaneMask lanes) {
   Worker *worker = warp->worker;
-  Step step = {.actor = actor_of(warp, instruction, lanes), .guarded_off = arrived & ~lanes};
+  InstructionStep step = {.actor = actor_of(warp, instruction, lanes),
+                          .guarded_off = arrived & ~lanes};
   const Site *site = step.actor.site;
   if (site->flow == FLOW_SELECT) step.selector = lanes_where(row_at(warp, instruction->inputs[2]));
   if (worker->has_local_addresses && site->kind != SITE_OTHER)
@@ -130,14 +131,14 @@ static inline bool run_instructions(Warp *warp, const Instruction *instruction, 
 }
 
 static bool switch_lanes(Warp *warp, Group group) {
-  const Segment *segment = &warp->worker->program->segments[group.segment];
-  const Instruction *operands = operands_at(warp, group.segment);
+  const BasicBlock *basic_block = &warp->worker->program->basic_blocks[group.basic_block];
+  const Instruction *operands = operands_at(warp, group.basic_block);
   EACH_BIT (lane, group.lanes) {
     uint64_t index = input_of(warp, operands, 0, lane);
-    if (index >= segment->target_count)
+    if (index >= basic_block->target_count)
       return warp_fault(warp, FAULT_ILLEGAL_INSTRUCTION, site_of(warp, operands), 1u << lane,
                         "a jump table has no entry %lu", (unsigned long)index);
-    warp_make_ready(warp, (Group){segment->targets[index], 1u << lane});
+    warp_make_ready(warp, (Group){basic_block->targets[index], 1u << lane});
   }
   return true;
 }
@@ -151,9 +152,9 @@ static inline int next_ready(const Warp *warp) {
 
 typedef enum { RUN_ON, RUN_YIELD, RUN_FAULT } Outcome;
 
-static Outcome leave_segment(Warp *warp, Group group, const Segment *segment) {
+static Outcome leave_basic_block(Warp *warp, Group group, const BasicBlock *basic_block) {
   bool is_alone = !warp->ready_count;
-  switch (segment->ending) {
+  switch (basic_block->ending) {
   case END_SWITCH: return switch_lanes(warp, group) ? RUN_ON : RUN_FAULT;
   case END_CALL:
     if (!warp_call(warp, group)) return RUN_FAULT;
@@ -162,14 +163,14 @@ static Outcome leave_segment(Warp *warp, Group group, const Segment *segment) {
   case END_BARRIER: return !barrier_arrive(warp, group) ? RUN_FAULT : is_alone ? RUN_YIELD : RUN_ON;
   case END_COLLECTIVE: collective_arrive(warp, group); return RUN_ON;
   case END_LOOP:
-    group.segment = segment->next;
+    group.basic_block = basic_block->next;
     warp_make_ready(warp, group);
-    return warp_should_yield(warp, group, segment->polls) ? RUN_YIELD : RUN_ON;
+    return warp_should_yield(warp, group, basic_block->polls) ? RUN_YIELD : RUN_ON;
   default: warp_exit_lanes(warp, group.lanes); return RUN_ON;
   }
 }
 
-static inline bool loop_needs_a_look(Warp *warp, const Segment *loop_end) {
+static inline bool loop_needs_a_look(Warp *warp, const BasicBlock *loop_end) {
   if (loop_end->polls) return ++warp->progress.polls % POLLS_PER_LOOK == 0;
   return warp->block->instructions >= warp->turn_end;
 }
@@ -179,33 +180,33 @@ static inline Outcome run_group(Warp *warp, Group group) {
   Worker *worker = warp->worker;
   const Program *program = worker->program;
   int rival = next_ready(warp);
-  uint32_t limit = rival < 0 ? UINT32_MAX : warp->ready[rival].segment,
+  uint32_t limit = rival < 0 ? UINT32_MAX : warp->ready[rival].basic_block,
            count = lane_count(group.lanes);
   do {
-    const Segment *segment = &program->segments[group.segment];
-    worker->segment_counts[group.segment].executions++;
-    worker->segment_counts[group.segment].lanes += count;
-    warp->block->instructions += segment->site_count;
-    if (!run_instructions(warp, program->instructions + segment->first, segment->count,
+    const BasicBlock *basic_block = &program->basic_blocks[group.basic_block];
+    worker->basic_block_counts[group.basic_block].executions++;
+    worker->basic_block_counts[group.basic_block].lanes += count;
+    warp->block->instructions += basic_block->site_count;
+    if (!run_instructions(warp, program->instructions + basic_block->first, basic_block->count,
                           group.lanes))
       return RUN_FAULT;
 
-    if (segment->ending == END_BRANCH) {
-      const Instruction *condition = segment_operands(program, segment);
+    if (basic_block->ending == END_BRANCH) {
+      const Instruction *condition = basic_block_operands(program, basic_block);
       LaneMask taken = guarded(warp, condition, group.lanes);
       if (warp->is_traced && condition->ends_site)
         report_instruction(warp, condition, group.lanes, taken);
-      group.segment = taken == group.lanes ? segment->target : segment->next;
+      group.basic_block = taken == group.lanes ? basic_block->target : basic_block->next;
       if (!taken || taken == group.lanes) continue;
-      warp_make_ready(warp, (Group){segment->target, taken});
+      warp_make_ready(warp, (Group){basic_block->target, taken});
       group.lanes &= ~taken;
       break;
     }
-    if (segment->ending != END_JUMP &&
-        (segment->ending != END_LOOP || loop_needs_a_look(warp, segment)))
-      return leave_segment(warp, group, segment);
-    group.segment = segment->next;
-  } while (group.segment < limit);
+    if (basic_block->ending != END_JUMP &&
+        (basic_block->ending != END_LOOP || loop_needs_a_look(warp, basic_block)))
+      return leave_basic_block(warp, group, basic_block);
+    group.basic_block = basic_block->next;
+  } while (group.basic_block < limit);
   warp_make_ready(warp, group);
   return RUN_ON;
 }

@@ -40,16 +40,16 @@ static BlockState run_alone(Worker *worker, uint64_t index) {
 
 // After a fault, the blocks below it still run, so the fault that is reported is always the same.
 static void run_independent_blocks(Worker *worker) {
-  Grid *grid = worker->grid;
-  uint64_t batch = grid->block_count / (BATCHES_PER_WORKER * grid->worker_count) + 1;
+  RunningLaunch *running = worker->running;
+  uint64_t batch = running->block_count / (BATCHES_PER_WORKER * running->worker_count) + 1;
   for (;;) {
-    uint64_t first = atomic_fetch_add(&grid->next_block, batch);
+    uint64_t first = atomic_fetch_add(&running->next_block, batch);
     for (uint64_t index = first; index < first + batch; index++) {
-      uint64_t faulted = atomic_load_explicit(&grid->faulted_block, memory_order_relaxed);
-      if (index >= grid->block_count || index > faulted) return;
+      uint64_t faulted = atomic_load_explicit(&running->faulted_block, memory_order_relaxed);
+      if (index >= running->block_count || index > faulted) return;
       if (run_alone(worker, index) == BLOCK_FINISHED) continue;
       while (index < faulted &&
-             !atomic_compare_exchange_weak(&grid->faulted_block, &faulted, index))
+             !atomic_compare_exchange_weak(&running->faulted_block, &faulted, index))
         continue;
       return;
     }
@@ -89,17 +89,17 @@ static bool all_stalled(const Residents *residents) {
 // Blocks run one after another. When one waits, further ones start beside it, as many as the card
 // would hold.
 static void run_dependent_blocks(Worker *worker) {
-  const Grid *grid = worker->grid;
+  const RunningLaunch *running = worker->running;
   Residents residents = {0};
-  for (uint64_t next = 0; next < grid->block_count || residents.count;) {
-    bool admits = next < grid->block_count && residents.count < grid->launch.resident_blocks;
+  for (uint64_t next = 0; next < running->block_count || residents.count;) {
+    bool admits = next < running->block_count && residents.count < running->launch.resident_blocks;
     if (admits) *APPEND(residents.blocks, residents.count) = block_start(worker, next++);
     if (!run_residents(worker, &residents, admits ? residents.count - 1 : 0)) break;
     if (admits || !residents.count) continue;
     if (all_stalled(&residents) &&
-        (next == grid->block_count || residents.count == grid->launch.resident_blocks))
+        (next == running->block_count || residents.count == running->launch.resident_blocks))
       block_report_hang(worker, residents.blocks[0], stalled_reason);
-    else if (residents.work / GROUP_LIMIT_FACTOR > grid->launch.instruction_limit)
+    else if (residents.work / GROUP_LIMIT_FACTOR > running->launch.instruction_limit)
       block_report_hang(worker, residents.blocks[0],
                         "the blocks keep waiting for each other in this loop");
     if (worker->fault.kind) break;
@@ -108,23 +108,24 @@ static void run_dependent_blocks(Worker *worker) {
   free(residents.blocks);
 }
 
-static Worker *worker_create(Grid *grid, uint32_t index) {
-  const Program *program = grid->program;
+static Worker *worker_create(RunningLaunch *running, uint32_t index) {
+  const Program *program = running->program;
   Worker *worker = allocate_rows(sizeof *worker);
-  worker->grid = grid;
+  worker->running = running;
   worker->program = program;
-  worker->observer = grid->launch.observer;
+  worker->observer = running->launch.observer;
   worker->index = index;
-  worker->segment_counts = allocate_rows(program->segment_count * sizeof(SiteCount));
+  worker->basic_block_counts = allocate_rows(program->basic_block_count * sizeof(SiteCount));
   worker->guarded_off = allocate_rows(program->kernel.site_count * sizeof(uint64_t));
-  if (worker->observer) worker->known_patterns = allocate_rows(KNOWN_PATTERNS * sizeof(Pattern));
+  if (worker->observer)
+    worker->known_patterns = allocate_rows(KNOWN_PATTERNS * sizeof(AddressPattern));
   return worker;
 }
 
 static void worker_free(Worker *worker) {
   worker_free_storage(worker);
   block_free(worker->spare_block);
-  free(worker->segment_counts);
+  free(worker->basic_block_counts);
   free(worker->guarded_off);
   free(worker->known_patterns);
   free(worker->outputs);
@@ -134,12 +135,12 @@ static void worker_free(Worker *worker) {
 static uint64_t add_counts(const Worker *worker, SiteCount *counts) {
   const Program *program = worker->program;
   uint64_t instructions = 0;
-  for (size_t i = 0; i < program->segment_count; i++) {
-    const Segment *segment = &program->segments[i];
-    SiteCount count = worker->segment_counts[i];
-    instructions += count.executions * segment->site_count;
-    for (uint32_t site = segment->first_site; site < segment->first_site + segment->site_count;
-         site++) {
+  for (size_t i = 0; i < program->basic_block_count; i++) {
+    const BasicBlock *basic_block = &program->basic_blocks[i];
+    SiteCount count = worker->basic_block_counts[i];
+    instructions += count.executions * basic_block->site_count;
+    for (uint32_t site = basic_block->first_site;
+         site < basic_block->first_site + basic_block->site_count; site++) {
       counts[site].executions += count.executions;
       counts[site].lanes += count.lanes - worker->guarded_off[site];
     }
@@ -153,16 +154,16 @@ static int by_block(const void *left, const void *right) {
 }
 
 // Blocks past a fault ran only if there were cores to spare, so what they printed is dropped.
-static Text join_outputs(const Grid *grid, Worker *const *workers) {
+static Text join_outputs(const RunningLaunch *running, Worker *const *workers) {
   BlockOutput *outputs = NULL;
   size_t count = 0;
-  for (uint32_t i = 0; i < grid->worker_count; i++)
+  for (uint32_t i = 0; i < running->worker_count; i++)
     for (size_t j = 0; j < workers[i]->output_count; j++)
       *APPEND(outputs, count) = workers[i]->outputs[j];
   if (count) qsort(outputs, count, sizeof *outputs, by_block);
   Text joined = {0};
   for (size_t i = 0; i < count; i++) {
-    if (outputs[i].block <= grid->faulted_block)
+    if (outputs[i].block <= running->faulted_block)
       text_append_bytes(&joined, outputs[i].text.bytes, outputs[i].text.length);
     text_free(&outputs[i].text);
   }
@@ -170,15 +171,15 @@ static Text join_outputs(const Grid *grid, Worker *const *workers) {
   return joined;
 }
 
-static LaunchResult collect(const Grid *grid, Worker *const *workers) {
-  LaunchResult result = {.output = join_outputs(grid, workers)};
-  SiteCount *counts = allocate(grid->program->kernel.site_count, sizeof *counts);
-  for (uint32_t i = 0; i < grid->worker_count; i++) {
+static LaunchResult collect(const RunningLaunch *running, Worker *const *workers) {
+  LaunchResult result = {.output = join_outputs(running, workers)};
+  SiteCount *counts = allocate(running->program->kernel.site_count, sizeof *counts);
+  for (uint32_t i = 0; i < running->worker_count; i++) {
     result.instructions += add_counts(workers[i], counts);
-    if (workers[i]->fault.kind && workers[i]->fault_block <= grid->faulted_block)
+    if (workers[i]->fault.kind && workers[i]->fault_block <= running->faulted_block)
       result.fault = workers[i]->fault;
   }
-  const Observer *observer = grid->launch.observer;
+  const Observer *observer = running->launch.observer;
   if (observer && observer->fault && result.fault.kind)
     observer->fault(observer->context, &result.fault);
   if (observer && observer->counts) observer->counts(observer->context, counts);
@@ -186,24 +187,25 @@ static LaunchResult collect(const Grid *grid, Worker *const *workers) {
   return result;
 }
 
-static void prepare(Grid *grid, const Launch *given) {
-  Launch *launch = &grid->launch;
+static void prepare(RunningLaunch *running, const Launch *given) {
+  Launch *launch = &running->launch;
   *launch = *given;
   if (!launch->multiprocessors) launch->multiprocessors = DEFAULT_MULTIPROCESSORS;
   if (!launch->resident_blocks) launch->resident_blocks = DEFAULT_RESIDENT_BLOCKS;
   if (!launch->instruction_limit) launch->instruction_limit = DEFAULT_INSTRUCTION_LIMIT;
   if (!launch->max_workers || launch->max_workers > launch_worker_limit())
     launch->max_workers = launch_worker_limit();
-  grid->program = launch->kernel->program;
-  grid->block_count = dim3_volume(launch->grid);
-  if (launch->grid_workspace && grid->block_count <= UINT32_MAX)
-    launch->resident_blocks = (uint32_t)grid->block_count;
-  grid->warp_count = (uint32_t)(dim3_volume(launch->block) + WARP_LANES - 1) / WARP_LANES;
-  grid->shared_bytes = launch->kernel->dynamic_shared_offset + launch->dynamic_shared_bytes;
-  grid->worker_count = launch->kernel->is_order_sensitive ? 1 : launch->max_workers;
-  if (grid->worker_count > grid->block_count) grid->worker_count = (uint32_t)grid->block_count;
-  grid->faulted_block = UINT64_MAX;
-  grid_prepare_presets(grid);
+  running->program = launch->kernel->program;
+  running->block_count = dim3_volume(launch->grid);
+  if (launch->grid_workspace && running->block_count <= UINT32_MAX)
+    launch->resident_blocks = (uint32_t)running->block_count;
+  running->warp_count = (uint32_t)(dim3_volume(launch->block) + WARP_LANES - 1) / WARP_LANES;
+  running->shared_bytes = launch->kernel->dynamic_shared_offset + launch->dynamic_shared_bytes;
+  running->worker_count = launch->kernel->is_order_sensitive ? 1 : launch->max_workers;
+  if (running->worker_count > running->block_count)
+    running->worker_count = (uint32_t)running->block_count;
+  running->faulted_block = UINT64_MAX;
+  launch_prepare_presets(running);
 }
 
 LaunchResult launch_run(const Launch *launch) {
@@ -212,21 +214,21 @@ LaunchResult launch_run(const Launch *launch) {
       launch->dynamic_shared_bytes > MAX_SHARED_BYTES)
     return (LaunchResult){
         .fault = {.kind = FAULT_UNSUPPORTED, .message = "a launch of this shape"}};
-  Grid *grid = allocate_rows(sizeof *grid);
-  prepare(grid, launch);
-  Worker **workers = allocate(grid->worker_count, sizeof *workers);
+  RunningLaunch *running = allocate_rows(sizeof *running);
+  prepare(running, launch);
+  Worker **workers = allocate(running->worker_count, sizeof *workers);
   if (launch->kernel->is_order_sensitive) {
-    run_dependent_blocks(workers[0] = worker_create(grid, 0));
+    run_dependent_blocks(workers[0] = worker_create(running, 0));
   } else {
-#pragma omp parallel for num_threads(grid->worker_count) if (grid->worker_count > 1)
-    for (uint32_t i = 0; i < grid->worker_count; i++)
-      run_independent_blocks(workers[i] = worker_create(grid, i));
+#pragma omp parallel for num_threads(running->worker_count) if (running->worker_count > 1)
+    for (uint32_t i = 0; i < running->worker_count; i++)
+      run_independent_blocks(workers[i] = worker_create(running, i));
   }
-  LaunchResult result = collect(grid, workers);
-  for (uint32_t i = 0; i < grid->worker_count; i++) worker_free(workers[i]);
+  LaunchResult result = collect(running, workers);
+  for (uint32_t i = 0; i < running->worker_count; i++) worker_free(workers[i]);
   free(workers);
-  free(grid->preset_rows);
-  free(grid->varying_presets);
-  free(grid);
+  free(running->preset_rows);
+  free(running->varying_presets);
+  free(running);
   return result;
 }

@@ -16,9 +16,9 @@ typedef struct {
   uint32_t argument_count;
   bool failed;
   uint64_t bad_address;
-} Reader;
+} ArgumentReader;
 
-static uint64_t read_value(Reader *reader, uint64_t address, uint32_t bytes) {
+static uint64_t read_value(ArgumentReader *reader, uint64_t address, uint32_t bytes) {
   uint64_t value = 0;
   if (!reader->failed && !warp_read_bytes(reader->warp, reader->lane, address, &value, bytes)) {
     reader->failed = true;
@@ -27,7 +27,7 @@ static uint64_t read_value(Reader *reader, uint64_t address, uint32_t bytes) {
   return value;
 }
 
-static char *read_string(Reader *reader, uint64_t address, size_t limit) {
+static char *read_string(ArgumentReader *reader, uint64_t address, size_t limit) {
   Text string = {0};
   if (!address) text_append(&string, "(null)");
   for (char c; address && string.length < limit && (c = (char)read_value(reader, address++, 1));)
@@ -35,8 +35,9 @@ static char *read_string(Reader *reader, uint64_t address, size_t limit) {
   return text_release(&string);
 }
 
-// A format that asks for more than it was given prints zeros, where hardware prints junk.
-static uint64_t next_argument(Reader *reader, uint32_t bytes) {
+// A format that asks for more than it was given prints zeros, where hardware prints whatever
+// follows.
+static uint64_t next_argument(ArgumentReader *reader, uint32_t bytes) {
   uint64_t address = (reader->next_argument + bytes - 1) / bytes * bytes, value = 0;
   reader->next_argument = address + bytes;
   reader->argument_count++;
@@ -44,7 +45,7 @@ static uint64_t next_argument(Reader *reader, uint32_t bytes) {
   return value;
 }
 
-static int read_field_number(Reader *reader, const char **format) {
+static int read_field_number(ArgumentReader *reader, const char **format) {
   long number = 0;
   if (**format == '*') {
     ++*format;
@@ -61,7 +62,7 @@ static int read_field_number(Reader *reader, const char **format) {
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
 // `format` is just past a percent sign. Returns where the conversion ends.
-static const char *print_conversion(Reader *reader, Text *output, const char *format) {
+static const char *print_conversion(ArgumentReader *reader, Text *output, const char *format) {
   const char *start = format;
   int flag_count = (int)strspn(format, "-+ #0");
   format += flag_count;
@@ -105,7 +106,7 @@ static const char *print_conversion(Reader *reader, Text *output, const char *fo
 #pragma GCC diagnostic pop
 
 // Returns the number of arguments, as CUDA's printf does.
-static uint64_t print(Reader *reader, uint64_t format_address, uint64_t arguments) {
+static uint64_t print(ArgumentReader *reader, uint64_t format_address, uint64_t arguments) {
   Worker *worker = reader->warp->worker;
   Text *output = &reader->warp->block->output;
   if (!format_address) return UINT64_MAX;
@@ -123,13 +124,13 @@ static uint64_t print(Reader *reader, uint64_t format_address, uint64_t argument
 }
 
 // The arguments are the condition, the file, the line and the function.
-static bool fail_assertion(Reader *reader, const Site *site, const uint64_t *arguments) {
+static bool fail_assertion(ArgumentReader *reader, const Site *site, const uint64_t *arguments) {
   Warp *warp = reader->warp;
   char *condition = read_string(reader, arguments[0], FAULT_MESSAGE_BYTES);
   char *file = read_string(reader, arguments[1], FAULT_MESSAGE_BYTES);
   char *function = read_string(reader, arguments[3], FAULT_MESSAGE_BYTES);
-  Dim3 block = warp->block->position,
-       thread = dim3_at(warp->worker->grid->launch.block, warp->index * WARP_LANES + reader->lane);
+  Dim3 block = warp->block->position, thread = dim3_at(warp->worker->running->launch.block,
+                                                       warp->index * WARP_LANES + reader->lane);
   warp_fault(warp, FAULT_ASSERT, site, 1u << reader->lane,
              "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.", file,
              (unsigned)arguments[2], function, block.x, block.y, block.z, thread.x, thread.y,
@@ -141,9 +142,9 @@ static bool fail_assertion(Reader *reader, const Site *site, const uint64_t *arg
 }
 
 static bool call_for_lane(Warp *warp, const Instruction *instruction, uint32_t lane) {
-  const DeviceHeap *heap = &warp->worker->grid->launch.heap;
+  const DeviceHeap *heap = &warp->worker->running->launch.heap;
   const Site *site = site_of(warp, instruction);
-  Reader reader = {.warp = warp, .lane = lane};
+  ArgumentReader reader = {.warp = warp, .lane = lane};
   uint64_t arguments[MAX_INPUTS] = {0}, result = 0;
   for (size_t i = 0; i < instruction->input_count; i++)
     arguments[i] = input_of(warp, instruction, i, lane);

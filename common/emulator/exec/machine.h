@@ -6,25 +6,25 @@
 #include "common/emulator/exec/observer.h"
 #include "common/emulator/ir/program.h"
 
-// Fills shared and local memory at first, and answers stray loads: a NaN, or -1.
-enum { JUNK_BYTE = 0xFF };
+// Fills shared and local memory at first, and answers invalid loads: a NaN, or -1.
+enum { POISON_BYTE = 0xFF };
 
 #define ROW_ALIGNED __attribute__((aligned(64)))
 
-// Lanes that are about to run the same segment.
+// Lanes that are about to run the same basic block.
 typedef struct {
-  uint32_t segment;
+  uint32_t basic_block;
   LaneMask lanes;
 } Group;
 
-// Lanes that stand at the barrier or the collective which ends a segment.
+// Lanes that stand at the barrier or the collective which ends a basic block.
 typedef struct {
   Group group;
   uint32_t key;    // the barrier's number, or the collective's member mask
   bool is_counted; // their whole warp has arrived at the barrier
 } Waiter;
 
-// For each call: the caller's registers, if it is recursive, and then the calling segment.
+// For each call: the caller's registers, if it is recursive, and then the calling basic block.
 typedef struct {
   uint32_t *words;
   uint32_t count, capacity;
@@ -46,7 +46,7 @@ typedef struct {
   uint64_t events, fingerprint;
   LaneMask stalled; // came round a loop with nothing changed
   uint32_t polls;
-} Progress;
+} LoopProgress;
 
 typedef struct Warp {
   uint8_t *registers; // those of `storage`
@@ -58,9 +58,9 @@ typedef struct Warp {
   LaneMask resting; // ready, but letting the warp's other lanes go first
   bool is_traced;
   uint64_t turn_end; // in the block's instructions
-  Progress progress;
+  LoopProgress progress;
   uint32_t ready_count, waiter_count;
-  Group ready[WARP_LANES]; // the lowest segment is last
+  Group ready[WARP_LANES]; // the lowest basic block is last
   Waiter waiters[WARP_LANES];
 } Warp;
 
@@ -105,7 +105,7 @@ typedef struct {
                    // set
   AccessShape shape;
   OctetShape octets; // what holds within every eight lanes
-} Pattern;
+} AddressPattern;
 
 enum { KNOWN_PATTERNS = 128 };
 
@@ -125,22 +125,22 @@ typedef struct {
   const Preset **varying_presets;
   size_t varying_count;
   _Atomic uint64_t next_block, faulted_block;
-} Grid;
+} RunningLaunch;
 
 // One core's share of a launch.
 typedef struct Worker {
-  Pattern patterns[PATTERN_SLOTS];
+  AddressPattern patterns[PATTERN_SLOTS];
   uint64_t scratch_row[WARP_LANES] ROW_ALIGNED;
   uint64_t local_addresses[WARP_LANES];
   bool has_local_addresses;
-  Grid *grid;
+  RunningLaunch *running;
   const Program *program;
   const Observer *observer;
   uint32_t index;
-  uint64_t writes, meetings; // of memory, and of lanes: either may let a waiting thread go on
-  SiteCount *segment_counts; // by segment
-  uint64_t *guarded_off;     // by site
-  Pattern *known_patterns;
+  uint64_t writes, meetings;     // of memory, and of lanes: either may let a waiting thread go on
+  SiteCount *basic_block_counts; // by basic block
+  uint64_t *guarded_off;         // by site
+  AddressPattern *known_patterns;
   uint64_t patterns_numbered;
   Storage *free_storage, *all_storage;
   Block *spare_block;
@@ -167,9 +167,9 @@ static inline const Site *site_of(const Warp *warp, const Instruction *instructi
   return &warp->worker->program->sites[instruction->site];
 }
 
-static inline const Instruction *operands_at(const Warp *warp, uint32_t segment) {
+static inline const Instruction *operands_at(const Warp *warp, uint32_t basic_block) {
   const Program *program = warp->worker->program;
-  return segment_operands(program, &program->segments[segment]);
+  return basic_block_operands(program, &program->basic_blocks[basic_block]);
 }
 
 static inline Actor actor_of(Warp *warp, const Instruction *instruction, LaneMask lanes) {
@@ -188,13 +188,13 @@ void warp_make_ready(Warp *warp, Group group);
 void warp_release_waiter(Warp *warp, uint32_t index);
 void warp_exit_lanes(Warp *warp, LaneMask lanes);
 void warp_grow_local_memory(Warp *warp, uint32_t bytes);
-void warp_report_step(Warp *warp, const Step *step);
+void warp_report_step(Warp *warp, const InstructionStep *step);
 bool warp_fault(Warp *warp, FaultKind kind, const Site *site, LaneMask lanes, const char *format,
                 ...) PRINTF_LIKE(5);
 void worker_free_storage(Worker *worker);
 
 // presets.c
-void grid_prepare_presets(Grid *grid);
+void launch_prepare_presets(RunningLaunch *running);
 void warp_fill_presets(Warp *warp);
 
 // progress.c
@@ -216,7 +216,7 @@ void collectives_resume(Warp *warp);
 bool collectives_break_deadlock(Warp *warp); // returns whether any lanes went on
 
 // pattern.c
-void pattern_find(Worker *worker, Pattern *pattern, const void *addresses, bool is_wide,
+void pattern_find(Worker *worker, AddressPattern *pattern, const void *addresses, bool is_wide,
                   LaneMask lanes, uint32_t size);
 
 // access.c

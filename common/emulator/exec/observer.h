@@ -67,18 +67,18 @@ static inline uint64_t access_stored_element(const Access *access, int lane, int
 }
 
 typedef enum {
-  STRAY_OUT_OF_BOUNDS, // of `allocation` or `variable`
-  STRAY_FREED,
-  STRAY_MISALIGNED,
-  STRAY_WILD,        // near nothing: null, a host pointer or junk
-  STRAY_READ_ONLY,   // a write to constant memory or a parameter
-  STRAY_WRONG_SPACE, // an atomic on local memory
-} StrayKind;
+  INVALID_OUT_OF_BOUNDS, // of `allocation` or `variable`
+  INVALID_FREED,
+  INVALID_MISALIGNED,
+  INVALID_WILD,        // near nothing: null, a host pointer or an unset one
+  INVALID_READ_ONLY,   // a write to constant memory or a parameter
+  INVALID_WRONG_SPACE, // an atomic on local memory
+} InvalidAccessKind;
 
 // One lane's bad access: `actor.lanes` has one bit.
 typedef struct {
   Actor actor;
-  StrayKind kind;
+  InvalidAccessKind kind;
   Space space;
   uint64_t address;
   uint32_t size;
@@ -87,9 +87,9 @@ typedef struct {
   int64_t offset;               // from the start of that
   uint64_t object_size;         // its size, also for dynamic shared memory
 
-  // If true the kernel ends with a fault. If not, a store is dropped and a load gets junk.
+  // If true the kernel ends with a fault. If not, a store is dropped and a load gets poison.
   bool is_fatal;
-} Stray;
+} InvalidAccess;
 
 // Lanes that have met at a warp-level instruction. They may have come from different sites.
 typedef struct {
@@ -109,7 +109,7 @@ typedef struct {
   LaneMask selector;               // for selp, the lanes that took the first input
   const uint8_t *source_lanes;     // for a shuffle, by lane
   const uint64_t *local_addresses; // for an access to local memory, its offset by lane; else NULL
-} Step;
+} InstructionStep;
 
 // Starts or stops calls of `step` for the actor's warp, from the instruction being reported.
 void observer_trace(const Actor *actor, bool on);
@@ -129,11 +129,11 @@ typedef struct Observer {
 
   void (*warp_begin)(void *context, const Actor *actor); // at site 0, which it may never run
   void (*access)(void *context, const Access *access);
-  void (*stray)(void *context, const Stray *stray);
+  void (*invalid_access)(void *context, const InvalidAccess *invalid);
   void (*fence)(void *context, const Actor *actor);
   void (*copy_step)(void *context, const Actor *actor, CopyStep step, uint64_t groups_left);
   void (*warp_sync)(void *context, const WarpSync *sync);
-  void (*step)(void *context, const Step *step);
+  void (*step)(void *context, const InstructionStep *step);
 
   // `waits` is false for bar.arrive.
   void (*barrier_arrive)(void *context, const Actor *actor, uint32_t barrier, bool waits);

@@ -40,7 +40,7 @@ static inline uint64_t distance_of(uint64_t lane, bool is_contiguous, int size_b
   return is_contiguous ? lane << size_bits : 0;
 }
 
-static inline bool find_common_shape(Pattern *pattern, const void *addresses, bool is_wide,
+static inline bool find_common_shape(AddressPattern *pattern, const void *addresses, bool is_wide,
                                      bool is_contiguous) {
   int bits = __builtin_ctz(pattern->size);
   uint64_t first = pattern->lowest, last = distance_of(WARP_LANES - 1, is_contiguous, bits),
@@ -67,7 +67,7 @@ static inline bool find_common_shape(Pattern *pattern, const void *addresses, bo
   return true;
 }
 
-static inline OctetShape find_octets(const Pattern *pattern) {
+static inline OctetShape find_octets(const AddressPattern *pattern) {
   uint32_t uneven = 0, gaps = 0;
   for (const uint32_t *octet = pattern->deltas; octet < pattern->deltas + WARP_LANES;
        octet += OCTET) {
@@ -82,7 +82,7 @@ static inline OctetShape find_octets(const Pattern *pattern) {
   return !uneven ? OCTETS_UNIFORM : !gaps ? OCTETS_CONTIGUOUS : OCTETS_SCATTERED;
 }
 
-static inline bool find_any_shape(Pattern *pattern, const void *addresses, bool is_wide) {
+static inline bool find_any_shape(AddressPattern *pattern, const void *addresses, bool is_wide) {
   int32_t distances[WARP_LANES] ROW_ALIGNED, lowest = 0, highest = 0;
   LaneMask lanes = pattern->lanes;
   if (!measure(distances, addresses, is_wide, lanes, pattern->lowest)) return false;
@@ -108,11 +108,11 @@ static inline bool find_any_shape(Pattern *pattern, const void *addresses, bool 
 }
 
 // A pattern that is still remembered keeps its number, so that observers can remember it too.
-static inline void number_pattern(Worker *worker, Pattern *pattern) {
+static inline void number_pattern(Worker *worker, AddressPattern *pattern) {
   uint32_t hash = pattern->lanes + pattern->size;
 #pragma omp simd reduction(+ : hash)
   for (uint32_t lane = 0; lane < WARP_LANES; lane++) hash += pattern->deltas[lane] * (2 * lane + 1);
-  Pattern *known = &worker->known_patterns[(hash * 0x9E3779B1u >> 16) % KNOWN_PATTERNS];
+  AddressPattern *known = &worker->known_patterns[(hash * 0x9E3779B1u >> 16) % KNOWN_PATTERNS];
   if (known->lanes != pattern->lanes || known->size != pattern->size ||
       memcmp(known->deltas, pattern->deltas, sizeof known->deltas) != 0) {
     *known = *pattern;
@@ -121,7 +121,7 @@ static inline void number_pattern(Worker *worker, Pattern *pattern) {
   pattern->number = known->number;
 }
 
-VECTORIZED __attribute__((flatten)) void pattern_find(Worker *worker, Pattern *pattern,
+VECTORIZED __attribute__((flatten)) void pattern_find(Worker *worker, AddressPattern *pattern,
                                                       const void *addresses, bool is_wide,
                                                       LaneMask lanes, uint32_t size) {
   pattern->lanes = lanes;

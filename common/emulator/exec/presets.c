@@ -39,35 +39,36 @@ static bool varies_by_warp(PresetKind kind) {
          kind == PRESET_MULTIPROCESSOR;
 }
 
-void grid_prepare_presets(Grid *grid) {
-  const Program *program = grid->program;
-  grid->preset_rows = allocate_rows(program->lasting_rows);
+void launch_prepare_presets(RunningLaunch *running) {
+  const Program *program = running->program;
+  running->preset_rows = allocate_rows(program->lasting_rows);
   for (size_t i = 0; i < program->preset_count; i++) {
     const Preset *preset = &program->presets[i];
-    if (varies_by_warp(preset->kind)) *APPEND(grid->varying_presets, grid->varying_count) = preset;
+    if (varies_by_warp(preset->kind))
+      *APPEND(running->varying_presets, running->varying_count) = preset;
     for (uint32_t lane = 0; lane < WARP_LANES; lane++)
-      row_set(grid->preset_rows + preset->row, type_bytes(preset->type) == 8, lane,
-              value_for_launch(&grid->launch, preset, lane));
+      row_set(running->preset_rows + preset->row, type_bytes(preset->type) == 8, lane,
+              value_for_launch(&running->launch, preset, lane));
   }
-  for (uint32_t thread = 0; thread < grid->warp_count * WARP_LANES; thread++) {
-    Dim3 position = dim3_at(grid->launch.block, thread);
+  for (uint32_t thread = 0; thread < running->warp_count * WARP_LANES; thread++) {
+    Dim3 position = dim3_at(running->launch.block, thread);
     for (int axis = 0; axis < 3; axis++)
-      grid->thread_coordinates[axis][thread] = along(position, axis);
+      running->thread_coordinates[axis][thread] = along(position, axis);
   }
 }
 
 void warp_fill_presets(Warp *warp) {
-  const Grid *grid = warp->worker->grid;
-  for (size_t i = 0; i < grid->varying_count; i++) {
-    const Preset *preset = grid->varying_presets[i];
+  const RunningLaunch *running = warp->worker->running;
+  for (size_t i = 0; i < running->varying_count; i++) {
+    const Preset *preset = running->varying_presets[i];
     void *row = row_at(warp, preset->row);
     if (preset->kind == PRESET_THREAD)
-      row_copy(row, &grid->thread_coordinates[preset->value][warp->index * WARP_LANES]);
+      row_copy(row, &running->thread_coordinates[preset->value][warp->index * WARP_LANES]);
     else if (preset->kind == PRESET_BLOCK)
       row_fill(row, along(warp->block->position, preset->value));
     else if (preset->kind == PRESET_WARP)
       row_fill(row, warp->index);
     else
-      row_fill(row, (uint32_t)(warp->block->index % grid->launch.multiprocessors));
+      row_fill(row, (uint32_t)(warp->block->index % running->launch.multiprocessors));
   }
 }

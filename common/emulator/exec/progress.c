@@ -30,9 +30,9 @@ static uint64_t fingerprint(const Warp *warp, LaneMask lanes) {
 }
 
 static void look_at(Warp *warp, Group group) {
-  Progress *progress = &warp->progress;
+  LoopProgress *progress = &warp->progress;
   bool same_group =
-      progress->group.segment == group.segment && progress->group.lanes == group.lanes;
+      progress->group.basic_block == group.basic_block && progress->group.lanes == group.lanes;
   uint64_t now = progress->events == events(warp) ? fingerprint(warp, group.lanes) : 0;
   if (!now || now != progress->fingerprint)
     progress->stalled = 0;
@@ -52,7 +52,7 @@ static LaneMask ready_lanes(const Warp *warp) {
 
 // `group` is ready at the top of a loop. Returns true if the warp's turn is over.
 bool warp_should_yield(Warp *warp, Group group, bool polls) {
-  Progress *progress = &warp->progress;
+  LoopProgress *progress = &warp->progress;
   look_at(warp, group);
   if (progress->stalled & group.lanes ||
       progress->looks >= (polls ? POLLING_PATIENCE : WORKING_PATIENCE)) {
@@ -71,7 +71,7 @@ static bool warp_is_stalled(const Warp *warp) {
 }
 
 static uint64_t mix_group(uint64_t hash, Group group) {
-  return mix(hash, (uint64_t)group.segment << 32 | group.lanes);
+  return mix(hash, (uint64_t)group.basic_block << 32 | group.lanes);
 }
 
 // Zero if some ready lanes might not run in the next round, and so prove nothing by standing still.

@@ -26,7 +26,7 @@ static Storage *take_storage(Worker *worker) {
   const Program *program = worker->program;
   storage = allocate(1, sizeof *storage);
   storage->registers = allocate_rows(program->register_bytes);
-  memcpy(storage->registers, worker->grid->preset_rows, program->lasting_rows);
+  memcpy(storage->registers, worker->running->preset_rows, program->lasting_rows);
   storage->local = allocate(WARP_LANES, program->kernel.local_bytes);
   storage->next_made = worker->all_storage;
   return worker->all_storage = storage;
@@ -52,7 +52,7 @@ void warp_start(Warp *warp) {
     memset(row_at(warp, program->cleared_rows[i]), 0, ROW_BYTES);
   storage->local_stride = program->kernel.local_bytes;
   if (storage->local_stride)
-    memset(storage->local, JUNK_BYTE, (size_t)WARP_LANES * storage->local_stride);
+    memset(storage->local, POISON_BYTE, (size_t)WARP_LANES * storage->local_stride);
   for (int lane = 0; program->function_count > 1 && lane < WARP_LANES; lane++)
     storage->stacks[lane].count = 0;
   const Observer *observer = warp->worker->observer;
@@ -64,7 +64,7 @@ void warp_grow_local_memory(Warp *warp, uint32_t bytes) {
   Storage *storage = warp->storage;
   if (bytes <= storage->local_stride) return;
   size_t stride = 2 * (size_t)bytes;
-  uint8_t *local = memset(allocate(WARP_LANES, stride), JUNK_BYTE, WARP_LANES * stride);
+  uint8_t *local = memset(allocate(WARP_LANES, stride), POISON_BYTE, WARP_LANES * stride);
   for (size_t lane = 0; lane < WARP_LANES; lane++)
     memcpy(local + lane * stride, storage->local + lane * storage->local_stride,
            storage->local_stride);
@@ -75,8 +75,8 @@ void warp_grow_local_memory(Warp *warp, uint32_t bytes) {
 
 void warp_make_ready(Warp *warp, Group group) {
   uint32_t place = warp->ready_count;
-  while (place && warp->ready[place - 1].segment < group.segment) place--;
-  if (place && warp->ready[place - 1].segment == group.segment) {
+  while (place && warp->ready[place - 1].basic_block < group.basic_block) place--;
+  if (place && warp->ready[place - 1].basic_block == group.basic_block) {
     warp->ready[place - 1].lanes |= group.lanes;
     return;
   }
@@ -88,7 +88,7 @@ void warp_make_ready(Warp *warp, Group group) {
 void warp_release_waiter(Warp *warp, uint32_t index) {
   Group group = warp->waiters[index].group;
   warp->waiters[index] = warp->waiters[--warp->waiter_count];
-  group.segment = warp->worker->program->segments[group.segment].next;
+  group.basic_block = warp->worker->program->basic_blocks[group.basic_block].next;
   warp_make_ready(warp, group);
 }
 
@@ -106,7 +106,7 @@ void warp_exit_lanes(Warp *warp, LaneMask lanes) {
 
 void observer_trace(const Actor *actor, bool on) { actor->state->is_traced = on; }
 
-void warp_report_step(Warp *warp, const Step *step) {
+void warp_report_step(Warp *warp, const InstructionStep *step) {
   const Observer *observer = warp->worker->observer;
   if (warp->is_traced && observer->step) observer->step(observer->context, step);
 }
@@ -118,7 +118,7 @@ bool warp_fault(Warp *warp, FaultKind kind, const Site *site, LaneMask lanes, co
   worker->fault = (Fault){.kind = kind,
                           .site = site,
                           .block = warp->block->position,
-                          .thread = dim3_at(worker->grid->launch.block, thread)};
+                          .thread = dim3_at(worker->running->launch.block, thread)};
   worker->fault_block = warp->block->index;
   va_list arguments;
   va_start(arguments, format);

@@ -59,9 +59,9 @@ typedef struct {
   Decoder *decoder;
   Node *nodes;
   uint32_t pointer_node, search, reached;
-} Graph;
+} CallGraph;
 
-static void find_callees(Graph *graph, uint32_t index) {
+static void find_callees(CallGraph *graph, uint32_t index) {
   const Module *module = graph->decoder->module;
   Node *node = &graph->nodes[index];
   if (index == graph->pointer_node) {
@@ -79,7 +79,7 @@ static void find_callees(Graph *graph, uint32_t index) {
   }
 }
 
-static void add_callees_then_self(Graph *graph, uint32_t index) {
+static void add_callees_then_self(CallGraph *graph, uint32_t index) {
   Decoder *decoder = graph->decoder;
   Node *node = &graph->nodes[index];
   if (node->visited_in == graph->search || decoder->failed) return;
@@ -97,7 +97,7 @@ static void add_callees_then_self(Graph *graph, uint32_t index) {
   decoder->function_numbers[index] = (uint32_t)program->function_count;
 }
 
-static bool reaches(Graph *graph, uint32_t from, uint32_t to) {
+static bool reaches(CallGraph *graph, uint32_t from, uint32_t to) {
   Node *node = &graph->nodes[from];
   if (node->visited_in == graph->search) return false;
   node->visited_in = graph->search;
@@ -108,10 +108,10 @@ static bool reaches(Graph *graph, uint32_t from, uint32_t to) {
 
 void find_functions(Decoder *decoder, const PtxFunction *kernel) {
   uint32_t count = (uint32_t)decoder->module->ptx->function_count;
-  Graph graph = {.decoder = decoder,
-                 .nodes = allocate(count + 1, sizeof(Node)),
-                 .pointer_node = count,
-                 .search = 1};
+  CallGraph graph = {.decoder = decoder,
+                     .nodes = allocate(count + 1, sizeof(Node)),
+                     .pointer_node = count,
+                     .search = 1};
   add_callees_then_self(&graph, kernel->index);
   for (size_t i = 0; i < decoder->program->function_count && !decoder->failed; i++) {
     Function *function = &decoder->program->functions[i];

@@ -16,9 +16,9 @@ typedef struct {
   const char *names;
   InstructionDecoder *decode;
   bool needs_branch; // its guard becomes a branch around it
-} Family;
+} InstructionFamily;
 
-static const Family families[] = {
+static const InstructionFamily families[] = {
     {"mov", decode_move, false},
     {"ld ldu", decode_load, false},
     {"st", decode_store, false},
@@ -64,10 +64,10 @@ static void decode_other(Decoder *decoder) {
   if (!decoder->problem) decode_arithmetic(decoder);
 }
 
-static Family family_of(const Opcode *opcode) {
+static InstructionFamily family_of(const Opcode *opcode) {
   for (size_t i = 0; i < COUNT_OF(families); i++)
     if (opcode_is(opcode, families[i].names)) return families[i];
-  return (Family){"", decode_other, false};
+  return (InstructionFamily){"", decode_other, false};
 }
 
 static void begin_instruction(Decoder *decoder, const PtxInstruction *source) {
@@ -84,7 +84,7 @@ static void begin_instruction(Decoder *decoder, const PtxInstruction *source) {
 static void decode_with(Decoder *decoder, InstructionDecoder *decode) {
   Program *program = decoder->program;
   size_t first = program->instruction_count;
-  uint32_t segment = decoder->segment;
+  uint32_t basic_block = decoder->basic_block;
   if (!decoder->problem) decode(decoder);
   if (decoder->opcode.word_count)
     decoder_reject(decoder, "the instruction %s", decoder->source->opcode);
@@ -94,23 +94,25 @@ static void decode_with(Decoder *decoder, InstructionDecoder *decode) {
               widening.from, NO_REGISTER, NO_REGISTER);
   }
   if (decoder->problem) {
-    if (decoder->segment != segment) first = program->segments[decoder->segment].first;
-    program->segments[decoder->segment].count -= (uint32_t)(program->instruction_count - first);
+    if (decoder->basic_block != basic_block)
+      first = program->basic_blocks[decoder->basic_block].first;
+    program->basic_blocks[decoder->basic_block].count -=
+        (uint32_t)(program->instruction_count - first);
     program->instruction_count = first;
     Site *site = current_site(decoder);
     *site = (Site){.index = site->index, .location = site->location, .opcode = site->opcode};
     emit_fault(decoder, FAULT_UNSUPPORTED, decoder->problem);
   }
-  if (program->instruction_count > first && decoder->segment == segment)
+  if (program->instruction_count > first && decoder->basic_block == basic_block)
     program->instructions[program->instruction_count - 1].ends_site = true;
 }
 
 static void decode_instruction(Decoder *decoder, const PtxInstruction *source) {
   begin_instruction(decoder, source);
   Opcode opcode = opcode_split(source->opcode);
-  Family family = family_of(&opcode);
+  InstructionFamily family = family_of(&opcode);
   bool branches = family.needs_branch && decoder->guard && !decoder->problem;
-  uint32_t after = branches ? new_segment(decoder) : 0;
+  uint32_t after = branches ? new_basic_block(decoder) : 0;
   if (branches) branch_if(decoder, decoder->guard, !decoder->guard_negated, after);
   begin_site(decoder)->guard = decoder->guard;
   if (branches) decoder->guard = NO_REGISTER;
@@ -129,14 +131,14 @@ static void begin_function(Decoder *decoder, const PtxFunction *function) {
   Program *program = decoder->program;
   PtxInstruction entry = {.opcode = "entry", .location = first_location(function)};
   decoder->frame = splittable_frame(function);
-  decoder->segment = program->functions[decoder->function].entry = new_segment(decoder);
-  continue_in(decoder, decoder->segment);
+  decoder->basic_block = program->functions[decoder->function].entry = new_basic_block(decoder);
+  continue_in(decoder, decoder->basic_block);
   begin_instruction(decoder, &entry);
   begin_site(decoder);
   if (!function->is_kernel) decode_with(decoder, decode_prologue);
-  Segment *segment = &program->segments[decoder->segment];
-  segment->first_site += segment->site_count;
-  segment->site_count = 0;
+  BasicBlock *basic_block = &program->basic_blocks[decoder->basic_block];
+  basic_block->first_site += basic_block->site_count;
+  basic_block->site_count = 0;
   decoder->source = NULL;
 }
 
@@ -145,26 +147,26 @@ static void decode_function(Decoder *decoder) {
   const PtxFunction *function = decoder->sources[decoder->function];
   size_t first_site = program->kernel.site_count, count = function->instruction_count;
   begin_function(decoder, function);
-  uint32_t entry = decoder->segment;
-  decoder->segment_at = allocate(count + 1, sizeof(uint32_t));
+  uint32_t entry = decoder->basic_block;
+  decoder->basic_block_at = allocate(count + 1, sizeof(uint32_t));
   for (size_t i = 0; i < function->label_count; i++) {
-    uint32_t *segment = &decoder->segment_at[function->labels[i]->position];
-    if (!*segment) *segment = new_segment(decoder);
+    uint32_t *basic_block = &decoder->basic_block_at[function->labels[i]->position];
+    if (!*basic_block) *basic_block = new_basic_block(decoder);
   }
 
   PtxInstruction last_return = {.opcode = "ret", .location = first_location(function)};
   for (size_t i = 0; i <= count && !decoder->failed; i++) {
-    if (decoder->segment_at[i]) continue_in(decoder, decoder->segment_at[i]);
+    if (decoder->basic_block_at[i]) continue_in(decoder, decoder->basic_block_at[i]);
     decode_instruction(decoder, i < count ? &function->instructions[i] : &last_return);
   }
-  program->segments[decoder->segment].ending = END_EXIT;
+  program->basic_blocks[decoder->basic_block].ending = END_EXIT;
   decoder->source = NULL;
-  free(decoder->segment_at);
+  free(decoder->basic_block_at);
   if (decoder->failed) return;
 
   for (Site *site = &program->sites[first_site]; site <= current_site(decoder); site++)
-    if (site->flow == FLOW_BRANCH) site->target = program->segments[site->target].first_site;
-  order_segments(decoder, entry);
+    if (site->flow == FLOW_BRANCH) site->target = program->basic_blocks[site->target].first_site;
+  order_basic_blocks(decoder, entry);
 }
 
 static void decode_program(Decoder *decoder, const PtxFunction *kernel) {
@@ -172,7 +174,7 @@ static void decode_program(Decoder *decoder, const PtxFunction *kernel) {
   new_register(decoder, false, NO_FUNCTION); // NO_REGISTER
   decoder->carry = new_register(decoder, false, NO_FUNCTION);
   decoder->recursion = new_register(decoder, true, NO_FUNCTION);
-  program->instructions = allocate(1, sizeof(Instruction)); // empty segments point into it too
+  program->instructions = allocate(1, sizeof(Instruction)); // empty basic blocks point into it too
   find_functions(decoder, kernel);
   if (!decoder->failed) lay_out_variables(decoder);
   for (; decoder->function < program->function_count && !decoder->failed; decoder->function++)
@@ -216,7 +218,7 @@ void program_free(Program *program) {
   if (!program) return;
   free(program->sites);
   free(program->instructions);
-  free(program->segments);
+  free(program->basic_blocks);
   free(program->functions);
   free(program->presets);
   free(program->cleared_rows);

@@ -127,8 +127,8 @@ static void decode_bulk_copy(Decoder *decoder) {
            words[MAX_COPY_WORDS];
   if (decoder->problem) return;
 
-  end_segment(decoder, END_JUMP, NULL);
-  uint32_t top = decoder->segment, after = new_segment(decoder);
+  end_basic_block(decoder, END_JUMP, NULL);
+  uint32_t top = decoder->basic_block, after = new_basic_block(decoder);
   branch_if(decoder, emit_32(decoder, "setp.ge.u32", done, size), false, after);
   begin_site(decoder);
   for (unsigned i = 0; i < MAX_COPY_WORDS; i++) words[i] = new_scratch(decoder, false);
@@ -136,7 +136,7 @@ static void decode_bulk_copy(Decoder *decoder) {
                  MAX_COPY_WORDS, NO_REGISTER);
   emit_copy_store(decoder, to_space, advanced(decoder, to, done), words, MAX_COPY_WORDS);
   emit_into(decoder, done, "add.u32", done, constant_32(decoder, sizeof words), NO_REGISTER);
-  end_segment(decoder, END_JUMP, NULL)->next = top;
+  end_basic_block(decoder, END_JUMP, NULL)->next = top;
   continue_in(decoder, after);
   begin_site(decoder);
   if (signals)

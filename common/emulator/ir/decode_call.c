@@ -152,7 +152,7 @@ void decode_return(Decoder *decoder) {
   opcode_take(&decoder->opcode, "uni");
   Passing passing = {.is_result = true, .is_outgoing = true};
   for (size_t i = 0; i < function->result_count; i++) pass(decoder, function->results[i], &passing);
-  end_segment(decoder, function->is_kernel ? END_EXIT : END_RETURN, NULL);
+  end_basic_block(decoder, function->is_kernel ? END_EXIT : END_RETURN, NULL);
 }
 
 // The .param variables in parentheses at `index`, or none.
@@ -223,6 +223,6 @@ void decode_call(Decoder *decoder) {
   Passing outgoing = {.is_outgoing = true}, incoming = {.is_result = true};
   for (uint32_t i = 0; i < arguments->count; i++)
     pass(decoder, arguments->items[i]->symbol, &outgoing);
-  end_segment(decoder, END_CALL, &pointer)->callee = callee;
+  end_basic_block(decoder, END_CALL, &pointer)->callee = callee;
   for (uint32_t i = 0; i < results->count; i++) pass(decoder, results->items[i]->symbol, &incoming);
 }

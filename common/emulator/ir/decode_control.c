@@ -1,24 +1,24 @@
 // Decodes branches, barriers and the instructions that a warp's lanes run together.
 #include "common/emulator/ir/decoder.h"
 
-static uint32_t segment_of_label(Decoder *decoder, const PtxOperand *label) {
-  if (ptx_names(label, SYMBOL_LABEL)) return decoder->segment_at[label->symbol->position];
+static uint32_t basic_block_of_label(Decoder *decoder, const PtxOperand *label) {
+  if (ptx_names(label, SYMBOL_LABEL)) return decoder->basic_block_at[label->symbol->position];
   decoder_reject_form(decoder);
-  return decoder->segment;
+  return decoder->basic_block;
 }
 
 void decode_branch(Decoder *decoder) {
   opcode_take(&decoder->opcode, "uni");
   expect_operands(decoder, 1, 1);
-  uint32_t target = segment_of_label(decoder, operand_at(decoder, 0));
+  uint32_t target = basic_block_of_label(decoder, operand_at(decoder, 0));
   Site *site = current_site(decoder);
   site->flow = FLOW_BRANCH;
   site->target = target; // becomes a site once the whole function is decoded
   Instruction condition = {.guard = decoder->guard, .guard_negated = decoder->guard_negated};
   if (decoder->guard)
-    end_segment(decoder, END_BRANCH, &condition)->target = target;
+    end_basic_block(decoder, END_BRANCH, &condition)->target = target;
   else
-    end_segment(decoder, END_JUMP, NULL)->next = target;
+    end_basic_block(decoder, END_JUMP, NULL)->next = target;
 }
 
 void decode_switch(Decoder *decoder) {
@@ -31,14 +31,14 @@ void decode_switch(Decoder *decoder) {
   const PtxOperand *labels = list->symbol->targets;
   uint32_t *targets = arena_allocate(&decoder->module->ptx->arena, labels->count * sizeof *targets);
   for (uint32_t i = 0; i < labels->count; i++)
-    targets[i] = segment_of_label(decoder, labels->items[i]);
+    targets[i] = basic_block_of_label(decoder, labels->items[i]);
   Instruction index = {.inputs = {read_at(decoder, 0, TYPE_U32)}, .input_count = 1};
-  Segment *segment = end_segment(decoder, END_SWITCH, &index);
-  segment->targets = targets;
-  segment->target_count = labels->count;
+  BasicBlock *basic_block = end_basic_block(decoder, END_SWITCH, &index);
+  basic_block->targets = targets;
+  basic_block->target_count = labels->count;
 }
 
-void decode_exit(Decoder *decoder) { end_segment(decoder, END_EXIT, NULL); }
+void decode_exit(Decoder *decoder) { end_basic_block(decoder, END_EXIT, NULL); }
 
 void decode_trap(Decoder *decoder) {
   emit_fault(decoder, FAULT_TRAP, "the kernel aborted itself with a trap instruction");
@@ -69,7 +69,7 @@ static void end_with_collective(Decoder *decoder, Instruction collective, PtxTyp
   bool only_syncs = collective.variant == COLLECTIVE_SYNC;
   site->kind = only_syncs ? SITE_WARP_SYNC : SITE_WARP_DATA;
   site->flow = collective.variant <= COLLECTIVE_SHUFFLE_INDEX ? FLOW_SHUFFLE : FLOW_COLLECTIVE;
-  end_segment(decoder, END_COLLECTIVE, &collective);
+  end_basic_block(decoder, END_COLLECTIVE, &collective);
 }
 
 // Starts a collective whose kind is `first` plus the position of its mode among `modes`.
@@ -152,5 +152,5 @@ void decode_barrier(Decoder *decoder) {
     barrier.inputs[2] = read_at(decoder, decoder->source->operand_count - 1, TYPE_PRED);
     barrier.outputs[0] = write_at(decoder, 0, TYPE_U32);
   }
-  end_segment(decoder, END_BARRIER, &barrier);
+  end_basic_block(decoder, END_BARRIER, &barrier);
 }

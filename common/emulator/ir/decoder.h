@@ -30,7 +30,7 @@ typedef struct {
   bool is_scratch; // the decoder's own, for the middle of one PTX instruction
   uint32_t function;
   Preset preset;
-} RegisterFacts;
+} RegisterInfo;
 
 // What a symbol stands for in this program.
 typedef struct {
@@ -55,7 +55,7 @@ typedef struct {
   Text *error;
   bool failed; // the whole kernel is beyond a limit
 
-  RegisterFacts *registers;
+  RegisterInfo *registers;
   size_t register_count;
   NameTable presets; // by kind and type, spelled as two bytes, and value
   char preset_keys[PRESET_KIND_COUNT][TYPE_COUNT][2];
@@ -72,9 +72,9 @@ typedef struct {
 
   // The function being decoded.
   uint32_t function;
-  uint32_t *segment_at; // by instruction index; 0 where no label is
+  uint32_t *basic_block_at; // by instruction index; 0 where no label is
   const PtxSymbol *frame;
-  uint32_t segment;
+  uint32_t basic_block;
 
   // The instruction being decoded.
   const PtxInstruction *source;
@@ -84,7 +84,8 @@ typedef struct {
   Widening widenings[MAX_OUTPUTS];
   size_t widening_count;
   const char *problem; // why it cannot be run
-  Segment discarded;   // stands in for the segment that a rejected instruction would have ended
+  BasicBlock
+      discarded; // stands in for the basic block that a rejected instruction would have ended
 } Decoder;
 
 // decode.c
@@ -111,10 +112,10 @@ void emit_into(Decoder *decoder, Register result, const char *opcode, Register a
 Register emit_32(Decoder *decoder, const char *opcode, Register a, Register b);
 Register emit_64(Decoder *decoder, const char *opcode, Register a, Register b);
 void emit_move(Decoder *decoder, Register to, Register from);
-uint32_t new_segment(Decoder *decoder);
-void continue_in(Decoder *decoder, uint32_t segment);
-// Goes on in a new segment. Returns the one that ended, valid until another is made.
-Segment *end_segment(Decoder *decoder, Ending ending, const Instruction *operands);
+uint32_t new_basic_block(Decoder *decoder);
+void continue_in(Decoder *decoder, uint32_t basic_block);
+// Goes on in a new basic block. Returns the one that ended, valid until another is made.
+BasicBlock *end_basic_block(Decoder *decoder, Ending ending, const Instruction *operands);
 // A branch of the decoder's own, which observers do not see.
 void branch_if(Decoder *decoder, Register predicate, bool negated, uint32_t target);
 
@@ -181,10 +182,10 @@ void store_parameter(Decoder *decoder, Register value, const PtxOperand *place, 
                      PtxType type);
 
 // loops.c
-void order_segments(Decoder *decoder, uint32_t first);
+void order_basic_blocks(Decoder *decoder, uint32_t first);
 void find_polling_loops(Decoder *decoder);
-size_t successor_count(const Segment *segment);
-uint32_t *successor(Segment *segment, size_t index);
+size_t successor_count(const BasicBlock *basic_block);
+uint32_t *successor(BasicBlock *basic_block, size_t index);
 
 // simplify.c
 void simplify_program(Decoder *decoder);
@@ -192,6 +193,6 @@ void simplify_program(Decoder *decoder);
 // registers.c
 void assign_rows(Decoder *decoder);
 
-static inline uint32_t segment_length(const Segment *segment) {
-  return segment->count + segment_has_operands(segment);
+static inline uint32_t basic_block_length(const BasicBlock *basic_block) {
+  return basic_block->count + basic_block_has_operands(basic_block);
 }

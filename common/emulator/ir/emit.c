@@ -1,4 +1,4 @@
-// Adds registers, sites, instructions and segments to the program being decoded.
+// Adds registers, sites, instructions and basic blocks to the program being decoded.
 #include <assert.h>
 
 #include "common/base/memory.h"
@@ -33,7 +33,7 @@ Register new_register(Decoder *decoder, bool wide, uint32_t function) {
   if (decoder->register_count == MAX_REGISTERS)
     decoder_fail(decoder, "the kernel has more than %d registers", MAX_REGISTERS);
   *APPEND(decoder->registers, decoder->register_count) =
-      (RegisterFacts){.is_wide = wide, .function = function};
+      (RegisterInfo){.is_wide = wide, .function = function};
   return (Register)decoder->register_count - 1;
 }
 
@@ -69,7 +69,7 @@ Site *begin_site(Decoder *decoder) {
   Site *site = APPEND(program->sites, program->kernel.site_count);
   *site = (Site){
       .index = index, .location = decoder->source->location, .opcode = decoder->source->opcode};
-  program->segments[decoder->segment].site_count++;
+  program->basic_blocks[decoder->basic_block].site_count++;
   return site;
 }
 
@@ -116,7 +116,7 @@ Instruction *emit(Decoder *decoder, Instruction instruction) {
     instruction.guard = decoder->guard;
     instruction.guard_negated = decoder->guard_negated;
   }
-  decoder->program->segments[decoder->segment].count++;
+  decoder->program->basic_blocks[decoder->basic_block].count++;
   return append(decoder, instruction);
 }
 
@@ -155,38 +155,38 @@ void emit_move(Decoder *decoder, Register to, Register from) {
             NO_REGISTER);
 }
 
-uint32_t new_segment(Decoder *decoder) {
+uint32_t new_basic_block(Decoder *decoder) {
   Program *program = decoder->program;
-  APPEND(program->segments, program->segment_count)->function = decoder->function;
-  return (uint32_t)program->segment_count - 1;
+  APPEND(program->basic_blocks, program->basic_block_count)->function = decoder->function;
+  return (uint32_t)program->basic_block_count - 1;
 }
 
-void continue_in(Decoder *decoder, uint32_t segment) {
+void continue_in(Decoder *decoder, uint32_t basic_block) {
   Program *program = decoder->program;
-  program->segments[decoder->segment].next = segment;
-  program->segments[segment].first = (uint32_t)program->instruction_count;
-  program->segments[segment].first_site = (uint32_t)program->kernel.site_count;
-  decoder->segment = segment;
+  program->basic_blocks[decoder->basic_block].next = basic_block;
+  program->basic_blocks[basic_block].first = (uint32_t)program->instruction_count;
+  program->basic_blocks[basic_block].first_site = (uint32_t)program->kernel.site_count;
+  decoder->basic_block = basic_block;
 }
 
-Segment *end_segment(Decoder *decoder, Ending ending, const Instruction *operands) {
+BasicBlock *end_basic_block(Decoder *decoder, Ending ending, const Instruction *operands) {
   if (decoder->opcode.word_count)
     decoder_reject(decoder, "the instruction %s", decoder->source->opcode);
   if (decoder->problem) return &decoder->discarded;
 
-  uint32_t ended = decoder->segment;
+  uint32_t ended = decoder->basic_block;
   if (operands) {
     Instruction *holder = append(decoder, *operands);
     holder->action = ACTION_OPERANDS;
     holder->ends_site = true;
   }
-  continue_in(decoder, new_segment(decoder));
-  decoder->program->segments[ended].ending = ending;
-  return &decoder->program->segments[ended];
+  continue_in(decoder, new_basic_block(decoder));
+  decoder->program->basic_blocks[ended].ending = ending;
+  return &decoder->program->basic_blocks[ended];
 }
 
 void branch_if(Decoder *decoder, Register predicate, bool negated, uint32_t target) {
   Instruction condition = {.guard = predicate, .guard_negated = negated};
-  end_segment(decoder, END_BRANCH, &condition)->target = target;
+  end_basic_block(decoder, END_BRANCH, &condition)->target = target;
   decoder->program->instructions[decoder->program->instruction_count - 1].ends_site = false;
 }

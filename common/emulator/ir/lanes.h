@@ -15,8 +15,9 @@
 
 #define EACH_LANE(lane) _Pragma("omp simd") for (int lane = 0; lane < WARP_LANES; lane++) // NOLINT
 
-// Each argument is a row: one register of 32 lanes, 4 or 8 bytes each. Narrower values leave junk
-// in the upper bits, and a predicate is 0 or 1. Inactive lanes hold junk too, which must be safe.
+// Each argument is a row: one register of 32 lanes, 4 or 8 bytes each. Narrower values leave
+// undefined bits above them, and a predicate is 0 or 1. Inactive lanes may hold anything, which
+// must be safe.
 typedef void LaneFunction(void *result, const void *a, const void *b, const void *c);
 
 // Fills `table` with the LaneFunction for each opcode that has one.

@@ -1,7 +1,9 @@
-// Sorts a function's segments so that divergent lanes meet again, and finds the loops that poll.
+// Sorts a function's basic blocks so that divergent lanes meet again, and finds the loops that
+// poll.
 //
-// A warp always runs its lowest segment. So every segment must come after all that lead to it, but
-// for the way back to the top of a loop, and a loop's segments must come before those it exits to.
+// A warp always runs its lowest basic block. So every basic block must come after all that lead to
+// it, but for the way back to the top of a loop, and a loop's basic blocks must come before those
+// it exits to.
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,55 +15,56 @@
 // Past this much work, loops are left as they lie. That costs only convergence.
 enum { MAX_GATHERING_STEPS = 1 << 26, MAX_TAINT_PASSES = 16 };
 
-size_t successor_count(const Segment *segment) {
-  switch (segment->ending) {
+size_t successor_count(const BasicBlock *basic_block) {
+  switch (basic_block->ending) {
   case END_BRANCH: return 2;
-  case END_SWITCH: return segment->target_count;
+  case END_SWITCH: return basic_block->target_count;
   case END_RETURN:
   case END_EXIT: return 0;
   default: return 1;
   }
 }
 
-uint32_t *successor(Segment *segment, size_t index) {
-  if (segment->ending == END_SWITCH) return &segment->targets[index];
-  return segment->ending == END_BRANCH && index == 0 ? &segment->target : &segment->next;
+uint32_t *successor(BasicBlock *basic_block, size_t index) {
+  if (basic_block->ending == END_SWITCH) return &basic_block->targets[index];
+  return basic_block->ending == END_BRANCH && index == 0 ? &basic_block->target
+                                                         : &basic_block->next;
 }
 
-// While a function is sorted, its segments are numbered from 0, which is its entry.
+// While a function is sorted, its basic blocks are numbered from 0, which is its entry.
 typedef struct {
-  Segment *segments;
+  BasicBlock *basic_blocks;
   uint32_t count, reached;
   uint32_t *order, *position; // each other's inverse
-} Graph;
+} FlowGraph;
 
-static void shift_numbers(Segment *segments, size_t count, uint32_t amount) {
+static void shift_numbers(BasicBlock *basic_blocks, size_t count, uint32_t amount) {
   for (size_t i = 0; i < count; i++)
-    for (size_t j = 0; j < successor_count(&segments[i]); j++)
-      *successor(&segments[i], j) += amount;
+    for (size_t j = 0; j < successor_count(&basic_blocks[i]); j++)
+      *successor(&basic_blocks[i], j) += amount;
 }
 
-static void graph_free(Graph *graph) {
+static void graph_free(FlowGraph *graph) {
   free(graph->order);
   free(graph->position);
 }
 
 // Reverse postorder of a depth-first search.
-static Graph sort_graph(Segment *segments, uint32_t count) {
-  Graph graph = {segments, count, 0, allocate(count, sizeof(uint32_t)),
-                 allocate(count, sizeof(uint32_t))};
+static FlowGraph sort_graph(BasicBlock *basic_blocks, uint32_t count) {
+  FlowGraph graph = {basic_blocks, count, 0, allocate(count, sizeof(uint32_t)),
+                     allocate(count, sizeof(uint32_t))};
   uint32_t *path = allocate(count, sizeof *path),
            *edges_tried = allocate(count, sizeof *edges_tried);
   uint32_t depth = 1, finished = count;
   for (uint32_t i = 1; i < count; i++) graph.position[i] = UNREACHED;
   while (depth) {
     uint32_t node = path[depth - 1];
-    if (edges_tried[node] == successor_count(&segments[node])) {
+    if (edges_tried[node] == successor_count(&basic_blocks[node])) {
       graph.order[--finished] = node;
       depth--;
       continue;
     }
-    uint32_t next = *successor(&segments[node], edges_tried[node]++);
+    uint32_t next = *successor(&basic_blocks[node], edges_tried[node]++);
     if (graph.position[next] != UNREACHED) continue;
     graph.position[next] = 0;
     path[depth++] = next;
@@ -75,25 +78,26 @@ static Graph sort_graph(Segment *segments, uint32_t count) {
 }
 
 // Lanes that take different ways back to the top of a loop wait for each other in its END_LOOP
-// segment. Fills `loop_end` for the segments that are the top of one.
+// basic block. Fills `loop_end` for the basic blocks that are the top of one.
 static void add_loop_ends(Decoder *decoder, uint32_t first, uint32_t *loop_end) {
   Program *program = decoder->program;
-  Graph graph = sort_graph(program->segments + first, (uint32_t)program->segment_count - first);
+  FlowGraph graph =
+      sort_graph(program->basic_blocks + first, (uint32_t)program->basic_block_count - first);
   for (uint32_t i = 0; i < graph.reached; i++) {
     uint32_t from = first + graph.order[i];
-    for (size_t j = 0; j < successor_count(&program->segments[from]); j++) {
-      uint32_t top = *successor(&program->segments[from], j);
+    for (size_t j = 0; j < successor_count(&program->basic_blocks[from]); j++) {
+      uint32_t top = *successor(&program->basic_blocks[from], j);
       if (graph.position[top] > i) continue;
       if (!loop_end[top]) {
-        uint32_t added = new_segment(decoder);
-        Segment *end = &program->segments[added];
+        uint32_t added = new_basic_block(decoder);
+        BasicBlock *end = &program->basic_blocks[added];
         end->ending = END_LOOP;
         end->next = top;
         end->first_site =
-            program->segments[from].first_site + program->segments[from].site_count - 1;
+            program->basic_blocks[from].first_site + program->basic_blocks[from].site_count - 1;
         loop_end[top] = added - first;
       }
-      *successor(&program->segments[from], j) = loop_end[top];
+      *successor(&program->basic_blocks[from], j) = loop_end[top];
     }
   }
   graph_free(&graph);
@@ -104,23 +108,24 @@ typedef struct {
   size_t count;
 } NodeList;
 
-static NodeList *find_predecessors(const Graph *graph) {
+static NodeList *find_predecessors(const FlowGraph *graph) {
   NodeList *lists = allocate(graph->count, sizeof *lists);
   for (uint32_t i = 0; i < graph->reached; i++) {
-    Segment *segment = &graph->segments[graph->order[i]];
-    for (size_t j = 0; j < successor_count(segment); j++) {
-      NodeList *list = &lists[*successor(segment, j)];
+    BasicBlock *basic_block = &graph->basic_blocks[graph->order[i]];
+    for (size_t j = 0; j < successor_count(basic_block); j++) {
+      NodeList *list = &lists[*successor(basic_block, j)];
       *APPEND(list->nodes, list->count) = graph->order[i];
     }
   }
   return lists;
 }
 
-// Moves the loop's segments, those from which its end can be reached, up to its top. Returns the
-// work done.
-static size_t gather_loop(Graph *graph, const NodeList *predecessors, uint32_t end,
+// Moves the loop's basic blocks, those from which its end can be reached, up to its top. Returns
+// the work done.
+static size_t gather_loop(FlowGraph *graph, const NodeList *predecessors, uint32_t end,
                           uint32_t *member_of, uint32_t *pending) {
-  uint32_t top = graph->segments[end].next, start = graph->position[top], last = start, count = 0;
+  uint32_t top = graph->basic_blocks[end].next, start = graph->position[top], last = start,
+           count = 0;
   size_t work = 0;
   member_of[top] = member_of[end] = end;
   pending[count++] = end;
@@ -146,7 +151,7 @@ static size_t gather_loop(Graph *graph, const NodeList *predecessors, uint32_t e
   return work + last - start;
 }
 
-static void gather_loops(Graph *graph, const uint32_t *loop_end) {
+static void gather_loops(FlowGraph *graph, const uint32_t *loop_end) {
   NodeList *predecessors = find_predecessors(graph);
   uint32_t *member_of = allocate(graph->count, sizeof *member_of),
            *pending = allocate(graph->count, sizeof *pending);
@@ -160,23 +165,24 @@ static void gather_loops(Graph *graph, const uint32_t *loop_end) {
   free(pending);
 }
 
-void order_segments(Decoder *decoder, uint32_t first) {
+void order_basic_blocks(Decoder *decoder, uint32_t first) {
   Program *program = decoder->program;
-  size_t count = program->segment_count - first;
-  shift_numbers(program->segments + first, count, -first);
+  size_t count = program->basic_block_count - first;
+  shift_numbers(program->basic_blocks + first, count, -first);
   uint32_t *loop_end = allocate(2 * count, sizeof *loop_end);
   add_loop_ends(decoder, first, loop_end);
-  Graph graph = sort_graph(program->segments + first, (uint32_t)program->segment_count - first);
+  FlowGraph graph =
+      sort_graph(program->basic_blocks + first, (uint32_t)program->basic_block_count - first);
   gather_loops(&graph, loop_end);
 
-  Segment *sorted = allocate(graph.reached, sizeof *sorted);
+  BasicBlock *sorted = allocate(graph.reached, sizeof *sorted);
   for (uint32_t i = 0; i < graph.reached; i++) {
-    sorted[i] = graph.segments[graph.order[i]];
+    sorted[i] = graph.basic_blocks[graph.order[i]];
     for (size_t j = 0; j < successor_count(&sorted[i]); j++)
       *successor(&sorted[i], j) = first + graph.position[*successor(&sorted[i], j)];
   }
-  memcpy(graph.segments, sorted, graph.reached * sizeof *sorted);
-  program->segment_count = first + graph.reached;
+  memcpy(graph.basic_blocks, sorted, graph.reached * sizeof *sorted);
+  program->basic_block_count = first + graph.reached;
   free(sorted);
   free(loop_end);
   graph_free(&graph);
@@ -216,15 +222,16 @@ void find_polling_loops(Decoder *decoder) {
       changed |= spread_taint(program, &program->instructions[i], tainted);
   }
   int64_t last_read = -1, last_branch = -1;
-  for (uint32_t i = 0; i < program->segment_count; i++) {
-    Segment *segment = &program->segments[i];
-    for (uint32_t j = 0; j < segment->count; j++)
-      if (observes_others(program, &program->instructions[segment->first + j])) last_read = i;
-    if (segment->ending == END_CALL) last_read = i;
-    if (segment->ending == END_BRANCH && tainted[segment_operands(program, segment)->guard])
+  for (uint32_t i = 0; i < program->basic_block_count; i++) {
+    BasicBlock *basic_block = &program->basic_blocks[i];
+    for (uint32_t j = 0; j < basic_block->count; j++)
+      if (observes_others(program, &program->instructions[basic_block->first + j])) last_read = i;
+    if (basic_block->ending == END_CALL) last_read = i;
+    if (basic_block->ending == END_BRANCH &&
+        tainted[basic_block_operands(program, basic_block)->guard])
       last_branch = i;
-    segment->polls =
-        segment->ending == END_LOOP && last_read >= segment->next && last_branch >= segment->next;
+    basic_block->polls = basic_block->ending == END_LOOP && last_read >= basic_block->next &&
+                         last_branch >= basic_block->next;
   }
   free(tainted);
 }

@@ -46,9 +46,9 @@ typedef struct {
   uint32_t modifiers;
   uint8_t flops;
   const char *variants;
-} Family;
+} OperationFamily;
 
-static const Family families[] = {
+static const OperationFamily families[] = {
     {"add", INTEGERS | INTEGER_PAIRS, "ttt", integer_add, MODIFIER_SAT | MODIFIER_CC, 0, ""},
     {"addc", INTEGERS, "tttc", integer_add, MODIFIER_CC, 0, ""},
     {"sub", INTEGERS, "ttt", integer_subtract, MODIFIER_SAT | MODIFIER_CC, 0, ""},
@@ -121,13 +121,14 @@ static const Family families[] = {
     {"cvt", FLOAT_PAIRS, "tss", convert_pair, CONVERSION, 0, ""},
 };
 
-static const Family saturating_packs[] = {
+static const OperationFamily saturating_packs[] = {
     {"cvt", ONLY(TYPE_U16) | ONLY(TYPE_S16), "umm", integer_pack_saturated, MODIFIER_SAT, 0, ""},
     {"cvt", ONLY(TYPE_U8) | ONLY(TYPE_S8), "ummu", integer_pack_saturated, MODIFIER_SAT, 0, ""},
 };
 
-static const Family *find_family(const Family *table, size_t count, const Opcode *opcode) {
-  for (const Family *family = table; family < table + count; family++)
+static const OperationFamily *find_family(const OperationFamily *table, size_t count,
+                                          const Opcode *opcode) {
+  for (const OperationFamily *family = table; family < table + count; family++)
     if (*family->name == *opcode->name.start && family->types & ONLY(opcode->types[0]) &&
         opcode_is(opcode, family->name))
       return family;
@@ -159,9 +160,10 @@ static void take_modifiers(Opcode *opcode, Operation *operation) {
 }
 
 bool operation_parse(Opcode *opcode, Operation *operation) {
-  const Family *family = opcode_take(opcode, "pack")
-                             ? find_family(saturating_packs, COUNT_OF(saturating_packs), opcode)
-                             : find_family(families, COUNT_OF(families), opcode);
+  const OperationFamily *family =
+      opcode_take(opcode, "pack")
+          ? find_family(saturating_packs, COUNT_OF(saturating_packs), opcode)
+          : find_family(families, COUNT_OF(families), opcode);
   if (!family) return false;
   int variant = opcode_take_one_of(opcode, family->variants);
   *operation = (Operation){.evaluate = family->evaluate,

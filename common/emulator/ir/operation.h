@@ -60,7 +60,7 @@ struct Operation {
 // Takes the words that it understands from `opcode`. False if that is no arithmetic instruction.
 bool operation_parse(Opcode *opcode, Operation *operation);
 
-// Inputs may hold junk above the width of their types, and so may the result.
+// Inputs may hold undefined bits above the width of their types, and so may the result.
 uint64_t operation_apply(const Operation *operation, const uint64_t *inputs);
 
 void set_host_rounding(Rounding rounding);

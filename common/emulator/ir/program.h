@@ -1,7 +1,7 @@
 // A kernel and the functions that it calls, decoded for the interpreter.
 //
-// A PTX instruction becomes a Site and zero or more Instructions. Those are grouped in Segments,
-// which lanes enter only at the top, and in which they never wait. Segments are sorted so that
+// A PTX instruction becomes a Site and zero or more Instructions. Those are grouped in basic
+// blocks, which lanes enter only at the top, and in which they never wait. They are sorted so that
 // running the lowest first brings divergent lanes together again where hardware would.
 #pragma once
 
@@ -21,7 +21,7 @@ enum {
 };
 
 // A shared, local or parameter address is a variable's slot number, then its offset in that space
-// plus half a slot. The gaps tell a stray access from one to the neighbouring variable.
+// plus half a slot. The gaps tell an invalid access from one to the neighbouring variable.
 enum { VARIABLE_SLOT_BITS = 22, MAX_VARIABLES = 1022 };
 
 static inline uint32_t variable_address(size_t variable_index, uint32_t offset) {
@@ -47,7 +47,7 @@ typedef enum {
   ACTION_MALLOC,
   ACTION_FREE,
   ACTION_FAULT,
-  ACTION_OPERANDS, // does nothing: holds the operands for the end of a segment
+  ACTION_OPERANDS, // does nothing: holds the operands for the end of a basic block
 } Action;
 
 typedef enum {
@@ -131,7 +131,7 @@ typedef enum {
   END_JUMP,
   END_BRANCH, // to `target` where the guard holds
   END_SWITCH,
-  END_LOOP, // every way back to the top of a loop passes through one such empty segment
+  END_LOOP, // every way back to the top of a loop passes through one such empty basic block
   END_CALL,
   END_RETURN,
   END_EXIT,
@@ -149,12 +149,12 @@ typedef struct {
   uint32_t function;
   uint32_t callee; // or INDIRECT_CALLEE
   bool polls;      // a loop that may be waiting for another thread's write
-} Segment;
+} BasicBlock;
 
 #define INDIRECT_CALLEE UINT32_MAX
 
 typedef struct {
-  uint32_t entry; // its first segment
+  uint32_t entry; // its first basic block
   bool is_recursive, is_address_taken;
   uint32_t module_index;
   uint32_t narrow_rows, wide_rows, end_of_rows; // what a recursive call must save
@@ -196,12 +196,12 @@ typedef struct Program {
   Site *sites;
   Instruction *instructions;
   size_t instruction_count;
-  Segment *segments;
-  size_t segment_count;
+  BasicBlock *basic_blocks;
+  size_t basic_block_count;
   Function *functions; // callees come before their callers, so the kernel is last
   size_t function_count;
 
-  // A warp's registers are presets, then those that live from one segment to another, then
+  // A warp's registers are presets, then those that live from one basic block to another, then
   // temporaries.
   Preset *presets;
   size_t preset_count;
@@ -224,11 +224,12 @@ static inline bool output_is_wide(const Instruction *instruction, size_t index) 
   return instruction->wide_outputs >> index & 1;
 }
 
-static inline bool segment_has_operands(const Segment *segment) {
-  return segment->ending != END_JUMP && segment->ending != END_LOOP &&
-         segment->ending != END_RETURN && segment->ending != END_EXIT;
+static inline bool basic_block_has_operands(const BasicBlock *basic_block) {
+  return basic_block->ending != END_JUMP && basic_block->ending != END_LOOP &&
+         basic_block->ending != END_RETURN && basic_block->ending != END_EXIT;
 }
 
-static inline const Instruction *segment_operands(const Program *program, const Segment *segment) {
-  return &program->instructions[segment->first + segment->count];
+static inline const Instruction *basic_block_operands(const Program *program,
+                                                      const BasicBlock *basic_block) {
+  return &program->instructions[basic_block->first + basic_block->count];
 }

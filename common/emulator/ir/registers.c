@@ -1,8 +1,8 @@
 // Gives each register its row in a warp's storage.
 //
 // PTX has a new register for almost every value. Most are temporaries, written and last read
-// within one segment. Those share a few rows, which keeps a warp in the cache, and since no lane
-// waits inside a segment they can be written without regard for inactive lanes.
+// within one basic block. Those share a few rows, which keeps a warp in the cache, and since no
+// lane waits inside a basic block they can be written without regard for inactive lanes.
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +14,7 @@ enum { MAX_LIVENESS_WORDS = 1 << 22, MAX_LIVENESS_PASSES = 32 };
 
 typedef struct {
   bool is_used, is_lasting;
-  uint32_t home;     // the segment where it was first seen
+  uint32_t home;     // the basic block where it was first seen
   uint32_t last_use; // an instruction
   uint32_t row;
   uint32_t bit; // among the lasting ones
@@ -33,19 +33,20 @@ typedef struct {
   RowPool free_rows[2]; // narrow and wide
 } Allocator;
 
-static void note_use(Allocator *allocator, Register number, uint32_t segment, uint32_t position,
+static void note_use(Allocator *allocator, Register number, uint32_t basic_block, uint32_t position,
                      bool overwrites) {
   Placement *placement = &allocator->placements[number];
-  placement->is_lasting |= placement->is_used ? placement->home != segment : !overwrites;
-  if (!placement->is_used) placement->home = segment;
+  placement->is_lasting |= placement->is_used ? placement->home != basic_block : !overwrites;
+  if (!placement->is_used) placement->home = basic_block;
   placement->is_used = true;
   placement->last_use = position;
 }
 
-static void classify_segment(Allocator *allocator, uint32_t index) {
-  const Segment *segment = &allocator->program->segments[index];
-  bool waits = segment->ending == END_BARRIER || segment->ending == END_COLLECTIVE;
-  for (uint32_t i = segment->first; i < segment->first + segment_length(segment); i++) {
+static void classify_basic_block(Allocator *allocator, uint32_t index) {
+  const BasicBlock *basic_block = &allocator->program->basic_blocks[index];
+  bool waits = basic_block->ending == END_BARRIER || basic_block->ending == END_COLLECTIVE;
+  for (uint32_t i = basic_block->first; i < basic_block->first + basic_block_length(basic_block);
+       i++) {
     const Instruction *instruction = &allocator->program->instructions[i];
     bool outlasts = waits && instruction->action == ACTION_OPERANDS;
     note_use(allocator, instruction->guard, index, i, false);
@@ -72,18 +73,18 @@ static void place_presets(Allocator *allocator) {
   Program *program = allocator->program;
   allocator->placements[NO_REGISTER] = (Placement){.row = new_row(allocator, true)};
   for (Register i = 1; i < allocator->decoder->register_count; i++) {
-    const RegisterFacts *facts = &allocator->decoder->registers[i];
+    const RegisterInfo *info = &allocator->decoder->registers[i];
     Placement *placement = &allocator->placements[i];
-    if (!facts->preset.kind || !placement->is_used) continue;
-    *placement = (Placement){.row = new_row(allocator, facts->is_wide)};
+    if (!info->preset.kind || !placement->is_used) continue;
+    *placement = (Placement){.row = new_row(allocator, info->is_wide)};
     Preset *preset = APPEND(program->presets, program->preset_count);
-    *preset = facts->preset;
+    *preset = info->preset;
     preset->row = placement->row;
   }
 }
 
 static int by_function_and_width(const void *left, const void *right, void *context) {
-  const RegisterFacts *registers = context;
+  const RegisterInfo *registers = context;
   Register a = *(const Register *)left, b = *(const Register *)right;
   if (registers[a].function != registers[b].function)
     return registers[a].function < registers[b].function ? -1 : 1;
@@ -99,13 +100,13 @@ static void place_lasting(Allocator *allocator) {
   qsort_r(lasting, allocator->lasting_count, sizeof *lasting, by_function_and_width,
           decoder->registers);
   for (uint32_t i = 0; i < allocator->lasting_count; i++) {
-    const RegisterFacts *facts = &decoder->registers[lasting[i]];
-    uint32_t row = allocator->placements[lasting[i]].row = new_row(allocator, facts->is_wide);
+    const RegisterInfo *info = &decoder->registers[lasting[i]];
+    uint32_t row = allocator->placements[lasting[i]].row = new_row(allocator, info->is_wide);
     allocator->placements[lasting[i]].bit = i;
-    if (facts->function == NO_FUNCTION) continue;
-    Function *function = &allocator->program->functions[facts->function];
+    if (info->function == NO_FUNCTION) continue;
+    Function *function = &allocator->program->functions[info->function];
     if (!function->end_of_rows) function->narrow_rows = function->wide_rows = row;
-    if (!facts->is_wide) function->wide_rows = allocator->bytes;
+    if (!info->is_wide) function->wide_rows = allocator->bytes;
     function->end_of_rows = allocator->bytes;
   }
   free(lasting);
@@ -119,17 +120,17 @@ static void set_live(const Allocator *allocator, uint64_t *live, Register number
       is_live ? live[placement->bit / 64] | bit : live[placement->bit / 64] & ~bit;
 }
 
-// Works out which registers are live at the top of a segment. Returns true if that has changed.
+// Works out which registers are live at the top of a basic block. Returns true if that has changed.
 static bool update_liveness(const Allocator *allocator, uint64_t *sets, size_t words,
                             size_t index) {
-  Segment *segment = &allocator->program->segments[index];
-  uint64_t *live = sets + allocator->program->segment_count * words;
+  BasicBlock *basic_block = &allocator->program->basic_blocks[index];
+  uint64_t *live = sets + allocator->program->basic_block_count * words;
   memset(live, 0, words * sizeof *live);
-  for (size_t i = 0; i < successor_count(segment); i++)
+  for (size_t i = 0; i < successor_count(basic_block); i++)
     for (size_t word = 0; word < words; word++)
-      live[word] |= sets[*successor(segment, i) * words + word];
-  for (uint32_t i = segment_length(segment); i--;) {
-    const Instruction *instruction = &allocator->program->instructions[segment->first + i];
+      live[word] |= sets[*successor(basic_block, i) * words + word];
+  for (uint32_t i = basic_block_length(basic_block); i--;) {
+    const Instruction *instruction = &allocator->program->instructions[basic_block->first + i];
     for (size_t j = 0; j < instruction->output_count && !instruction->guard; j++)
       set_live(allocator, live, instruction->outputs[j], false);
     for (size_t j = 0; j < instruction->input_count; j++)
@@ -145,25 +146,26 @@ static bool update_liveness(const Allocator *allocator, uint64_t *sets, size_t w
 // would then make results depend on which warp had it last.
 static void find_rows_to_clear(Allocator *allocator) {
   Program *program = allocator->program;
-  size_t words = allocator->lasting_count / 64 + 1, total = (program->segment_count + 1) * words;
+  size_t words = allocator->lasting_count / 64 + 1,
+         total = (program->basic_block_count + 1) * words;
   uint64_t *sets = total <= MAX_LIVENESS_WORDS ? allocate(total, sizeof *sets) : NULL;
   bool unsettled = true;
   for (int pass = 0; sets && unsettled && pass < MAX_LIVENESS_PASSES; pass++) {
     unsettled = false;
-    for (size_t i = program->segment_count; i--;)
+    for (size_t i = program->basic_block_count; i--;)
       unsettled |= update_liveness(allocator, sets, words, i);
   }
   for (Register i = 1; i < allocator->decoder->register_count; i++) {
     const Placement *placement = &allocator->placements[i];
     if (!placement->is_lasting) continue;
-    const RegisterFacts *facts = &allocator->decoder->registers[i];
-    uint32_t function = facts->function;
+    const RegisterInfo *info = &allocator->decoder->registers[i];
+    uint32_t function = info->function;
     if (!unsettled && function != NO_FUNCTION &&
         !(sets[program->functions[function].entry * words + placement->bit / 64] >>
               placement->bit % 64 &
           1))
       continue;
-    if (!unsettled && function == program->function_count - 1 && !facts->is_scratch)
+    if (!unsettled && function == program->function_count - 1 && !info->is_scratch)
       *APPEND(program->kernel.unset_registers, program->kernel.unset_count) = i;
     for (uint32_t half = 0; half <= is_wide(allocator->decoder, i); half++)
       *APPEND(program->cleared_rows, program->cleared_count) = placement->row + half * ROW_BYTES;
@@ -213,7 +215,7 @@ void assign_rows(Decoder *decoder) {
   Allocator allocator = {.decoder = decoder,
                          .program = program,
                          .placements = allocate(decoder->register_count, sizeof(Placement))};
-  for (uint32_t i = 0; i < program->segment_count; i++) classify_segment(&allocator, i);
+  for (uint32_t i = 0; i < program->basic_block_count; i++) classify_basic_block(&allocator, i);
   allocator.placements[decoder->recursion].is_lasting |= program->recursive_bytes != 0;
   place_presets(&allocator);
   program->lasting_rows = allocator.bytes;
@@ -221,10 +223,10 @@ void assign_rows(Decoder *decoder) {
   program->temporary_rows = allocator.bytes;
   program->recursion_row = allocator.placements[decoder->recursion].row;
   find_rows_to_clear(&allocator);
-  for (const Segment *segment = program->segments;
-       segment < program->segments + program->segment_count; segment++)
-    for (uint32_t i = 0; i < segment_length(segment); i++)
-      place_temporaries(&allocator, segment->first + i);
+  for (const BasicBlock *basic_block = program->basic_blocks;
+       basic_block < program->basic_blocks + program->basic_block_count; basic_block++)
+    for (uint32_t i = 0; i < basic_block_length(basic_block); i++)
+      place_temporaries(&allocator, basic_block->first + i);
   program->register_bytes = allocator.bytes;
   if (allocator.bytes > MAX_REGISTER_BYTES)
     decoder_fail(decoder, "the kernel needs more than %d registers at once",

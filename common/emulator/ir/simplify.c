@@ -32,12 +32,12 @@ static void replace_inputs(const Usage *usage, Instruction *instruction) {
 }
 
 // A register that only ever gets one preset may as well be that preset.
-static void drop_preset_copies(Decoder *decoder, Segment *segment, Usage *usage) {
+static void drop_preset_copies(Decoder *decoder, BasicBlock *basic_block, Usage *usage) {
   const NameTable *functions = &decoder->module->lane_functions;
   const void *move_32 = name_table_find(functions, name_of("mov.b32"), 0);
   const void *move_64 = name_table_find(functions, name_of("mov.b64"), 0);
-  Instruction *instructions = decoder->program->instructions + segment->first;
-  uint32_t kept = 0, length = segment_length(segment);
+  Instruction *instructions = decoder->program->instructions + basic_block->first;
+  uint32_t kept = 0, length = basic_block_length(basic_block);
   for (uint32_t i = 0; i < length; i++) {
     Instruction *instruction = &instructions[i];
     replace_inputs(usage, instruction);
@@ -49,7 +49,7 @@ static void drop_preset_copies(Decoder *decoder, Segment *segment, Usage *usage)
     else
       instructions[kept++] = *instruction;
   }
-  segment->count -= length - kept;
+  basic_block->count -= length - kept;
 }
 
 static void settle_atomic(Program *program, Instruction *atomic, const Usage *usage) {
@@ -63,14 +63,14 @@ static void settle_atomic(Program *program, Instruction *atomic, const Usage *us
 
 // Accesses that add different offsets to one register share the work of finding its pattern.
 // Slot 0 is for those that cannot.
-static void share_patterns(Program *program, const Segment *segment) {
+static void share_patterns(Program *program, const BasicBlock *basic_block) {
   struct {
     Register base;
     uint32_t size;
   } slots[PATTERN_SLOTS] = {0};
   uint8_t newest = 0;
-  for (uint32_t i = 0; i < segment->count; i++) {
-    Instruction *instruction = &program->instructions[segment->first + i];
+  for (uint32_t i = 0; i < basic_block->count; i++) {
+    Instruction *instruction = &program->instructions[basic_block->first + i];
     if (instruction->access && !instruction->guard) {
       uint32_t size = instruction->size;
       uint8_t slot = 1;
@@ -92,16 +92,16 @@ static void share_patterns(Program *program, const Segment *segment) {
 void simplify_program(Decoder *decoder) {
   Program *program = decoder->program;
   Usage *usage = count_usage(decoder);
-  for (size_t i = 0; i < program->segment_count; i++)
-    drop_preset_copies(decoder, &program->segments[i], usage);
-  for (size_t i = 0; i < program->segment_count; i++) {
-    const Segment *segment = &program->segments[i];
-    for (uint32_t j = 0; j < segment_length(segment); j++) {
-      Instruction *instruction = &program->instructions[segment->first + j];
+  for (size_t i = 0; i < program->basic_block_count; i++)
+    drop_preset_copies(decoder, &program->basic_blocks[i], usage);
+  for (size_t i = 0; i < program->basic_block_count; i++) {
+    const BasicBlock *basic_block = &program->basic_blocks[i];
+    for (uint32_t j = 0; j < basic_block_length(basic_block); j++) {
+      Instruction *instruction = &program->instructions[basic_block->first + j];
       replace_inputs(usage, instruction);
       if (instruction->action == ACTION_ATOMIC) settle_atomic(program, instruction, usage);
     }
-    share_patterns(program, segment);
+    share_patterns(program, basic_block);
   }
   free(usage);
 }

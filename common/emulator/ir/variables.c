@@ -20,7 +20,7 @@ typedef struct {
   const PtxSymbol **dynamic;
   size_t dynamic_count;
   bool needs_reserved;
-} Layout;
+} VariableLayout;
 
 static uint32_t align_up(uint32_t offset, uint32_t alignment) {
   return (offset + alignment - 1) / alignment * alignment;
@@ -82,7 +82,7 @@ const PtxSymbol *splittable_frame(const PtxFunction *function) {
   return frame;
 }
 
-static void split_frame(Layout *layout, const PtxSymbol *frame) {
+static void split_frame(VariableLayout *layout, const PtxSymbol *frame) {
   Decoder *decoder = layout->decoder;
   Binding *binding = &decoder->bindings[frame->id];
   if (binding->variable) return;
@@ -113,7 +113,7 @@ static void split_frame(Layout *layout, const PtxSymbol *frame) {
 
 static void note_variable(void *context, const PtxInstruction *instruction,
                           const PtxOperand *operand) {
-  Layout *layout = context;
+  VariableLayout *layout = context;
   if (operand->kind == OPERAND_NAME)
     layout->needs_reserved |= starts_with(operand->name, "%reserved_smem");
   if (operand->kind != OPERAND_SYMBOL) return;
@@ -129,7 +129,7 @@ static void note_variable(void *context, const PtxInstruction *instruction,
     bind(layout->decoder, &layout->local, symbol);
 }
 
-static void lay_out_functions(Layout *layout, bool recursive) {
+static void lay_out_functions(VariableLayout *layout, bool recursive) {
   Decoder *decoder = layout->decoder;
   for (size_t i = 0; i < decoder->program->function_count; i++) {
     if (decoder->program->functions[i].is_recursive != recursive) continue;
@@ -142,7 +142,7 @@ static void lay_out_functions(Layout *layout, bool recursive) {
 }
 
 // All extern __shared__ arrays are one variable.
-static void lay_out_dynamic_shared(Layout *layout) {
+static void lay_out_dynamic_shared(VariableLayout *layout) {
   Decoder *decoder = layout->decoder;
   uint32_t alignment = DYNAMIC_ALIGNMENT;
   for (size_t i = 0; i < layout->dynamic_count; i++)
@@ -168,9 +168,9 @@ void lay_out_variables(Decoder *decoder) {
   kernel->parameter_count = program->parameters.count;
   kernel->parameter_bytes = parameters.bytes;
 
-  Layout layout = {.decoder = decoder,
-                   .shared = {&program->shared, "shared variables", 0, MAX_SHARED_BYTES},
-                   .local = {&program->local, "local variables", 0, MAX_LOCAL_BYTES}};
+  VariableLayout layout = {.decoder = decoder,
+                           .shared = {&program->shared, "shared variables", 0, MAX_SHARED_BYTES},
+                           .local = {&program->local, "local variables", 0, MAX_LOCAL_BYTES}};
   lay_out_functions(&layout, false);
   program->recursive_offset = layout.local.bytes;
   lay_out_functions(&layout, true);

@@ -22,9 +22,9 @@ void barriers_arrive(Watch *watch, const Actor *actor, uint32_t barrier, bool wa
   WatchedBlock *block = actor->block;
   BarrierState *state = &block->barriers[barrier];
   if (!waits) {
-    order_warp_sync(watch->timeline, &block->order, actor->warp, ALL_LANES);
+    order_warp_sync(watch->clock, &block->order, actor->warp, ALL_LANES);
     state->passing |= 1u << actor->warp;
-    state->times[actor->warp] = watch->timeline->now;
+    state->times[actor->warp] = watch->clock->now;
     return;
   }
   state->waiting |= 1u << actor->warp;
@@ -92,10 +92,9 @@ bool barriers_open(Watch *watch, WatchedBlock *block, uint32_t barrier, uint32_t
   if (state->other.site) report_divergence(watch, block, state);
   bool orders_all = whole_block && !state->passing;
   if (orders_all)
-    order_whole_barrier(watch->timeline, &block->order);
+    order_whole_barrier(watch->clock, &block->order);
   else
-    order_partial_barrier(watch->timeline, &block->order, warps, state->waiting & warps,
-                          state->times);
+    order_partial_barrier(watch->clock, &block->order, warps, state->waiting & warps, state->times);
   state->first = state->other = (Arrival){0};
   state->waiting &= ~warps;
   state->passing &= ~warps;
@@ -129,5 +128,5 @@ void barriers_warp_sync(Watch *watch, const WarpSync *sync) {
   if (sync->unnamed || sync->missing) report_mask(watch, sync);
   WatchedBlock *block = sync->actor.block;
   LaneMask met = sync->actor.lanes | (sync->mask & ~sync->live);
-  order_warp_sync(watch->timeline, &block->order, sync->actor.warp, met);
+  order_warp_sync(watch->clock, &block->order, sync->actor.warp, met);
 }

@@ -25,7 +25,7 @@ typedef struct {
   bool is_all_initialized; // if so, the bitmap need not be consulted
   bool is_blank;           // no byte has ever been written
 
-  Cell *shadow; // NULL until a kernel touches the buffer
+  ShadowCell *shadow; // NULL until a kernel touches the buffer
   Touched touched[TOUCH_KIND_COUNT];
   bool is_in_footprint;
 } Buffer;

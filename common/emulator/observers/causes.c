@@ -54,7 +54,7 @@ Finding *causes_add(Watch *watch, CauseKey key, const Actor *actor, uint32_t lan
                  .mark = key.mark};
   text_free(message);
   cause.finding.is_warning = key.is_warning;
-  cause.finding.kernel = copy_string(watch->facts->name);
+  cause.finding.kernel = copy_string(watch->analysis->name);
   if (key.other_site) finding_set_other(&cause.finding, own_place(watch, key.other_site, NULL, 0));
   *APPEND(watch->causes, watch->cause_count) = cause;
   return &watch->causes[watch->cause_count - 1].finding;

@@ -17,7 +17,7 @@ void checks_destroy(Checks *checks) {
   if (!checks) return;
   buffers_free(&checks->buffers);
   pool_free(&checks->pool);
-  for (size_t i = 0; i < checks->kernel_count; i++) facts_free(checks->kernels[i]);
+  for (size_t i = 0; i < checks->kernel_count; i++) analysis_free(checks->kernels[i]);
   free(checks->kernels);
   free(checks);
 }

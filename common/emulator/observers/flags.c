@@ -27,7 +27,7 @@ static uint32_t mbarrier_rounds(const Request *request, uint32_t lane) {
 // The rounds that a lane's access belongs to.
 static uint32_t rounds_of(const Watch *watch, const Request *request, uint32_t lane) {
   if (is_grid_barrier(watch, request)) return round_of(request->block->grid_arrivals % 2);
-  return request->facts->is_mbarrier ? mbarrier_rounds(request, lane) : EVEN_ROUND;
+  return request->analysis->is_mbarrier ? mbarrier_rounds(request, lane) : EVEN_ROUND;
 }
 
 static uint64_t address_of(const Request *request, uint32_t lane) {
@@ -39,19 +39,19 @@ static void publish(Watch *watch, const Request *request) {
   const Actor *actor = &request->access->actor;
   const Site *site = request->site;
   BlockOrder *order = &request->block->order;
-  bool is_narrow = request->facts->strength == STRENGTH_ATOMIC && site->scope == SCOPE_BLOCK;
+  bool is_narrow = request->analysis->strength == STRENGTH_ATOMIC && site->scope == SCOPE_BLOCK;
   Reach reach = !request->buffer || is_narrow ? REACH_BLOCK : REACH_DEVICE;
   LaneMask writers = site->kind == SITE_ATOMIC ? request->access->changed : actor->lanes;
 
   // Shared memory keeps a thread's accesses in order, so a flag that is polled there needs no
   // fence.
-  if (writers && (site_releases(site) || (!request->buffer && watch->facts->polls_shared)))
-    order_fence(watch->timeline, order, actor->warp, writers, reach);
+  if (writers && (site_releases(site) || (!request->buffer && watch->analysis->polls_shared)))
+    order_fence(watch->clock, order, actor->warp, writers, reach);
   for (LaneMask rest = order_has_fenced(order) ? writers : 0; rest; rest &= rest - 1) {
     uint32_t lane = lowest_lane(rest), rounds = rounds_of(watch, request, lane);
     for (uint32_t odd = 0; odd <= 1; odd++)
       if (rounds & round_of(odd))
-        order_release(watch->timeline, order, actor_thread(actor, lane),
+        order_release(watch->clock, order, actor_thread(actor, lane),
                       address_of(request, lane) + odd, reach);
   }
 }
@@ -60,18 +60,18 @@ static void learn(Watch *watch, const Request *request) {
   const Actor *actor = &request->access->actor;
   for (LaneMask rest = actor->lanes; rest; rest &= rest - 1) {
     uint32_t lane = lowest_lane(rest);
-    order_acquire(watch->timeline, &request->block->order, actor_thread(actor, lane),
+    order_acquire(watch->clock, &request->block->order, actor_thread(actor, lane),
                   address_of(request, lane) + (rounds_of(watch, request, lane) == ODD_ROUND));
   }
 }
 
 // The reader needs no fence of its own: the CUDA guide's examples have none.
 void flags_pass_on(Watch *watch, const Request *request) {
-  const SiteFacts *facts = request->facts;
+  const SiteAnalysis *analysis = request->analysis;
   if (request->site->kind == SITE_ATOMIC && is_grid_barrier(watch, request))
     request->block->grid_arrivals++;
   if (request->site->kind != SITE_LOAD) publish(watch, request);
-  bool learns = facts->strength == STRENGTH_ATOMIC ? facts->is_used : facts->decides;
-  if (facts->is_mbarrier) learns = request->site->kind == SITE_LOAD; // arriving is not waiting
-  if (learns && order_has_news(watch->timeline, &request->block->order)) learn(watch, request);
+  bool learns = analysis->strength == STRENGTH_ATOMIC ? analysis->is_used : analysis->decides;
+  if (analysis->is_mbarrier) learns = request->site->kind == SITE_LOAD; // arriving is not waiting
+  if (learns && order_has_news(watch->clock, &request->block->order)) learn(watch, request);
 }

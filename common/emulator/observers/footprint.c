@@ -10,7 +10,7 @@ void footprint_record(Watch *watch, const Request *request) {
   if (!buffer->is_in_footprint) *APPEND(watch->touched, watch->touched_count) = buffer;
   buffer->is_in_footprint = true;
 
-  bool is_plain = request->facts->strength == STRENGTH_PLAIN && !request->facts->is_a_guess;
+  bool is_plain = request->analysis->strength == STRENGTH_PLAIN && !request->analysis->is_a_guess;
   TouchKind kind = request->site->kind == SITE_LOAD ? TOUCH_READ : TOUCH_WRITE;
   Touched *touched = &buffer->touched[is_plain ? kind : TOUCH_ATOMIC];
   uint64_t start = request->access->start, end = start + request->access->span;
@@ -18,7 +18,7 @@ void footprint_record(Watch *watch, const Request *request) {
   if (touched->high == 0) *touched = (Touched){touched->bits, start, end, request->site->index};
   if (start < touched->low) touched->low = start;
   if (end > touched->high) touched->high = end;
-  const Layout *layout = request->layout;
+  const AccessLayout *layout = request->layout;
   for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++)
     bitmap_set(touched->bits, start + run->delta, run->bytes);
 }

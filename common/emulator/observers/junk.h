@@ -22,16 +22,16 @@ typedef struct Origin {
 typedef struct {
   LaneMask lanes; // that hold junk
   Origin origins[WARP_LANES];
-} JunkRegister;
+} RegisterTaint;
 
-typedef struct WarpJunk {
-  JunkRegister **registers; // by number; NULL for those that never held junk
-  uint32_t dirty_count;     // of those that hold some now
+typedef struct WarpTaint {
+  RegisterTaint **registers; // by number; NULL for those that never held junk
+  uint32_t dirty_count;      // of those that hold some now
   // What the instruction under way has loaded, for each of its outputs.
-  JunkRegister incoming[MAX_ACCESS_ELEMENTS];
+  RegisterTaint incoming[MAX_ACCESS_ELEMENTS];
   Origin (*local)[WARP_LANES]; // for each word of local memory
   size_t local_words;
-} WarpJunk;
+} WarpTaint;
 
 // junk_memory.c: the bytes that have been written.
 void junk_begin_block(const Watch *watch, WatchedBlock *block);
@@ -53,9 +53,9 @@ void junk_begin_warp(const Watch *watch, const Actor *actor);
 void junk_arrives(const Watch *watch, const Actor *actor, uint32_t output, uint32_t lane,
                   Origin origin);
 // NULL if the lane holds no junk there.
-const Origin *junk_in(const WarpJunk *junk, uint32_t reg, uint32_t lane);
-void junk_step(Watch *watch, const Step *step);
-void junk_free_warp(const Watch *watch, WarpJunk *junk);
+const Origin *junk_in(const WarpTaint *junk, uint32_t reg, uint32_t lane);
+void junk_step(Watch *watch, const InstructionStep *step);
+void junk_free_warp(const Watch *watch, WarpTaint *junk);
 
 // junk_report.c: `user` is where the value mattered.
 void junk_report(Watch *watch, const Origin *origin, const Actor *user, uint32_t lane);

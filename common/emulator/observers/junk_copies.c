@@ -35,7 +35,7 @@ void junk_free_copies(WatchedBlock *block) {
 // Since the copy, the word may have been overwritten with other junk.
 static void land(const Watch *watch, WatchedBlock *block, uint32_t offset) {
   Origin *origin = junk_origin_of_word(watch, block, offset);
-  if (origin->address != offset || !watch->facts->sites[origin->site].starts_copy) return;
+  if (origin->address != offset || !watch->analysis->sites[origin->site].starts_copy) return;
   bitmap_set(block->initialized, offset, WORD_BYTES);
   *origin = (Origin){0};
 }

@@ -42,7 +42,7 @@ static bool is_all_initialized(const Request *request) {
   const uint64_t *bits = initialized_bits(request);
   const Access *access = request->access;
   if (access->span <= SHORT_SPAN && bitmap_all(bits, access->start, access->span)) return true;
-  const Layout *layout = request->layout;
+  const AccessLayout *layout = request->layout;
   for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++)
     if (!bitmap_all(bits, access->start + run->delta, run->bytes)) return false;
   return true;
@@ -94,7 +94,7 @@ static void read_junk(Watch *watch, const Request *request) {
     watch->site_states[request->site->index]->variable = variable;
   }
   const Actor *actor = &request->access->actor;
-  bool computes = request->site->kind == SITE_ATOMIC && !request->facts->overwrites;
+  bool computes = request->site->kind == SITE_ATOMIC && !request->analysis->overwrites;
   for (LaneMask rest = actor->lanes; rest; rest &= rest - 1) {
     uint32_t lane = lowest_lane(rest);
     for (uint32_t element = 0; element < request->site->element_count; element++) {
@@ -106,7 +106,7 @@ static void read_junk(Watch *watch, const Request *request) {
 }
 
 static void mark_written(const Request *request) {
-  const Layout *layout = request->layout;
+  const AccessLayout *layout = request->layout;
   Buffer *buffer = request->buffer;
   for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++) {
     uint64_t offset = request->access->start + run->delta;
@@ -138,7 +138,7 @@ static void leave_junk(const Watch *watch, const Request *request, uint64_t offs
 }
 
 // Shared memory is scratch space, so junk may pass through it. In global memory it is a result.
-static void store_junk(Watch *watch, const Request *request, const WarpJunk *junk) {
+static void store_junk(Watch *watch, const Request *request, const WarpTaint *junk) {
   const Access *access = request->access;
   const Site *site = request->site;
   for (LaneMask rest = access->actor.lanes; rest; rest &= rest - 1) {
@@ -160,10 +160,10 @@ void junk_check_access(Watch *watch, const Request *request) {
   if (kind != SITE_STORE && !is_all_initialized(request)) read_junk(watch, request);
   if (kind == SITE_LOAD) return;
   mark_written(request);
-  const WarpJunk *junk = request->block->junk[request->access->actor.warp];
+  const WarpTaint *junk = request->block->junk[request->access->actor.warp];
   if (kind == SITE_STORE && junk && junk->dirty_count) store_junk(watch, request, junk);
-  if (request->facts->starts_copy) junk_start_copy(watch, request);
+  if (request->analysis->starts_copy) junk_start_copy(watch, request);
   // Waiting on the mbarrier is then up to the readers, and the race check sees to that.
-  if (request->facts->hands_over_copies)
+  if (request->analysis->hands_over_copies)
     junk_copy_step(watch, &request->access->actor, COPIES_WAIT_FOR_ALL, 0);
 }

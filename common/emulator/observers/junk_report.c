@@ -107,10 +107,10 @@ static void report_read(Watch *watch, const Origin *origin, const Actor *user, u
 
 void junk_report(Watch *watch, const Origin *origin, const Actor *user, uint32_t lane) {
   // A library's kernel knows what it leaves unwritten. Only its input can be the caller's mistake.
-  if (watch->facts->is_library && origin->is_shared) return;
+  if (watch->analysis->is_library && origin->is_shared) return;
   if (origin->is_variable)
     report_variable(watch, origin, user, lane);
-  else if (watch->facts->sites[origin->site].starts_copy)
+  else if (watch->analysis->sites[origin->site].starts_copy)
     report_early_use(watch, origin, user, lane);
   else
     report_read(watch, origin, user, lane);

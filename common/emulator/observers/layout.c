@@ -22,7 +22,7 @@ static bool set_add(SmallSet *set, uint32_t value) {
 }
 
 // How many different aligned units of 2^shift bytes the lanes start in.
-static uint32_t count_units(const Layout *layout, uint32_t start, uint32_t shift) {
+static uint32_t count_units(const AccessLayout *layout, uint32_t start, uint32_t shift) {
   SmallSet seen;
   seen.occupied = 0;
   uint32_t count = 0;
@@ -57,7 +57,7 @@ uint32_t layout_find_runs(LaneMask lanes, const uint32_t deltas[WARP_LANES], uin
   return kind == SITE_LOAD ? drop_repeats(runs, count) : count;
 }
 
-void layout_update(Layout *layout, const Access *access) {
+void layout_update(AccessLayout *layout, const Access *access) {
   if (layout->lanes == access->actor.lanes &&
       (layout->pattern == access->pattern ||
        memcmp(layout->deltas, access->deltas, sizeof layout->deltas) == 0)) {
@@ -77,7 +77,7 @@ void layout_update(Layout *layout, const Access *access) {
 }
 
 // Accesses are aligned and at most a sector wide, so each lane lies in one sector.
-Cost layout_sectors(Layout *layout, uint64_t start) {
+Cost layout_sectors(AccessLayout *layout, uint64_t start) {
   Cost *cost = &layout->sectors[start % SECTOR_BYTES];
   if (cost->cost) return *cost;
   cost->cost = (uint16_t)count_units(layout, start % SECTOR_BYTES, __builtin_ctz(SECTOR_BYTES));
@@ -86,7 +86,7 @@ Cost layout_sectors(Layout *layout, uint64_t start) {
 }
 
 // Whether every lane wants the same address as the lane `distance` away, where both are active.
-static bool lanes_pair_up(const Layout *layout, uint32_t distance) {
+static bool lanes_pair_up(const AccessLayout *layout, uint32_t distance) {
   for (LaneMask rest = layout->lanes; rest; rest &= rest - 1) {
     uint32_t lane = lowest_lane(rest), partner = lane ^ distance;
     if (includes_lane(layout->lanes, partner) && layout->deltas[lane] != layout->deltas[partner])
@@ -97,7 +97,8 @@ static bool lanes_pair_up(const Layout *layout, uint32_t distance) {
 
 // The most words that these lanes ask of one bank. A wide access is aligned, so the bank
 // of its first word stands for the rest.
-static uint32_t deepest_bank(const Layout *layout, uint32_t start, LaneMask lanes, bool merges) {
+static uint32_t deepest_bank(const AccessLayout *layout, uint32_t start, LaneMask lanes,
+                             bool merges) {
   SmallSet seen;
   seen.occupied = 0;
   uint8_t depths[BANKS] = {0};
@@ -111,7 +112,7 @@ static uint32_t deepest_bank(const Layout *layout, uint32_t start, LaneMask lane
 
 // A wavefront carries 128 bytes, so wide requests are served a half or a quarter of a warp at a
 // time. A load whose lanes pair up on the same addresses needs half the room.
-Cost layout_wavefronts(Layout *layout, uint64_t start, SiteKind kind, bool merges) {
+Cost layout_wavefronts(AccessLayout *layout, uint64_t start, SiteKind kind, bool merges) {
   Cost *cost = &layout->wavefronts[start % WORD_BYTES];
   if (cost->cost) return *cost;
   uint32_t group = layout->size <= WORD_BYTES ? WARP_LANES : WAVEFRONT_BYTES / layout->size;

@@ -27,15 +27,15 @@ typedef struct {
   uint32_t lane_count, distinct_count; // of lanes, and of different addresses
 
   Cost sectors[SECTOR_BYTES], wavefronts[WORD_BYTES]; // by the start's place in a sector or a word
-} Layout;
+} AccessLayout;
 
 // Makes `layout` that of `access`. It starts zeroed.
-void layout_update(Layout *layout, const Access *access);
+void layout_update(AccessLayout *layout, const Access *access);
 
 // Of many neighbours that load the same bytes, the first and the last stand for all.
 uint32_t layout_find_runs(LaneMask lanes, const uint32_t deltas[WARP_LANES], uint32_t size,
                           SiteKind kind, Run runs[WARP_LANES]);
 
-Cost layout_sectors(Layout *layout, uint64_t start);
+Cost layout_sectors(AccessLayout *layout, uint64_t start);
 // `merges` tells whether lanes that want the same word are served together, as all but atomics are.
-Cost layout_wavefronts(Layout *layout, uint64_t start, SiteKind kind, bool merges);
+Cost layout_wavefronts(AccessLayout *layout, uint64_t start, SiteKind kind, bool merges);

@@ -10,13 +10,13 @@ static const char LIBRARY_REMEDY[] =
 
 typedef struct {
   const Site *site;
-  const SiteFacts *facts;
+  const SiteAnalysis *analysis;
   uint32_t thread;
   uint64_t block;
 } Party;
 
 static bool is_block_scoped(const Party *party) {
-  return party->facts->strength == STRENGTH_ATOMIC && party->site->scope == SCOPE_BLOCK;
+  return party->analysis->strength == STRENGTH_ATOMIC && party->site->scope == SCOPE_BLOCK;
 }
 
 static bool scope_is_too_narrow(const Conflict *conflict, const Party *a, const Party *b) {
@@ -26,26 +26,26 @@ static bool scope_is_too_narrow(const Conflict *conflict, const Party *a, const 
 // A volatile load may meet a volatile store when it reads a flag. The nearer the threads, the more
 // likely that `volatile` only papers over a missing barrier, and the more evidence is asked for.
 static bool reads_a_flag(const Watch *watch, const Conflict *conflict, const Party *load) {
-  if (conflict->apart == APART_LANES) return load->facts->polls;
-  if (load->facts->decides) return true;
-  if (conflict->apart == APART_WARPS || !watch->facts->fences_device) return false;
+  if (conflict->apart == APART_LANES) return load->analysis->polls;
+  if (load->analysis->decides) return true;
+  if (conflict->apart == APART_WARPS || !watch->analysis->fences_device) return false;
 
   // A scan may fetch a value beside its flag, and drop it if the flag was not yet up. That cannot
   // be so if the writer has ended without ever publishing the value.
   if (load->site != conflict->request->site) return true;
-  const Turn *turn = timeline_turn_at(watch->timeline, stamp_time(conflict->earlier));
-  return !turn->ends_block || turn->last_fence > stamp_time(conflict->earlier);
+  const Turn *turn = clock_turn_at(watch->clock, epoch_time(conflict->earlier));
+  return !turn->ends_block || turn->last_fence > epoch_time(conflict->earlier);
 }
 
 // A stale value does no harm if the atomic that follows has the last word.
 static bool prepares_the_atomic(const Party *atomic, const Party *load) {
-  return load->facts->is_a_guess ||
-         (load->facts->is_a_peek && load->site->index < atomic->facts->last_alike);
+  return load->analysis->is_a_guess ||
+         (load->analysis->is_a_peek && load->site->index < atomic->analysis->last_alike);
 }
 
 static bool is_synchronisation(const Watch *watch, const Conflict *conflict, const Party *writer,
                                const Party *other) {
-  Strength written = writer->facts->strength, met = other->facts->strength;
+  Strength written = writer->analysis->strength, met = other->analysis->strength;
   if (writer->site->kind == SITE_ATOMIC && prepares_the_atomic(writer, other)) return true;
   if (written == STRENGTH_PLAIN || met == STRENGTH_PLAIN) return false;
   if (written == STRENGTH_ATOMIC || met == STRENGTH_ATOMIC)
@@ -56,17 +56,17 @@ static bool is_synchronisation(const Watch *watch, const Conflict *conflict, con
 static const char *remedy_for(const Watch *watch, const Conflict *conflict, const Party *writer,
                               const Party *other) {
   bool same_line = watch_line(watch, writer->site) == watch_line(watch, other->site);
-  bool is_volatile = writer->facts->strength == STRENGTH_VOLATILE;
+  bool is_volatile = writer->analysis->strength == STRENGTH_VOLATILE;
   if (conflict->same_value)
     return "This is harmless while the values are equal, but one thread would be enough.";
-  if (writer->facts->is_tested_first && other->facts->decides)
+  if (writer->analysis->is_tested_first && other->analysis->decides)
     return "Another thread can write between the test and the store. That is harmless only if all "
            "store the same value; otherwise do both at once, with atomicCAS, atomicMin or "
            "atomicMax.";
   if (scope_is_too_narrow(conflict, writer, other))
     return "An atomic with block scope, such as atomicAdd_block, does not protect against other "
            "blocks. Use the plain atomicAdd.";
-  if (writer->facts->strength == STRENGTH_PLAIN && other->facts->polls)
+  if (writer->analysis->strength == STRENGTH_PLAIN && other->analysis->polls)
     return "A flag must be written as it is read: with an atomic or through a volatile pointer, "
            "after a __threadfence().";
   if (conflict->apart == APART_BLOCKS && same_line)
@@ -107,10 +107,10 @@ static bool is_in_library(const Party *party) {
 static void report(Watch *watch, const Conflict *conflict, Party writer, Party other) {
   if (conflict->same_value && is_in_library(&writer) && is_in_library(&other)) return;
   if (!conflict->request->buffer && conflict->request->access->variable->is_reserved) return;
-  bool is_foreign = watch->facts->is_library && is_in_library(&writer) && is_in_library(&other);
+  bool is_foreign = watch->analysis->is_library && is_in_library(&writer) && is_in_library(&other);
   // Marking elements as visited, as a graph search does, comes out the same in any order.
-  bool marks = conflict->request->buffer && writer.facts->is_tested_first &&
-               other.site->kind == SITE_LOAD && other.facts->decides && !is_foreign;
+  bool marks = conflict->request->buffer && writer.analysis->is_tested_first &&
+               other.site->kind == SITE_LOAD && other.analysis->decides && !is_foreign;
   CauseKey key = {FINDING_RACE, conflict->same_value || is_foreign || marks, writer.site,
                   other.site, marks ? writer.site : NULL};
   if (causes_repeat(watch, key, conflict->lane)) return;
@@ -143,11 +143,11 @@ static bool takes_the_blame(const Watch *watch, const Party *a, const Party *b) 
 
 bool race_judge(Watch *watch, const Conflict *conflict) {
   const Request *request = conflict->request;
-  uint32_t site = stamp_site(conflict->earlier);
-  Party now = {request->site, request->facts, actor_thread(&request->access->actor, conflict->lane),
-               request->block->order.index};
-  Party then = {&watch->sites[site], &watch->facts->sites[site], stamp_thread(conflict->earlier),
-                timeline_turn_at(watch->timeline, stamp_time(conflict->earlier))->block};
+  uint32_t site = epoch_site(conflict->earlier);
+  Party now = {request->site, request->analysis,
+               actor_thread(&request->access->actor, conflict->lane), request->block->order.index};
+  Party then = {&watch->sites[site], &watch->analysis->sites[site], epoch_thread(conflict->earlier),
+                clock_turn_at(watch->clock, epoch_time(conflict->earlier))->block};
   bool now_writes = takes_the_blame(watch, &now, &then);
   const Party *writer = now_writes ? &now : &then, *other = now_writes ? &then : &now;
   if (is_synchronisation(watch, conflict, writer, other)) return false;

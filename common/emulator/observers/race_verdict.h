@@ -10,7 +10,7 @@ typedef struct {
   const Request *request;
   uint32_t lane;
   uint64_t offset; // of the byte
-  Stamp earlier;
+  AccessEpoch earlier;
   Apart apart;
   bool same_value; // every store involved leaves the byte as it is
 } Conflict;

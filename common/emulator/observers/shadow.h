@@ -8,44 +8,46 @@
 enum { SECTOR_BYTES = 32, WORD_BYTES = 4 };
 
 // An access: when, where in the code and by which thread of the block whose turn it was. In a
-// sector's cell the thread is that of its first byte. A stamp older than the launch is void.
-typedef uint64_t Stamp;
+// sector's cell the thread is that of its first byte. An epoch older than the launch is void.
+typedef uint64_t AccessEpoch;
 
-enum { STAMP_THREAD_BITS = 10, STAMP_SITE_BITS = 21 };
-#define STAMP_SHARED_VALUE (UINT64_C(1) << 31) // several unordered threads stored this same value
+enum { EPOCH_THREAD_BITS = 10, EPOCH_SITE_BITS = 21 };
+#define EPOCH_SHARED_VALUE (UINT64_C(1) << 31) // several unordered threads stored this same value
 
 // Two sites that no kernel has. They mark a split sector, and tell the size of its cells.
-enum { SPLIT_IN_BYTES = (1 << STAMP_SITE_BITS) - 1, SPLIT_IN_WORDS = SPLIT_IN_BYTES - 1 };
+enum { SPLIT_IN_BYTES = (1 << EPOCH_SITE_BITS) - 1, SPLIT_IN_WORDS = SPLIT_IN_BYTES - 1 };
 
-static inline Stamp stamp_make(Time time, uint32_t site, uint32_t thread) {
-  return (uint64_t)time << 32 | site << STAMP_THREAD_BITS | thread;
+static inline AccessEpoch epoch_make(Time time, uint32_t site, uint32_t thread) {
+  return (uint64_t)time << 32 | site << EPOCH_THREAD_BITS | thread;
 }
-static inline Time stamp_time(Stamp stamp) { return (Time)(stamp >> 32); }
-static inline uint32_t stamp_thread(Stamp stamp) { return stamp & ((1u << STAMP_THREAD_BITS) - 1); }
-static inline uint32_t stamp_site(Stamp stamp) {
-  return stamp >> STAMP_THREAD_BITS & ((1u << STAMP_SITE_BITS) - 1);
+static inline Time epoch_time(AccessEpoch epoch) { return (Time)(epoch >> 32); }
+static inline uint32_t epoch_thread(AccessEpoch epoch) {
+  return epoch & ((1u << EPOCH_THREAD_BITS) - 1);
+}
+static inline uint32_t epoch_site(AccessEpoch epoch) {
+  return epoch >> EPOCH_THREAD_BITS & ((1u << EPOCH_SITE_BITS) - 1);
 }
 
 // Loads and atomics are visits: any number of them may be unordered. A cell keeps the latest, and
 // the one least likely to be ordered with it. When loads give way to atomics, or atomics to loads,
 // the last of the old kind takes the place of the store.
-typedef struct Cell {
-  Stamp store;
+typedef struct ShadowCell {
+  AccessEpoch store;
   union {
     struct {
-      Stamp latest, distant;
+      AccessEpoch latest, distant;
     };
-    struct Cell *parts; // of a split sector
+    struct ShadowCell *parts; // of a split sector
   };
-} Cell;
+} ShadowCell;
 
 static inline size_t shadow_bytes(uint64_t memory_bytes) {
-  return (memory_bytes / SECTOR_BYTES + 1) * sizeof(Cell);
+  return (memory_bytes / SECTOR_BYTES + 1) * sizeof(ShadowCell);
 }
 
 // Where the cells of split sectors come from. Start from `CellPool pool = {0}`.
 typedef struct {
-  Cell **chunks;
+  ShadowCell **chunks;
   size_t chunk_count;
   size_t used; // cells, counted from the first chunk's first
 } CellPool;
@@ -58,21 +60,21 @@ void pool_free(CellPool *pool);
 
 // Memory as the race check sees it.
 typedef struct {
-  Cell *sectors;
+  ShadowCell *sectors;
   CellPool *pool;
-  Time floor; // older stamps are void
+  Time floor; // older epochs are void
   const Site *sites;
 } Shadow;
 
 // The bytes for each cell: SECTOR_BYTES unless the sector is split.
-static inline uint32_t shadow_cell_bytes(const Shadow *shadow, const Cell *sector) {
-  uint32_t site = stamp_site(sector->store);
-  if (site < SPLIT_IN_WORDS || stamp_time(sector->store) < shadow->floor) return SECTOR_BYTES;
+static inline uint32_t shadow_cell_bytes(const Shadow *shadow, const ShadowCell *sector) {
+  uint32_t site = epoch_site(sector->store);
+  if (site < SPLIT_IN_WORDS || epoch_time(sector->store) < shadow->floor) return SECTOR_BYTES;
   return site == SPLIT_IN_WORDS ? WORD_BYTES : 1;
 }
 
 // Splits a sector into cells of at most `cell_bytes`. Fails when the pool is full.
-bool shadow_split(const Shadow *shadow, Cell *sector, uint32_t cell_bytes);
+bool shadow_split(const Shadow *shadow, ShadowCell *sector, uint32_t cell_bytes);
 
 static inline uint32_t site_access_bytes(const Site *site) {
   return (uint32_t)site->element_bytes * site->element_count;

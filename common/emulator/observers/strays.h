@@ -3,6 +3,6 @@
 
 #include "common/emulator/observers/watch.h"
 
-// `buffer` is that of stray->allocation, or NULL.
-void strays_report(Watch *watch, const Stray *stray, const Buffer *buffer);
+// `buffer` is that of invalid->allocation, or NULL.
+void strays_report(Watch *watch, const InvalidAccess *invalid, const Buffer *buffer);
 void strays_report_fault(Watch *watch, const Fault *fault);

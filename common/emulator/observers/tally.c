@@ -36,7 +36,7 @@ static void tally_global(Watch *watch, const Request *request, LineCounters *lin
 
 static void tally_shared(const Request *request, LineCounters *line, uint64_t bytes) {
   Cost cost = layout_wavefronts(request->layout, request->access->start, request->site->kind,
-                                request->facts->merges_lanes);
+                                request->analysis->merges_lanes);
   line->counts[COUNTER_SHARED_REQUESTS] += !request->access->continues;
   line->counts[COUNTER_SHARED_WAVEFRONTS] += cost.cost;
   line->counts[COUNTER_BANK_CONFLICTS] += cost.cost - cost.ideal;
@@ -45,8 +45,8 @@ static void tally_shared(const Request *request, LineCounters *line, uint64_t by
 }
 
 void tally_request(Watch *watch, const Request *request) {
-  LineCounters *line = &watch->lines[request->facts->line];
-  const Layout *layout = request->layout;
+  LineCounters *line = &watch->lines[request->analysis->line];
+  const AccessLayout *layout = request->layout;
   uint64_t bytes = (uint64_t)layout->lane_count * layout->size;
   if (request->buffer)
     tally_global(watch, request, line, bytes);
@@ -60,7 +60,7 @@ void tally_request(Watch *watch, const Request *request) {
 
 void tally_instructions(Watch *watch, const SiteCount *counts) {
   for (size_t i = 0; i < watch->launch->kernel->site_count; i++) {
-    uint64_t *line = watch->lines[watch->facts->sites[i].line].counts;
+    uint64_t *line = watch->lines[watch->analysis->sites[i].line].counts;
     line[COUNTER_INSTRUCTIONS] += counts[i].executions;
     line[COUNTER_ACTIVE_LANES] += counts[i].lanes;
     if (watch->sites[i].kind != SITE_ATOMIC)
@@ -70,12 +70,12 @@ void tally_instructions(Watch *watch, const SiteCount *counts) {
 }
 
 void tally_deliver(Watch *watch) {
-  KernelCounters *kernel = counters_kernel(watch->checks->counters, watch->facts->name);
+  KernelCounters *kernel = counters_kernel(watch->checks->counters, watch->analysis->name);
   kernel->launches++;
   kernel->threads += dim3_volume(watch->launch->grid) * dim3_volume(watch->launch->block);
-  for (size_t i = 0; i < watch->facts->line_count; i++) {
+  for (size_t i = 0; i < watch->analysis->line_count; i++) {
     if (!watch->lines[i].counts[COUNTER_INSTRUCTIONS]) continue;
-    Place place = watch->facts->lines[i];
+    Place place = watch->analysis->lines[i];
     counters_add_to_line(counters_line(kernel, place.file, place.line), &watch->lines[i]);
   }
 }

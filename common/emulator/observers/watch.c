@@ -25,7 +25,7 @@ static void *on_block_begin(void *context, uint32_t worker, uint64_t index) {
     block = allocate(1, sizeof *block);
     races_create_block(watch, block);
   }
-  order_begin_block(watch->timeline, &block->order, index);
+  order_begin_block(watch->clock, &block->order, index);
   races_reset_shared(watch, block);
   junk_begin_block(watch, block);
   block->grid_arrivals = 0;
@@ -35,7 +35,7 @@ static void *on_block_begin(void *context, uint32_t worker, uint64_t index) {
 static void on_block_end(void *context, void *ended) {
   Watch *watch = context;
   WatchedBlock *block = ended;
-  order_end_block(watch->timeline, &block->order);
+  order_end_block(watch->clock, &block->order);
   block->next_idle = watch->idle;
   watch->idle = block;
   watch->running = NULL;
@@ -44,7 +44,7 @@ static void on_block_end(void *context, void *ended) {
 // Every event starts here: it may be the first of another block's turn.
 static Watch *enter(void *context, WatchedBlock *block) {
   Watch *watch = context;
-  if (watch->running != block) timeline_begin_turn(watch->timeline, &block->order);
+  if (watch->running != block) clock_begin_turn(watch->clock, &block->order);
   watch->running = block;
   watch->events++;
   return watch;
@@ -69,7 +69,7 @@ static void on_access(void *context, const Access *access) {
   SiteState *state = watch->site_states[site->index];
   if (!state) state = watch->site_states[site->index] = allocate(1, sizeof *state);
   layout_update(&state->layout, access);
-  Request request = {access,         site, &watch->facts->sites[site->index],
+  Request request = {access,         site, &watch->analysis->sites[site->index],
                      watch->running, NULL, &state->layout};
   if (access->space == SPACE_GLOBAL) {
     if (state->allocation != access->allocation)
@@ -83,14 +83,14 @@ static void on_access(void *context, const Access *access) {
   junk_check_access(watch, &request);
 }
 
-static void on_stray(void *context, const Stray *stray) {
-  Watch *watch = enter(context, stray->actor.block);
-  strays_report(watch, stray, stray->allocation ? buffer_of(watch, stray->allocation) : NULL);
+static void on_stray(void *context, const InvalidAccess *invalid) {
+  Watch *watch = enter(context, invalid->actor.block);
+  strays_report(watch, invalid, invalid->allocation ? buffer_of(watch, invalid->allocation) : NULL);
 }
 
 static void on_fence(void *context, const Actor *actor) {
   Watch *watch = enter(context, actor->block);
-  order_fence(watch->timeline, &watch->running->order, actor->warp, actor->lanes,
+  order_fence(watch->clock, &watch->running->order, actor->warp, actor->lanes,
               actor->site->scope == SCOPE_BLOCK ? REACH_BLOCK : REACH_DEVICE);
 }
 
@@ -122,7 +122,7 @@ static void on_barrier_open(void *context, void *block, uint32_t barrier, uint32
   if (barriers_open(watch, block, barrier, warps, whole_block)) races_reset_shared(watch, block);
 }
 
-static void on_step(void *context, const Step *step) {
+static void on_step(void *context, const InstructionStep *step) {
   junk_step(enter(context, step->actor.block), step);
 }
 
@@ -131,34 +131,34 @@ static void on_counts(void *context, const SiteCount *counts) {
   tally_instructions(context, counts);
 }
 
-static const KernelFacts *facts_of(Checks *checks, const Kernel *kernel) {
+static const KernelAnalysis *analysis_of(Checks *checks, const Kernel *kernel) {
   for (size_t i = 0; i < checks->kernel_count; i++)
     if (checks->kernels[i]->kernel == kernel) return checks->kernels[i];
-  KernelFacts *facts = facts_gather(kernel);
-  *APPEND(checks->kernels, checks->kernel_count) = facts;
-  return facts;
+  KernelAnalysis *analysis = analyze_kernel(kernel);
+  *APPEND(checks->kernels, checks->kernel_count) = analysis;
+  return analysis;
 }
 
-// No stamp matters after its launch, so time can start again long before it runs out.
+// No epoch matters after its launch, so time can start again long before it runs out.
 static void rewind_time(Checks *checks) {
-  if (checks->timeline.now < UINT32_MAX / 2) return;
+  if (checks->clock.now < UINT32_MAX / 2) return;
   for (size_t i = 0; i < checks->buffers.count; i++) buffer_drop_shadow(checks->buffers.items[i]);
-  checks->timeline.now = 0;
+  checks->clock.now = 0;
 }
 
 static Watch begin_watch(Checks *checks, const Launch *launch, uint32_t host_site) {
   const Kernel *kernel = launch->kernel;
   rewind_time(checks);
-  timeline_begin_launch(&checks->timeline);
+  clock_begin_launch(&checks->clock);
   Watch watch = {.checks = checks,
-                 .timeline = &checks->timeline,
+                 .clock = &checks->clock,
                  .launch = launch,
                  .sites = kernel->sites,
-                 .facts = facts_of(checks, kernel),
+                 .analysis = analysis_of(checks, kernel),
                  .host_site = host_site,
                  .shared_bytes = kernel->dynamic_shared_offset + launch->dynamic_shared_bytes};
   watch.site_states = allocate(kernel->site_count, sizeof *watch.site_states);
-  watch.lines = allocate(watch.facts->line_count, sizeof *watch.lines);
+  watch.lines = allocate(watch.analysis->line_count, sizeof *watch.lines);
   return watch;
 }
 
@@ -178,7 +178,7 @@ static void end_watch(Watch *watch) {
   free(watch->site_states);
   free(watch->lines);
   pool_empty(&watch->checks->pool);
-  timeline_end_launch(watch->timeline);
+  clock_end_launch(watch->clock);
 }
 
 void checks_run_launch(Checks *checks, const Launch *launch, uint32_t host_site,
@@ -190,7 +190,7 @@ void checks_run_launch(Checks *checks, const Launch *launch, uint32_t host_site,
                        .block_end = on_block_end,
                        .warp_begin = on_warp_begin,
                        .access = on_access,
-                       .stray = on_stray,
+                       .invalid_access = on_stray,
                        .fence = on_fence,
                        .copy_step = on_copy_step,
                        .warp_sync = on_warp_sync,

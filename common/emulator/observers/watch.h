@@ -1,8 +1,8 @@
 // The state that the checks share while they watch one launch.
 #pragma once
 
+#include "common/emulator/observers/analysis.h"
 #include "common/emulator/observers/buffer.h"
-#include "common/emulator/observers/facts.h"
 #include "common/emulator/observers/layout.h"
 #include "common/emulator/observers/order.h"
 
@@ -11,9 +11,9 @@ struct Checks {
   Counters *counters;
   Buffers buffers;
   Traffic traffic;
-  Timeline timeline;
+  LogicalClock clock;
   CellPool pool; // for global memory
-  KernelFacts **kernels;
+  KernelAnalysis **kernels;
   size_t kernel_count;
 };
 
@@ -37,11 +37,11 @@ typedef struct WatchedBlock {
 
   uint64_t *initialized;
   struct Origin *origins; // for each word that holds junk, where that came from; or NULL
-  struct WarpJunk *junk[MAX_BLOCK_WARPS];
+  struct WarpTaint *junk[MAX_BLOCK_WARPS];
   bool has_junk;
   struct WarpCopies *copies; // by warp; NULL until the block uses cp.async
 
-  Cell *shadow;
+  ShadowCell *shadow;
   CellPool pool;
   // Loads from parts that nobody has written since the last barrier are only noted; see races.c.
   struct NotedLoad *noted;
@@ -60,7 +60,7 @@ typedef struct {
 } Cause;
 
 typedef struct {
-  Layout layout;
+  AccessLayout layout;
   const Allocation *allocation; // the last that it touched
   Buffer *buffer;
   const Variable *variable; // the last in which it found junk
@@ -72,15 +72,15 @@ typedef struct {
 
 typedef struct {
   Checks *checks;
-  Timeline *timeline;
+  LogicalClock *clock;
   const Launch *launch;
   const Site *sites;
-  const KernelFacts *facts;
+  const KernelAnalysis *analysis;
   uint32_t host_site;
   uint32_t shared_bytes;
 
   SiteState **site_states; // by site, made on first use
-  LineCounters *lines;     // as in facts->lines
+  LineCounters *lines;     // as in analysis->lines
   uint64_t events;         // so far
   WatchedBlock *running, *idle;
 
@@ -98,10 +98,10 @@ typedef struct {
 typedef struct {
   const Access *access;
   const Site *site;
-  const SiteFacts *facts;
+  const SiteAnalysis *analysis;
   WatchedBlock *block;
   Buffer *buffer;
-  Layout *layout;
+  AccessLayout *layout;
 } Request;
 
 static inline uint32_t actor_thread(const Actor *actor, uint32_t lane) {
@@ -109,9 +109,9 @@ static inline uint32_t actor_thread(const Actor *actor, uint32_t lane) {
 }
 
 static inline uint32_t watch_line(const Watch *watch, const Site *site) {
-  return watch->facts->sites[site->index].line;
+  return watch->analysis->sites[site->index].line;
 }
 
 static inline Place watch_place(const Watch *watch, const Site *site) {
-  return watch->facts->lines[watch_line(watch, site)];
+  return watch->analysis->lines[watch_line(watch, site)];
 }

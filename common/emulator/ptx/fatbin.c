@@ -11,7 +11,7 @@ enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
 typedef struct {
   uint64_t kind, header_bytes, payload_bytes, architecture, flags;
   const char *payload;
-} Entry;
+} FatbinEntry;
 
 static uint64_t field(const char *start, size_t offset, size_t width) {
   uint64_t value = 0;
@@ -24,13 +24,13 @@ static bool fail(Text *error, const char *message) {
   return false;
 }
 
-static bool read_entry(const char *start, size_t room, Entry *entry) {
+static bool read_entry(const char *start, size_t room, FatbinEntry *entry) {
   if (room < SMALLEST_ENTRY_HEADER) return false;
-  *entry = (Entry){.kind = field(start, 0, 2),
-                   .header_bytes = field(start, 4, 4),
-                   .payload_bytes = field(start, 8, 8),
-                   .architecture = field(start, 28, 4),
-                   .flags = field(start, 40, 8)};
+  *entry = (FatbinEntry){.kind = field(start, 0, 2),
+                         .header_bytes = field(start, 4, 4),
+                         .payload_bytes = field(start, 8, 8),
+                         .architecture = field(start, 28, 4),
+                         .flags = field(start, 40, 8)};
   if (entry->header_bytes < SMALLEST_ENTRY_HEADER || entry->header_bytes > room) return false;
   entry->payload = start + entry->header_bytes;
   return entry->payload_bytes <= room - entry->header_bytes;
@@ -44,7 +44,7 @@ bool fatbin_extract(const void *bytes, size_t count, Text *ptx, Text *cubin, Tex
   if (header_bytes < HEADER_BYTES || header_bytes > count || body_bytes > count - header_bytes)
     return fail(error, "the fat binary is cut short");
 
-  Entry best = {0}, machine_code = {0}, entry;
+  FatbinEntry best = {0}, machine_code = {0}, entry;
   const char *end = start + header_bytes + body_bytes;
   for (const char *at = start + header_bytes; at < end; at = entry.payload + entry.payload_bytes) {
     if (!read_entry(at, (size_t)(end - at), &entry))

@@ -6,11 +6,11 @@
 
 static const SourcePosition unknown_location = {.file = ""};
 
-void parser_skip_statement(Parser *parser) {
+void parser_skip_statement(PtxParser *parser) {
   while (lexer_before(&parser->lexer, ";")) lexer_take(&parser->lexer);
 }
 
-static void parse_label(Parser *parser, Name name) {
+static void parse_label(PtxParser *parser, Name name) {
   Lexer *lexer = &parser->lexer;
   PtxFunction *function = parser->function;
   if (lexer_accept(lexer, ".branchtargets") || lexer_accept(lexer, ".calltargets")) {
@@ -26,7 +26,7 @@ static void parse_label(Parser *parser, Name name) {
   }
 }
 
-static const char *parse_opcode(Parser *parser, Name first_word) {
+static const char *parse_opcode(PtxParser *parser, Name first_word) {
   Text opcode = {0};
   text_append_bytes(&opcode, first_word.start, first_word.length);
   while (parser->lexer.token.kind == TOKEN_DIRECTIVE) { // modifiers may follow a blank
@@ -38,7 +38,7 @@ static const char *parse_opcode(Parser *parser, Name first_word) {
   return copy;
 }
 
-static void parse_instruction_or_label(Parser *parser) {
+static void parse_instruction_or_label(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   PtxInstruction instruction = {.location = parser->location};
   if (lexer_accept(lexer, "@")) instruction.guard = parse_operand(parser);
@@ -54,7 +54,7 @@ static void parse_instruction_or_label(Parser *parser) {
   *APPEND(parser->function->instructions, parser->function->instruction_count) = instruction;
 }
 
-static void parse_block(Parser *parser) {
+static void parse_block(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   parser_open_scope(parser);
   while (lexer_before(lexer, "}")) {
@@ -74,7 +74,7 @@ static void parse_block(Parser *parser) {
   parser_close_scope(parser);
 }
 
-static PtxSymbol **parse_parameter_list(Parser *parser, size_t *count) {
+static PtxSymbol **parse_parameter_list(PtxParser *parser, size_t *count) {
   Lexer *lexer = &parser->lexer;
   PtxSymbol **symbols = NULL;
   if (!lexer_accept(lexer, "(")) return NULL;
@@ -89,7 +89,7 @@ static PtxSymbol **parse_parameter_list(Parser *parser, size_t *count) {
 }
 
 // Of the directives between the signature and the body, only the thread limit changes behaviour.
-static uint32_t parse_tuning_directives(Parser *parser) {
+static uint32_t parse_tuning_directives(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   uint32_t max_threads = 0;
   while (lexer->token.kind == TOKEN_DIRECTIVE && !lexer_sees(lexer, ".func") &&
@@ -108,7 +108,7 @@ static uint32_t parse_tuning_directives(Parser *parser) {
 }
 
 // A function may be declared several times before it is defined.
-static PtxFunction *declare_function(Parser *parser, Name name) {
+static PtxFunction *declare_function(PtxParser *parser, Name name) {
   PtxModule *module = parser->module;
   PtxSymbol *symbol = name_table_find(&parser->symbols, name, parser->scopes[0].number);
   if (symbol && symbol->kind == SYMBOL_FUNCTION) return symbol->function;
@@ -122,7 +122,7 @@ static PtxFunction *declare_function(Parser *parser, Name name) {
   return function;
 }
 
-void parse_function(Parser *parser, bool is_kernel) {
+void parse_function(PtxParser *parser, bool is_kernel) {
   Lexer *lexer = &parser->lexer;
   PtxFunction signature = {.is_kernel = is_kernel};
   parser_open_scope(parser);

@@ -7,21 +7,22 @@
 typedef struct {
   uint64_t file_number;
   uint32_t line, column;
-} Place;
+} LineDirective;
 
-static Place parse_place(Lexer *lexer) {
-  Place place;
+static LineDirective parse_place(Lexer *lexer) {
+  LineDirective place;
   place.file_number = lexer_expect_kind(lexer, TOKEN_INTEGER, "a file number").value;
   place.line = (uint32_t)lexer_expect_kind(lexer, TOKEN_INTEGER, "a line").value;
   place.column = (uint32_t)lexer_expect_kind(lexer, TOKEN_INTEGER, "a column").value;
   return place;
 }
 
-static uint64_t key_of(Place place) {
+static uint64_t key_of(LineDirective place) {
   return place.file_number << 48 ^ (uint64_t)place.line << 20 ^ place.column;
 }
 
-static ParsedLocation *new_location(Parser *parser, Place place, const ParsedLocation *caller) {
+static ParsedLocation *new_location(PtxParser *parser, LineDirective place,
+                                    const ParsedLocation *caller) {
   ParsedLocation *parsed = arena_allocate(&parser->module->arena, sizeof *parsed);
   parsed->location = (SourcePosition){.file = "", .line = place.line, .column = place.column};
   parsed->file_number = place.file_number;
@@ -36,15 +37,15 @@ static ParsedLocation *new_location(Parser *parser, Place place, const ParsedLoc
 
 // `inlined_at` names only the nearest call. The rest of the chain is that of the latest .loc
 // for the same place.
-static const ParsedLocation *parse_caller(Parser *parser) {
-  Place place = parse_place(&parser->lexer);
+static const ParsedLocation *parse_caller(PtxParser *parser) {
+  LineDirective place = parse_place(&parser->lexer);
   ParsedLocation *latest = name_table_find(&parser->latest_locations, name_of(""), key_of(place));
   return latest ? latest : new_location(parser, place, NULL);
 }
 
-void parse_location_directive(Parser *parser) {
+void parse_location_directive(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
-  Place place = parse_place(lexer);
+  LineDirective place = parse_place(lexer);
   const ParsedLocation *caller = NULL;
   while (lexer_accept(lexer, ",")) {
     if (lexer_accept(lexer, "inlined_at")) {
@@ -77,7 +78,7 @@ static char *unquote(Arena *arena, Name quoted) {
   return path;
 }
 
-void parse_file_directive(Parser *parser) {
+void parse_file_directive(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   uint64_t number = lexer_expect_kind(lexer, TOKEN_INTEGER, "a file number").value;
   Name quoted = lexer_expect_kind(lexer, TOKEN_STRING, "a file name").text;
@@ -85,7 +86,7 @@ void parse_file_directive(Parser *parser) {
   while (lexer_accept(lexer, ",")) lexer_take(lexer); // its time stamp and size
 }
 
-void parser_name_files(Parser *parser) {
+void parser_name_files(PtxParser *parser) {
   for (size_t i = 0; i < parser->location_count; i++) {
     ParsedLocation *parsed = parser->locations[i];
     const char *file = name_table_find(&parser->files, name_of(""), parsed->file_number);

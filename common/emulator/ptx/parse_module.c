@@ -5,7 +5,7 @@
 #include "common/base/memory.h"
 #include "common/emulator/ptx/parser.h"
 
-static void parse_target(Parser *parser) {
+static void parse_target(PtxParser *parser) {
   do {
     Name word = lexer_expect_kind(&parser->lexer, TOKEN_WORD, "a target").text;
     const char *target = arena_string(&parser->module->arena, word.start, word.length);
@@ -25,7 +25,7 @@ static void skip_section(Lexer *lexer) {
 }
 
 // `.alias new, old` makes a declared function another name for a defined one.
-static void parse_alias(Parser *parser) {
+static void parse_alias(PtxParser *parser) {
   const PtxOperand *names = parse_operands_until(parser, ";");
   if (names->count == 2 && ptx_names(names->items[0], SYMBOL_FUNCTION) &&
       ptx_names(names->items[1], SYMBOL_FUNCTION))
@@ -34,7 +34,7 @@ static void parse_alias(Parser *parser) {
     lexer_fail(&parser->lexer, ".alias needs two functions");
 }
 
-static void parse_declaration(Parser *parser) {
+static void parse_declaration(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   bool is_external = lexer_accept(lexer, ".extern");
   if (lexer_sees(lexer, ".visible") || lexer_sees(lexer, ".weak") || lexer_sees(lexer, ".common"))
@@ -49,7 +49,7 @@ static void parse_declaration(Parser *parser) {
     lexer_expect_kind(lexer, TOKEN_END, "a declaration");
 }
 
-static void parse_top_level(Parser *parser) {
+static void parse_top_level(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   parser_open_scope(parser);
   while (lexer->token.kind != TOKEN_END) {
@@ -79,7 +79,7 @@ PtxModule *ptx_parse(const char *text, size_t length, Text *error) {
     text_append(error, "the PTX is longer than %zu MiB", MAX_PTX_BYTES >> 20);
     return NULL;
   }
-  Parser parser = {.module = allocate(1, sizeof(PtxModule))};
+  PtxParser parser = {.module = allocate(1, sizeof(PtxModule))};
   lexer_start(&parser.lexer, text, length, error);
   parse_top_level(&parser);
   name_table_free(&parser.symbols);

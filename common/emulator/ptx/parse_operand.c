@@ -11,13 +11,13 @@ enum { WARP_SIZE = 32 };
 static const char *const binary_operators[] = {"|", "^", "&", "<>", "+-", "*/"};
 enum { ADDITIVE_LEVEL = 4 };
 
-static PtxOperand *new_operand(Parser *parser, PtxOperand contents) {
+static PtxOperand *new_operand(PtxParser *parser, PtxOperand contents) {
   return arena_copy(&parser->module->arena, &contents, sizeof contents);
 }
 
-static uint64_t parse_expression(Parser *parser, size_t level, int depth);
+static uint64_t parse_expression(PtxParser *parser, size_t level, int depth);
 
-static uint64_t parse_factor(Parser *parser, int depth) {
+static uint64_t parse_factor(PtxParser *parser, int depth) {
   Lexer *lexer = &parser->lexer;
   if (depth > MAX_NESTING) lexer_fail(lexer, "an expression nests more than %d deep", MAX_NESTING);
   if (lexer_accept(lexer, "-")) return -parse_factor(parser, depth + 1);
@@ -44,7 +44,7 @@ static uint64_t apply(char sign, uint64_t left, uint64_t right) {
   }
 }
 
-static uint64_t parse_expression(Parser *parser, size_t level, int depth) {
+static uint64_t parse_expression(PtxParser *parser, size_t level, int depth) {
   if (level == COUNT_OF(binary_operators)) return parse_factor(parser, depth);
   Lexer *lexer = &parser->lexer;
   uint64_t value = parse_expression(parser, level + 1, depth);
@@ -57,7 +57,7 @@ static uint64_t parse_expression(Parser *parser, size_t level, int depth) {
   return value;
 }
 
-static PtxOperand *parse_literal(Parser *parser) {
+static PtxOperand *parse_literal(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   Lexer before_sign = *lexer;
   bool is_negative = lexer_accept(lexer, "-");
@@ -73,7 +73,7 @@ static PtxOperand *parse_literal(Parser *parser) {
       parser, (PtxOperand){.kind = OPERAND_INTEGER, .value = parse_expression(parser, 0, 0)});
 }
 
-static PtxOperand *parse_scalar(Parser *parser) {
+static PtxOperand *parse_scalar(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   bool negated = lexer_accept(lexer, "!");
   PtxOperand *operand;
@@ -88,9 +88,9 @@ static PtxOperand *parse_scalar(Parser *parser) {
   return operand;
 }
 
-static PtxOperand *parse_nested(Parser *parser, int depth);
+static PtxOperand *parse_nested(PtxParser *parser, int depth);
 
-static PtxOperand *parse_list(Parser *parser, OperandKind kind, const char *closer, int depth) {
+static PtxOperand *parse_list(PtxParser *parser, OperandKind kind, const char *closer, int depth) {
   Lexer *lexer = &parser->lexer;
   PtxOperand **items = NULL;
   uint32_t count = 0;
@@ -116,7 +116,7 @@ static bool accept_arguments(Lexer *lexer) {
   return false;
 }
 
-static PtxOperand *parse_nested(Parser *parser, int depth) {
+static PtxOperand *parse_nested(PtxParser *parser, int depth) {
   Lexer *lexer = &parser->lexer;
   if (accept_arguments(lexer)) return parse_list(parser, OPERAND_ARGUMENTS, ")", depth);
   if (lexer_accept(lexer, "[")) return parse_list(parser, OPERAND_ADDRESS, "]", depth);
@@ -128,9 +128,9 @@ static PtxOperand *parse_nested(Parser *parser, int depth) {
   return new_operand(parser, (PtxOperand){.kind = OPERAND_PAIR, .count = 2, .items = items});
 }
 
-PtxOperand *parse_operand(Parser *parser) { return parse_nested(parser, 0); }
+PtxOperand *parse_operand(PtxParser *parser) { return parse_nested(parser, 0); }
 
-PtxOperand *parse_operands_until(Parser *parser, const char *closer) {
+PtxOperand *parse_operands_until(PtxParser *parser, const char *closer) {
   return parse_list(parser, OPERAND_ARGUMENTS, closer, 0);
 }
 

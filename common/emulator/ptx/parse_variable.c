@@ -26,13 +26,13 @@ typedef struct {
   size_t relocation_count;
 } Initializer;
 
-static int space_ahead(const Parser *parser) {
+static int space_ahead(const PtxParser *parser) {
   for (size_t kind = 0; kind < COUNT_OF(space_directives); kind++)
     if (lexer_sees(&parser->lexer, space_directives[kind])) return (int)kind;
   return -1;
 }
 
-bool parser_sees_variable(const Parser *parser) { return space_ahead(parser) >= 0; }
+bool parser_sees_variable(const PtxParser *parser) { return space_ahead(parser) >= 0; }
 
 static uint32_t parse_alignment(Lexer *lexer) {
   uint64_t alignment = lexer_expect_kind(lexer, TOKEN_INTEGER, "an alignment").value;
@@ -42,7 +42,7 @@ static uint32_t parse_alignment(Lexer *lexer) {
   return 1;
 }
 
-static void parse_specifier(Parser *parser, Specifiers *specifiers) {
+static void parse_specifier(PtxParser *parser, Specifiers *specifiers) {
   Lexer *lexer = &parser->lexer;
   if (lexer_accept(lexer, ".align")) {
     specifiers->alignment = parse_alignment(lexer);
@@ -66,7 +66,7 @@ static void parse_specifier(Parser *parser, Specifiers *specifiers) {
   }
 }
 
-static Specifiers parse_specifiers(Parser *parser) {
+static Specifiers parse_specifiers(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   int space = space_ahead(parser);
   Specifiers specifiers = {.kind = space < 0 ? SYMBOL_PARAMETER : (SymbolKind)space,
@@ -80,7 +80,7 @@ static Specifiers parse_specifiers(Parser *parser) {
   return specifiers;
 }
 
-static PtxSymbol *parse_declarator(Parser *parser, const Specifiers *specifiers) {
+static PtxSymbol *parse_declarator(PtxParser *parser, const Specifiers *specifiers) {
   Lexer *lexer = &parser->lexer;
   Name name = lexer_expect_kind(lexer, TOKEN_WORD, "a name").text;
   PtxSymbol *symbol = parser_declare(parser, name, specifiers->kind);
@@ -104,7 +104,7 @@ static PtxSymbol *parse_declarator(Parser *parser, const Specifiers *specifiers)
 }
 
 // Reads `name`, `generic(name)` or either plus an offset.
-static PtxOperand *parse_initial_address(Parser *parser) {
+static PtxOperand *parse_initial_address(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   if (!lexer_accept(lexer, "generic")) return parse_operand(parser);
   lexer_expect(lexer, "(");
@@ -115,7 +115,7 @@ static PtxOperand *parse_initial_address(Parser *parser) {
   return target;
 }
 
-static void parse_initial_value(Parser *parser, Initializer *initializer) {
+static void parse_initial_value(PtxParser *parser, Initializer *initializer) {
   Lexer *lexer = &parser->lexer;
   PtxType type = initializer->variable->type;
   PtxRelocation relocation = {.offset = initializer->bytes.length, .byte = -1};
@@ -140,7 +140,7 @@ static void parse_initial_value(Parser *parser, Initializer *initializer) {
   text_append_bytes(&initializer->bytes, bits, type_bytes(type));
 }
 
-static void parse_initial_values(Parser *parser, Initializer *initializer, int depth) {
+static void parse_initial_values(PtxParser *parser, Initializer *initializer, int depth) {
   Lexer *lexer = &parser->lexer;
   if (!lexer_accept(lexer, "{")) {
     parse_initial_value(parser, initializer);
@@ -153,7 +153,7 @@ static void parse_initial_values(Parser *parser, Initializer *initializer, int d
   }
 }
 
-static void parse_initializer(Parser *parser, PtxSymbol *variable) {
+static void parse_initializer(PtxParser *parser, PtxSymbol *variable) {
   Initializer initializer = {.variable = variable};
   parse_initial_values(parser, &initializer, 0);
   Arena *arena = &parser->module->arena;
@@ -169,14 +169,14 @@ static void parse_initializer(Parser *parser, PtxSymbol *variable) {
   free(initializer.relocations);
 }
 
-PtxSymbol *parse_parameter(Parser *parser) {
+PtxSymbol *parse_parameter(PtxParser *parser) {
   Specifiers specifiers = parse_specifiers(parser);
   if (specifiers.kind != SYMBOL_PARAMETER && specifiers.kind != SYMBOL_REGISTER)
     lexer_fail(&parser->lexer, "a parameter must be .param or .reg");
   return parse_declarator(parser, &specifiers);
 }
 
-void parse_variables(Parser *parser, bool is_external) {
+void parse_variables(PtxParser *parser, bool is_external) {
   PtxModule *module = parser->module;
   Specifiers specifiers = parse_specifiers(parser);
   do {

@@ -33,30 +33,30 @@ typedef struct {
   NameTable files, latest_locations;
   ParsedLocation **locations;
   size_t location_count;
-} Parser;
+} PtxParser;
 
 // scopes.c
-void parser_open_scope(Parser *parser);
-void parser_close_scope(Parser *parser);
-PtxSymbol *parser_declare(Parser *parser, Name name, SymbolKind kind);
-void parser_declare_range(Parser *parser, PtxSymbol *prefix, uint64_t count);
-PtxSymbol *parser_find(Parser *parser, Name name);
-PtxOperand *parser_refer(Parser *parser, Name name);
+void parser_open_scope(PtxParser *parser);
+void parser_close_scope(PtxParser *parser);
+PtxSymbol *parser_declare(PtxParser *parser, Name name, SymbolKind kind);
+void parser_declare_range(PtxParser *parser, PtxSymbol *prefix, uint64_t count);
+PtxSymbol *parser_find(PtxParser *parser, Name name);
+PtxOperand *parser_refer(PtxParser *parser, Name name);
 
 // parse_operand.c
-PtxOperand *parse_operand(Parser *parser);
-PtxOperand *parse_operands_until(Parser *parser, const char *closer);
+PtxOperand *parse_operand(PtxParser *parser);
+PtxOperand *parse_operands_until(PtxParser *parser, const char *closer);
 
 // parse_variable.c
-bool parser_sees_variable(const Parser *parser);
-PtxSymbol *parse_parameter(Parser *parser);
-void parse_variables(Parser *parser, bool is_external);
+bool parser_sees_variable(const PtxParser *parser);
+PtxSymbol *parse_parameter(PtxParser *parser);
+void parse_variables(PtxParser *parser, bool is_external);
 
 // parse_location.c
-void parse_file_directive(Parser *parser);
-void parse_location_directive(Parser *parser);
-void parser_name_files(Parser *parser);
+void parse_file_directive(PtxParser *parser);
+void parse_location_directive(PtxParser *parser);
+void parser_name_files(PtxParser *parser);
 
 // parse_function.c
-void parse_function(Parser *parser, bool is_kernel);
-void parser_skip_statement(Parser *parser);
+void parse_function(PtxParser *parser, bool is_kernel);
+void parser_skip_statement(PtxParser *parser);

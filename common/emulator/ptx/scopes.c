@@ -6,11 +6,11 @@
 
 enum { MAX_REGISTER_DIGITS = 9 };
 
-static uint32_t current_scope(const Parser *parser) {
+static uint32_t current_scope(const PtxParser *parser) {
   return parser->scopes[parser->scope_depth ? parser->scope_depth - 1 : 0].number;
 }
 
-void parser_open_scope(Parser *parser) {
+void parser_open_scope(PtxParser *parser) {
   if (parser->scope_depth == MAX_NESTING) {
     lexer_fail(&parser->lexer, "braces nest more than %d deep", MAX_NESTING);
     return;
@@ -19,7 +19,7 @@ void parser_open_scope(Parser *parser) {
       .number = parser->scopes_opened++, .first_unresolved = parser->unresolved_count};
 }
 
-void parser_close_scope(Parser *parser) {
+void parser_close_scope(PtxParser *parser) {
   if (parser->lexer.failed) return;
   ParserScope scope = parser->scopes[--parser->scope_depth];
   size_t kept = scope.first_unresolved;
@@ -34,7 +34,7 @@ void parser_close_scope(Parser *parser) {
   parser->unresolved_count = kept;
 }
 
-static PtxSymbol *declare_in(Parser *parser, uint32_t scope, Name name, SymbolKind kind) {
+static PtxSymbol *declare_in(PtxParser *parser, uint32_t scope, Name name, SymbolKind kind) {
   PtxModule *module = parser->module;
   PtxSymbol *symbol = arena_allocate(&module->arena, sizeof *symbol);
   symbol->name = arena_string(&module->arena, name.start, name.length);
@@ -44,18 +44,18 @@ static PtxSymbol *declare_in(Parser *parser, uint32_t scope, Name name, SymbolKi
   return symbol;
 }
 
-PtxSymbol *parser_declare(Parser *parser, Name name, SymbolKind kind) {
+PtxSymbol *parser_declare(PtxParser *parser, Name name, SymbolKind kind) {
   return declare_in(parser, current_scope(parser), name, kind);
 }
 
-void parser_declare_range(Parser *parser, PtxSymbol *prefix, uint64_t count) {
+void parser_declare_range(PtxParser *parser, PtxSymbol *prefix, uint64_t count) {
   PtxSymbol *range = arena_copy(&parser->module->arena, prefix, sizeof *prefix);
   range->size = count;
   name_table_set(&parser->register_ranges, name_of(range->name), current_scope(parser), range);
 }
 
 // `.reg .b32 %r<9>` declares %r0 to %r8. Each gets its symbol when it is first used.
-static PtxSymbol *find_in_range(Parser *parser, Name name, uint32_t scope) {
+static PtxSymbol *find_in_range(PtxParser *parser, Name name, uint32_t scope) {
   Name prefix = name;
   uint64_t number = 0, weight = 1;
   for (int digits = 0; digits < MAX_REGISTER_DIGITS && prefix.length; digits++, weight *= 10) {
@@ -72,7 +72,7 @@ static PtxSymbol *find_in_range(Parser *parser, Name name, uint32_t scope) {
   return NULL;
 }
 
-PtxSymbol *parser_find(Parser *parser, Name name) {
+PtxSymbol *parser_find(PtxParser *parser, Name name) {
   for (size_t depth = parser->scope_depth; depth--;) {
     uint32_t scope = parser->scopes[depth].number;
     PtxSymbol *symbol = name_table_find(&parser->symbols, name, scope);
@@ -82,7 +82,7 @@ PtxSymbol *parser_find(Parser *parser, Name name) {
   return NULL;
 }
 
-PtxOperand *parser_refer(Parser *parser, Name name) {
+PtxOperand *parser_refer(PtxParser *parser, Name name) {
   Arena *arena = &parser->module->arena;
   PtxOperand *operand = arena_allocate(arena, sizeof *operand);
   PtxSymbol *symbol = parser_find(parser, name);

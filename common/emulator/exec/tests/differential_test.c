@@ -96,7 +96,7 @@ static void every_form_gives_the_recorded_results(void **state) {
   assert_true(read_file(RECORDING, MAX_FILE_BYTES, &recording));
   text_append(&ptx, "%s", FORMS_HEADER);
   for (size_t i = 0; i < count; i++) form_write_kernel(&forms[i], i, &ptx);
-  Rig rig = rig_load(ptx.bytes, ptx.length);
+  LaunchRig rig = rig_load(ptx.bytes, ptx.length);
   assert_string_equal(text_string(&rig.error), "");
   Allocation *in = address_space_allocate(rig.memory, ALLOCATION_DEVICE,
                                           sizeof(uint64_t[FORM_CASES][FORM_INPUTS]), NULL);

@@ -16,7 +16,7 @@
 enum { MAX_FILE_BYTES = 1 << 20, HEADER_BYTES = 16, ENTRY_HEADER_BYTES = 64 };
 
 static void expect_refusal(const char *ptx, const char *message) {
-  Rig rig = rig_load(ptx, strlen(ptx));
+  LaunchRig rig = rig_load(ptx, strlen(ptx));
   if (rig.module) assert_null(module_kernel(rig.module, "k", &rig.error));
   if (!strstr(text_string(&rig.error), message))
     fail_msg("%.80s gave: %s", ptx, text_string(&rig.error));
@@ -61,7 +61,7 @@ static void inlined_calls_form_a_chain(void **state) {
   const char *ptx = ".entry k() { .loc 1 10 1 .loc 2 20 2, function_name f, inlined_at 1 10 1\n"
                     ".loc 2 30 3, function_name g, inlined_at 2 20 2\n trap; }"
                     ".file 1 \"caf\\303\\251.cu\" .file 2 \"header.h\"";
-  Rig rig = rig_load(ptx, strlen(ptx));
+  LaunchRig rig = rig_load(ptx, strlen(ptx));
   const SourcePosition *position = module_kernel(rig.module, "k", &rig.error)->location;
   assert_int_equal(position->line, 30);
   assert_int_equal(position->inlined_at->line, 20);

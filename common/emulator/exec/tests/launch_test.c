@@ -22,7 +22,7 @@ static const char kernel_format[] =
 
 #define PRINTF_DECLARATION ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);"
 
-static Rig rig;
+static LaunchRig rig;
 static LaunchResult result;
 static uint32_t *buffer;
 
@@ -30,7 +30,7 @@ static int forget_last_run(void **state) {
   (void)state;
   rig_free(&rig);
   text_free(&result.output);
-  rig = (Rig){0};
+  rig = (LaunchRig){0};
   return 0;
 }
 

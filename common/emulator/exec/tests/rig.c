@@ -10,8 +10,8 @@
 
 enum { TRIAL_BUFFER_BYTES = 4096, TRIAL_INSTRUCTIONS = 20000, TRIAL_LOCAL_BYTES = 16384 };
 
-Rig rig_load(const char *ptx, size_t length) {
-  Rig rig = {.memory = address_space_create()};
+LaunchRig rig_load(const char *ptx, size_t length) {
+  LaunchRig rig = {.memory = address_space_create()};
   rig.module = module_load(ptx, length, &rig.error);
   if (!rig.module) return rig;
   size_t count;
@@ -28,7 +28,7 @@ Rig rig_load(const char *ptx, size_t length) {
   return rig;
 }
 
-void rig_free(Rig *rig) {
+void rig_free(LaunchRig *rig) {
   module_free(rig->module);
   address_space_destroy(rig->memory);
   text_free(&rig->error);
@@ -46,10 +46,10 @@ static void look_at_access(void *context, const Access *access) {
   }
 }
 
-static void look_at_stray(void *context, const Stray *stray) {
-  *(uint64_t *)context += stray->actor.site->location->line;
+static void look_at_invalid_access(void *context, const InvalidAccess *invalid) {
+  *(uint64_t *)context += invalid->actor.site->location->line;
 }
-static void look_at_step(void *context, const Step *step) {
+static void look_at_step(void *context, const InstructionStep *step) {
   *(uint64_t *)context += step->actor.site->target;
 }
 static void look_at_sync(void *context, const WarpSync *sync) {
@@ -57,7 +57,7 @@ static void look_at_sync(void *context, const WarpSync *sync) {
 }
 
 // Every 8-byte parameter points to a buffer, and every other one is a small number.
-static void try_kernel(Rig *rig, const Kernel *kernel, bool observed) {
+static void try_kernel(LaunchRig *rig, const Kernel *kernel, bool observed) {
   Allocation *buffer =
       address_space_allocate(rig->memory, ALLOCATION_DEVICE, TRIAL_BUFFER_BYTES, NULL);
   uint8_t *parameters = allocate(kernel->parameter_bytes, 1);
@@ -69,7 +69,7 @@ static void try_kernel(Rig *rig, const Kernel *kernel, bool observed) {
   uint64_t sum = 0;
   Observer observer = {.context = &sum,
                        .access = look_at_access,
-                       .stray = look_at_stray,
+                       .invalid_access = look_at_invalid_access,
                        .step = look_at_step,
                        .warp_sync = look_at_sync};
   LaunchResult result = launch_run(&(Launch){.kernel = kernel,
@@ -90,7 +90,7 @@ void rig_try_anything(const char *bytes, size_t length) {
   bool is_fatbin = fatbin_extract(bytes, length, &extracted, &cubin, &error);
   cubin_registers(is_fatbin ? text_string(&cubin) : bytes, is_fatbin ? cubin.length : length, "k");
   text_free(&cubin);
-  Rig rig =
+  LaunchRig rig =
       is_fatbin ? rig_load(text_string(&extracted), extracted.length) : rig_load(bytes, length);
   for (size_t i = 0; rig.module && i < rig.module->ptx->function_count; i++) {
     const Kernel *kernel =

@@ -9,10 +9,10 @@ typedef struct {
   AddressSpace *memory;
   Module *module; // NULL if the PTX was refused
   Text error;
-} Rig;
+} LaunchRig;
 
-Rig rig_load(const char *ptx, size_t length);
-void rig_free(Rig *rig);
+LaunchRig rig_load(const char *ptx, size_t length);
+void rig_free(LaunchRig *rig);
 
 // Runs every kernel of arbitrary text for a short while. It must neither crash nor hang.
 void rig_try_anything(const char *bytes, size_t length);

@@ -27,12 +27,12 @@ typedef struct {
   uint32_t blocks, threads;
   Mark marks[MAX_MARKS];
   size_t mark_count;
-} Case;
+} KernelCase;
 
-static Case *cases;
+static KernelCase *cases;
 static size_t case_count;
 
-static void read_mark(Case *owner, const char *text, uint32_t line) {
+static void read_mark(KernelCase *owner, const char *text, uint32_t line) {
   if (owner->mark_count == MAX_MARKS) abort();
   Mark *mark = &owner->marks[owner->mark_count++];
   mark->line = line;
@@ -46,14 +46,14 @@ static void read_cases(const char *file) {
   char *path = format_string(RIG_KERNEL_FOLDER "/%s.cu", file);
   Text source = {0};
   if (!read_file(path, SIZE_MAX, &source)) abort();
-  Case next = {.file = file}, *owner = &next;
+  KernelCase next = {.file = file}, *owner = &next;
   uint32_t number = 0;
   for (char *rest = source.bytes, *line; (line = strsep(&rest, "\n"));) {
     number++;
     if (starts_with(line, "CASE(")) {
       owner = APPEND(cases, case_count);
       *owner = next;
-      next = (Case){.file = file};
+      next = (KernelCase){.file = file};
       char *at = line + strlen("CASE(");
       snprintf(owner->name, sizeof owner->name, "%s", strsep(&at, ","));
       owner->blocks = (uint32_t)strtoul(at, &at, 10);
@@ -75,7 +75,7 @@ static bool matches(const Mark *mark, const Finding *finding) {
          strcmp(finding_kind_name(finding->kind), mark->kind) == 0;
 }
 
-static bool is_as_marked(const Case *test, const Findings *findings) {
+static bool is_as_marked(const KernelCase *test, const Findings *findings) {
   for (const Mark *mark = test->marks; mark < test->marks + test->mark_count; mark++) {
     bool found = false;
     for (const Finding *item = findings->items; item < findings->items + findings->count; item++)
@@ -92,8 +92,8 @@ static bool is_as_marked(const Case *test, const Findings *findings) {
 }
 
 static void run_case(void **state) {
-  const Case *test = *state;
-  Rig rig;
+  const KernelCase *test = *state;
+  ObserverRig rig;
   rig_open(&rig, test->file);
   Fault fault = rig_launch(&rig, test->name, test->blocks, test->threads, NULL);
   bool passed = is_as_marked(test, &rig.findings) && (test->mark_count || !fault.kind);

@@ -10,7 +10,7 @@
 #include "common/emulator/observers/tests/table.h"
 
 // A negative index leaves its lane idle. Returns where the request starts.
-static uint64_t lay_out(Layout *layout, const long indices[WARP_LANES], uint32_t size) {
+static uint64_t lay_out(AccessLayout *layout, const long indices[WARP_LANES], uint32_t size) {
   long lowest = INT32_MAX;
   for (uint32_t lane = 0; lane < WARP_LANES; lane++)
     if (indices[lane] >= 0 && indices[lane] < lowest) lowest = indices[lane];
@@ -22,7 +22,7 @@ static uint64_t lay_out(Layout *layout, const long indices[WARP_LANES], uint32_t
     access.actor.lanes |= 1u << lane;
     deltas[lane] = (uint32_t)(indices[lane] - lowest) * size;
   }
-  *layout = (Layout){0};
+  *layout = (AccessLayout){0};
   layout_update(layout, &access);
   return (uint64_t)lowest * size;
 }
@@ -30,11 +30,11 @@ static uint64_t lay_out(Layout *layout, const long indices[WARP_LANES], uint32_t
 static void strided_global_loads(void **state) {
   (void)state;
   int rows = 0;
-  for (Table table = table_open("global_loads.csv"); table_next_row(&table); rows++) {
+  for (HardwareTable table = table_open("global_loads.csv"); table_next_row(&table); rows++) {
     long indices[WARP_LANES];
     for (long lane = 0; lane < WARP_LANES; lane++)
       indices[lane] = lane * table_number(&table, 1) + table_number(&table, 2);
-    Layout layout;
+    AccessLayout layout;
     uint64_t start = lay_out(&layout, indices, table_number(&table, 0));
     assert_int_equal(layout_sectors(&layout, start).cost, table_number(&table, 3));
   }
@@ -44,11 +44,11 @@ static void strided_global_loads(void **state) {
 static void strided_shared_loads(void **state) {
   (void)state;
   int rows = 0;
-  for (Table table = table_open("shared_loads.csv"); table_next_row(&table); rows++) {
+  for (HardwareTable table = table_open("shared_loads.csv"); table_next_row(&table); rows++) {
     long indices[WARP_LANES];
     for (long lane = 0; lane < WARP_LANES; lane++)
       indices[lane] = lane / table_number(&table, 2) * table_number(&table, 1);
-    Layout layout;
+    AccessLayout layout;
     uint64_t start = lay_out(&layout, indices, table_number(&table, 0));
     Cost cost = layout_wavefronts(&layout, start, SITE_LOAD, true);
     assert_int_equal(cost.cost, table_number(&table, 3));
@@ -61,11 +61,11 @@ static void strided_shared_loads(void **state) {
 static void other_patterns(void **state) {
   (void)state;
   int rows = 0, wrong = 0;
-  for (Table table = table_open("patterns.csv"); table_next_row(&table); rows++) {
+  for (HardwareTable table = table_open("patterns.csv"); table_next_row(&table); rows++) {
     long indices[WARP_LANES];
     char *at = table.cells[2];
     for (uint32_t lane = 0; lane < WARP_LANES; lane++) indices[lane] = strtol(at, &at, 10);
-    Layout layout;
+    AccessLayout layout;
     uint64_t start = lay_out(&layout, indices, table_number(&table, 1));
     const char *operation = table.cells[0];
     SiteKind kind = ends_with(operation, "load")    ? SITE_LOAD
@@ -88,7 +88,7 @@ static void ideal_counts_each_address_once(void **state) {
   (void)state;
   long indices[WARP_LANES];
   for (long lane = 0; lane < WARP_LANES; lane++) indices[lane] = lane % 9 * 100;
-  Layout layout;
+  AccessLayout layout;
   uint64_t start = lay_out(&layout, indices, sizeof(float));
   assert_int_equal(layout_sectors(&layout, start).cost, 9);
   assert_int_equal(layout_sectors(&layout, start).ideal, 2);

@@ -20,7 +20,7 @@ static double peak_bytes(void) {
   return (double)usage.ru_maxrss * 1024;
 }
 
-static void replace_buffer(Rig *rig, int which, uint64_t bytes) {
+static void replace_buffer(ObserverRig *rig, int which, uint64_t bytes) {
   Allocation *allocation = rig_allocate(rig, "large", bytes);
   memset(allocation->bytes, 0, bytes);
   if (which != RIG_FRESH) checks_host_wrote(rig->checks, allocation->address, bytes);
@@ -29,7 +29,7 @@ static void replace_buffer(Rig *rig, int which, uint64_t bytes) {
 
 // The checks' peak memory for each byte touched, or -1 if the kernel went wrong.
 static double measure(const char *kernel, uint32_t elements) {
-  Rig rig;
+  ObserverRig rig;
   rig_open(&rig, "growth");
   rig_launch(&rig, kernel, 1, BLOCK_THREADS, NULL);
   uint64_t bytes = (uint64_t)elements * sizeof(int);

@@ -73,12 +73,12 @@ static void cub_raises_nothing(void **state) {
 // atomics.
 enum { SECTORS = 1, WAVEFRONTS = 4, CONFLICTS = 7, ADDS = 10, MULTIPLIES, FMAS };
 
-static uint64_t sum_of_three(const Table *table, int first) {
+static uint64_t sum_of_three(const HardwareTable *table, int first) {
   return table_number(table, first) + table_number(table, first + 1) +
          table_number(table, first + 2);
 }
 
-static void compare_kernel(const KernelCounters *kernel, const Table *table) {
+static void compare_kernel(const KernelCounters *kernel, const HardwareTable *table) {
   uint64_t totals[COUNTER_COUNT];
   for (Counter c = 0; c < COUNTER_COUNT; c++) totals[c] = counters_kernel_total(kernel, c);
   assert_int_equal(totals[COUNTER_GLOBAL_LOAD_SECTORS], table_number(table, SECTORS));
@@ -104,7 +104,7 @@ static void whole_kernels_count_as_on_hardware(void **state) {
   Counters counters = {0};
   assert_true(counters_from_json(last_json(), &counters));
   size_t rows = 0;
-  for (Table table = table_open("kernels.csv"); table_next_row(&table); rows++)
+  for (HardwareTable table = table_open("kernels.csv"); table_next_row(&table); rows++)
     compare_kernel(counters_kernel(&counters, table.cells[0]), &table);
   assert_int_equal(rows, counters.kernel_count);
   counters_free(&counters);

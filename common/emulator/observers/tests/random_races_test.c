@@ -73,7 +73,7 @@ static void print_script(const Act *script) {
 
 static void verdicts_agree(void **state) {
   const long scripts = *(long *)*state;
-  Rig rig;
+  ObserverRig rig;
   rig_open(&rig, "script");
   Act *script = (Act *)address_space_find(rig.memory, rig.buffers[RIG_RAMP])->bytes;
   long racy = 0;

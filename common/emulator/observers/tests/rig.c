@@ -18,7 +18,7 @@ static void require(bool holds, const char *what) {
   abort();
 }
 
-static Allocation *allocate_checked(Rig *rig, AllocationKind kind, const char *name,
+static Allocation *allocate_checked(ObserverRig *rig, AllocationKind kind, const char *name,
                                     uint64_t bytes) {
   Allocation *allocation = address_space_allocate(rig->memory, kind, bytes, NULL);
   require(allocation, name);
@@ -29,11 +29,11 @@ static Allocation *allocate_checked(Rig *rig, AllocationKind kind, const char *n
   return allocation;
 }
 
-Allocation *rig_allocate(Rig *rig, const char *name, uint64_t bytes) {
+Allocation *rig_allocate(ObserverRig *rig, const char *name, uint64_t bytes) {
   return allocate_checked(rig, ALLOCATION_DEVICE, name, bytes);
 }
 
-static void load_module(Rig *rig, const char *file) {
+static void load_module(ObserverRig *rig, const char *file) {
   const char *slash = strrchr(test_program, '/');
   char *path =
       format_string("%.*s%s.ptx", slash ? (int)(slash + 1 - test_program) : 0, test_program, file);
@@ -50,9 +50,9 @@ static void load_module(Rig *rig, const char *file) {
   free(path);
 }
 
-void rig_open(Rig *rig, const char *file) {
+void rig_open(ObserverRig *rig, const char *file) {
   static const char *const NAMES[RIG_BUFFER_COUNT] = {"zeros", "ramp", "fresh", "freed"};
-  *rig = (Rig){.memory = address_space_create()};
+  *rig = (ObserverRig){.memory = address_space_create()};
   rig->checks = checks_create(&rig->findings, &rig->counters);
   load_module(rig, file);
   for (int i = 0; i < RIG_BUFFER_COUNT; i++) {
@@ -66,7 +66,7 @@ void rig_open(Rig *rig, const char *file) {
   }
 }
 
-void rig_close(Rig *rig) {
+void rig_close(ObserverRig *rig) {
   checks_destroy(rig->checks);
   findings_free(&rig->findings);
   counters_free(&rig->counters);
@@ -74,7 +74,7 @@ void rig_close(Rig *rig) {
   address_space_destroy(rig->memory);
 }
 
-Fault rig_launch(Rig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
+Fault rig_launch(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
                  Footprint *footprint) {
   uint64_t parameters[RIG_BUFFER_COUNT + 1];
   memcpy(parameters, rig->buffers, sizeof rig->buffers);

@@ -17,19 +17,19 @@ typedef struct {
   Findings findings;
   Counters counters;
   uint64_t buffers[RIG_BUFFER_COUNT];
-} Rig;
+} ObserverRig;
 
 // The compiled kernels lie beside the test program.
 void rig_find_kernels(const char *program);
 
 // `file` is a source in kernels/, without its ".cu".
-void rig_open(Rig *rig, const char *file);
-void rig_close(Rig *rig);
+void rig_open(ObserverRig *rig, const char *file);
+void rig_close(ObserverRig *rig);
 
 // An uninitialised buffer of ints.
-Allocation *rig_allocate(Rig *rig, const char *name, uint64_t bytes);
+Allocation *rig_allocate(ObserverRig *rig, const char *name, uint64_t bytes);
 
-Fault rig_launch(Rig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
+Fault rig_launch(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
                  Footprint *footprint);
 
 // Below `limit`, and the same sequence in every run.

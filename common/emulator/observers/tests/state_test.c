@@ -8,9 +8,9 @@
 
 #include "common/base/memory.h"
 #include "common/emulator/observers/bitmap.h"
-#include "common/emulator/observers/knowledge.h"
 #include "common/emulator/observers/names.h"
 #include "common/emulator/observers/tests/rig.h"
+#include "common/emulator/observers/vector_clock.h"
 #include "common/emulator/observers/watch.h"
 
 static void bitmaps_match_an_array(void **state) {
@@ -39,10 +39,10 @@ static void bitmaps_match_an_array(void **state) {
   sparse_free(bits, bitmap_bytes(BITS));
 }
 
-static void knowledge_matches_vector_clocks(void **state) {
+static void vector_clock_matches_vector_clocks(void **state) {
   (void)state;
   enum { CLOCKS = 8, KEYS = 60 };
-  Knowledge *clocks[CLOCKS] = {0};
+  VectorClock *clocks[CLOCKS] = {0};
   uint32_t model[CLOCKS][KEYS] = {0};
   uint64_t keys[KEYS];
   for (uint64_t k = 0; k < KEYS; k++) keys[k] = k % 2 ? k : k << rig_random(50) << 6;
@@ -51,25 +51,25 @@ static void knowledge_matches_vector_clocks(void **state) {
     uint32_t a = rig_random(CLOCKS), b = rig_random(CLOCKS), key = rig_random(KEYS);
     uint32_t time = 1 + rig_random(1000), choice = rig_random(10);
     if (choice == 0) {
-      knowledge_drop(&clocks[a]);
+      vector_clock_drop(&clocks[a]);
       memset(model[a], 0, sizeof model[a]);
     } else if (choice < 3) {
-      knowledge_join(&clocks[a], clocks[b]);
+      vector_clock_join(&clocks[a], clocks[b]);
       for (int k = 0; k < KEYS; k++)
         if (model[b][k] > model[a][k]) model[a][k] = model[b][k];
     } else {
-      knowledge_learn(&clocks[a], keys[key], time);
+      vector_clock_advance(&clocks[a], keys[key], time);
       if (time > model[a][key]) model[a][key] = time;
     }
     for (int k = 0; k < KEYS; k++) {
-      assert_int_equal(knowledge_time(clocks[a], keys[k]), model[a][k]);
-      assert_int_equal(knowledge_time(clocks[b], keys[k]), model[b][k]);
+      assert_int_equal(vector_clock_time(clocks[a], keys[k]), model[a][k]);
+      assert_int_equal(vector_clock_time(clocks[b], keys[k]), model[b][k]);
     }
   }
-  for (int i = 0; i < CLOCKS; i++) knowledge_drop(&clocks[i]);
+  for (int i = 0; i < CLOCKS; i++) vector_clock_drop(&clocks[i]);
 }
 
-static void assert_provenance(Rig *rig, uint64_t address, uint64_t from_kernels,
+static void assert_provenance(ObserverRig *rig, uint64_t address, uint64_t from_kernels,
                               uint64_t from_host) {
   Provenance provenance = checks_provenance(rig->checks, address, RIG_BUFFER_BYTES);
   assert_int_equal(provenance.from_kernels, from_kernels);
@@ -78,7 +78,7 @@ static void assert_provenance(Rig *rig, uint64_t address, uint64_t from_kernels,
 
 static void provenance_follows_copies(void **state) {
   (void)state;
-  Rig rig;
+  ObserverRig rig;
   rig_open(&rig, "memory");
   uint64_t fresh = rig.buffers[RIG_FRESH], ramp = rig.buffers[RIG_RAMP];
   assert_provenance(&rig, fresh, 0, 0);
@@ -97,7 +97,7 @@ static void provenance_follows_copies(void **state) {
 
 static void being_initialised_follows_copies(void **state) {
   (void)state;
-  Rig rig;
+  ObserverRig rig;
   rig_open(&rig, "memory");
   checks_copied(rig.checks, rig.buffers[RIG_FRESH], rig.buffers[RIG_RAMP], 31 * sizeof(int));
   rig_launch(&rig, "adds_to_junk", 1, 31, NULL);
@@ -110,7 +110,7 @@ static void being_initialised_follows_copies(void **state) {
 
 static void footprints_hold_only_touched_bytes(void **state) {
   (void)state;
-  Rig rig;
+  ObserverRig rig;
   rig_open(&rig, "memory");
   for (uint32_t threads = 50; threads > 0; threads /= 10) {
     Footprint footprint;
@@ -130,10 +130,10 @@ static void footprints_hold_only_touched_bytes(void **state) {
 
 static void launches_do_not_race_with_earlier_ones(void **state) {
   (void)state;
-  Rig rig;
+  ObserverRig rig;
   rig_open(&rig, "memory");
   for (uint32_t round = 0; round < 6; round++) {
-    if (round == 3) rig.checks->timeline.now = UINT32_MAX - 1;
+    if (round == 3) rig.checks->clock.now = UINT32_MAX - 1;
     rig_launch(&rig, "last_element", 8 << round % 2, 100 >> round % 2, NULL);
   }
   assert_int_equal(rig.findings.count, 0);
@@ -168,7 +168,7 @@ int main(int argc, char **argv) {
   rig_find_kernels(argv[0]);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bitmaps_match_an_array),
-      cmocka_unit_test(knowledge_matches_vector_clocks),
+      cmocka_unit_test(vector_clock_matches_vector_clocks),
       cmocka_unit_test(provenance_follows_copies),
       cmocka_unit_test(being_initialised_follows_copies),
       cmocka_unit_test(footprints_hold_only_touched_bytes),

@@ -6,8 +6,8 @@
 
 #include "common/base/io.h"
 
-Table table_open(const char *name) {
-  Table table = {0};
+HardwareTable table_open(const char *name) {
+  HardwareTable table = {0};
   char *path = format_string("common/emulator/observers/tests/hardware/%s", name);
   if (!read_file(path, SIZE_MAX, &table.contents)) {
     perror(path);
@@ -19,7 +19,7 @@ Table table_open(const char *name) {
   return table;
 }
 
-bool table_next_row(Table *table) {
+bool table_next_row(HardwareTable *table) {
   char *row = strsep(&table->rest, "\n");
   if (!row || !row[0]) {
     text_free(&table->contents);
@@ -30,6 +30,6 @@ bool table_next_row(Table *table) {
   return true;
 }
 
-uint32_t table_number(const Table *table, int column) {
+uint32_t table_number(const HardwareTable *table, int column) {
   return (uint32_t)strtoul(table->cells[column], NULL, 10);
 }

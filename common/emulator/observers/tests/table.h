@@ -11,10 +11,10 @@ typedef struct {
   Text contents;
   char *rest;
   char *cells[MAX_TABLE_COLUMNS]; // of the current row
-} Table;
+} HardwareTable;
 
-Table table_open(const char *name);
+HardwareTable table_open(const char *name);
 
 // Frees the table when there is no further row.
-bool table_next_row(Table *table);
-uint32_t table_number(const Table *table, int column);
+bool table_next_row(HardwareTable *table);
+uint32_t table_number(const HardwareTable *table, int column);

@@ -12,16 +12,16 @@ typedef enum {
 
 // How an instruction passes on a value that was never initialised.
 typedef enum {
-  SPREAD_COMPUTES, // the result is junk if any input is
-  SPREAD_COPIES,   // the result is its inputs' bytes rearranged, and junk only if all are
-  SPREAD_MASKS,    // logic on predicates, where one sound input may settle the result
-  SPREAD_POOLS,    // the result is junk if any lane's input is
-} JunkSpread;
+  PROPAGATION_COMPUTES, // the result is junk if any input is
+  PROPAGATION_COPIES,   // the result is its inputs' bytes rearranged, and junk only if all are
+  PROPAGATION_MASKS,    // logic on predicates, where one sound input may settle the result
+  PROPAGATION_POOLS,    // the result is junk if any lane's input is
+} Propagation;
 
 typedef struct {
-  uint32_t line; // in KernelFacts.lines
+  uint32_t line; // in KernelAnalysis.lines
   Strength strength;
-  JunkSpread spread;
+  Propagation spread;
   bool may_drop_bits; // so that an unset variable need not affect its result
 
   // For loads and atomics: what becomes of the value.
@@ -39,21 +39,21 @@ typedef struct {
   bool is_tested_first;   // a store behind a look at its own element: `if (!seen[v]) seen[v] = 1`
   bool overwrites;        // an atomic that ignores the old value
   bool leads_to_call;     // a store to local memory on a line with a call: printf's arguments
-} SiteFacts;
+} SiteAnalysis;
 
 typedef struct {
   const Kernel *kernel;
   char *name;
-  SiteFacts *sites;
+  SiteAnalysis *sites;
   Place *lines; // the different lines of the student's own code; the module owns the file names
   size_t line_count;
   bool is_library; // such as one of CUB's
   bool fences_device;
   bool polls_shared;
-} KernelFacts;
+} KernelAnalysis;
 
-KernelFacts *facts_gather(const Kernel *kernel);
-void facts_free(KernelFacts *facts);
+KernelAnalysis *analyze_kernel(const Kernel *kernel);
+void analysis_free(KernelAnalysis *analysis);
 
 static inline bool site_releases(const Site *site) {
   return site->ordering == ORDER_RELEASE || site->ordering == ORDER_ACQUIRE_RELEASE;

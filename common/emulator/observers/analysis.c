@@ -1,4 +1,4 @@
-#include "common/emulator/observers/facts.h"
+#include "common/emulator/observers/analysis.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,27 +7,27 @@
 #include "common/diag/student_code.h"
 #include "common/emulator/observers/names.h"
 
-static uint32_t intern_line(KernelFacts *facts, Place place) {
-  for (size_t i = facts->line_count; i-- > 0;)
-    if (place_equals(facts->lines[i], place)) return (uint32_t)i;
-  *APPEND(facts->lines, facts->line_count) = place;
-  return (uint32_t)facts->line_count - 1;
+static uint32_t intern_line(KernelAnalysis *analysis, Place place) {
+  for (size_t i = analysis->line_count; i-- > 0;)
+    if (place_equals(analysis->lines[i], place)) return (uint32_t)i;
+  *APPEND(analysis->lines, analysis->line_count) = place;
+  return (uint32_t)analysis->line_count - 1;
 }
 
 // Code that the compiler made for several lines at once has line 0, and goes to the line before it.
-static void find_lines(KernelFacts *facts) {
-  const Kernel *kernel = facts->kernel;
+static void find_lines(KernelAnalysis *analysis) {
+  const Kernel *kernel = analysis->kernel;
   Place place = student_place(kernel->location);
   if (!place.file) place.file = (char *)"";
-  facts->is_library = place.line && !is_student_file(place.file);
+  analysis->is_library = place.line && !is_student_file(place.file);
   for (size_t i = 0; i < kernel->site_count; i++) {
     if (i && kernel->sites[i].location == kernel->sites[i - 1].location) {
-      facts->sites[i].line = facts->sites[i - 1].line;
+      analysis->sites[i].line = analysis->sites[i - 1].line;
       continue;
     }
     Place own = student_place(kernel->sites[i].location);
     if (own.line) place = own;
-    facts->sites[i].line = intern_line(facts, place);
+    analysis->sites[i].line = intern_line(analysis, place);
   }
 }
 
@@ -43,15 +43,15 @@ static Strength strength_of(const Site *site) {
   return site->ordering == ORDER_VOLATILE || bypasses_cache ? STRENGTH_VOLATILE : STRENGTH_PLAIN;
 }
 
-static JunkSpread spread_of(const char *opcode) {
+static Propagation propagation_of(const char *opcode) {
   bool converts_integers =
       starts_with(opcode, "cvt.") && !strstr(opcode, ".f") && !strstr(opcode, ".bf");
   if (converts_integers || starts_with(opcode, "mov.") || starts_with(opcode, "prmt.") ||
       starts_with(opcode, "bfi.") || starts_with(opcode, "bfe.") || starts_with(opcode, "shr.u"))
-    return SPREAD_COPIES;
-  if (starts_with(opcode, "redux.")) return SPREAD_POOLS;
+    return PROPAGATION_COPIES;
+  if (starts_with(opcode, "redux.")) return PROPAGATION_POOLS;
   bool is_logic = strcmp(opcode, "and.pred") == 0 || strcmp(opcode, "or.pred") == 0;
-  return is_logic ? SPREAD_MASKS : SPREAD_COMPUTES;
+  return is_logic ? PROPAGATION_MASKS : PROPAGATION_COMPUTES;
 }
 
 // What a register's value goes on to affect.
@@ -110,7 +110,7 @@ static bool is_arithmetic(const Site *site) {
 static bool may_drop_bits(const Site *site) {
   bool keeps_all =
       is_arithmetic(site) || site->flops > 0 || starts_with(site->opcode, "setp.") ||
-      (starts_with(site->opcode, "cvt.") && spread_of(site->opcode) == SPREAD_COMPUTES);
+      (starts_with(site->opcode, "cvt.") && propagation_of(site->opcode) == PROPAGATION_COMPUTES);
   return site->flow == FLOW_COMPUTE && !keeps_all;
 }
 
@@ -136,21 +136,21 @@ static uint8_t *trace_uses(const Kernel *kernel) {
 }
 
 // Later sites have been dealt with.
-static uint32_t find_last_alike(const KernelFacts *facts, const Site *site) {
-  const Kernel *kernel = facts->kernel;
+static uint32_t find_last_alike(const KernelAnalysis *analysis, const Site *site) {
+  const Kernel *kernel = analysis->kernel;
   for (size_t i = site->index + 1; i < kernel->site_count; i++)
     if (kernel->sites[i].kind == SITE_ATOMIC && strcmp(kernel->sites[i].opcode, site->opcode) == 0)
-      return facts->sites[i].last_alike;
+      return analysis->sites[i].last_alike;
   return site->index;
 }
 
-static void find_uses(KernelFacts *facts) {
-  const Kernel *kernel = facts->kernel;
+static void find_uses(KernelAnalysis *analysis) {
+  const Kernel *kernel = analysis->kernel;
   uint8_t *feeds = trace_uses(kernel);
   bool atomic_follows = false;
   for (size_t i = kernel->site_count; i-- > 0;) {
     const Site *site = &kernel->sites[i];
-    SiteFacts *about = &facts->sites[i];
+    SiteAnalysis *about = &analysis->sites[i];
     if (!reads_memory(site)) continue;
     uint8_t marks = outputs_feed(site, feeds);
     about->is_used = marks;
@@ -160,7 +160,7 @@ static void find_uses(KernelFacts *facts) {
     about->polls = marks & FEEDS_LOOP && about->strength != STRENGTH_PLAIN;
     about->is_a_peek = site->kind == SITE_LOAD && atomic_follows && about->decides;
     about->is_a_guess = site->kind == SITE_LOAD && marks & FEEDS_SWAP;
-    if (site->kind == SITE_ATOMIC) about->last_alike = find_last_alike(facts, site);
+    if (site->kind == SITE_ATOMIC) about->last_alike = find_last_alike(analysis, site);
     // Hardware has one atomic that merges lanes: counting, as in `atomicAdd(&bins[i], 1);`.
     if (site->kind == SITE_ATOMIC)
       about->merges_lanes =
@@ -170,14 +170,14 @@ static void find_uses(KernelFacts *facts) {
   free(feeds);
 }
 
-static bool is_tested_first(const KernelFacts *facts, const Site *store) {
+static bool is_tested_first(const KernelAnalysis *analysis, const Site *store) {
   uint32_t branches = 0;
   for (uint32_t i = store->index; i-- > 0 && branches <= 1;) {
-    const Site *site = &facts->kernel->sites[i];
+    const Site *site = &analysis->kernel->sites[i];
     if (site->kind == SITE_BARRIER) break;
     branches += site->flow == FLOW_BRANCH;
     if (site->kind == SITE_LOAD && site->address_register == store->address_register &&
-        facts->sites[site->index].decides)
+        analysis->sites[site->index].decides)
       return branches == 1;
   }
   return false;
@@ -185,56 +185,56 @@ static bool is_tested_first(const KernelFacts *facts, const Site *store) {
 
 // The compiler peels the first test off a polling loop, and stores printf's arguments one by one:
 // what holds for one instruction then holds for its line.
-static void spread_over_lines(KernelFacts *facts) {
-  const Kernel *kernel = facts->kernel;
-  bool *polls = allocate(facts->line_count, 1), *calls = allocate(facts->line_count, 1);
+static void spread_over_lines(KernelAnalysis *analysis) {
+  const Kernel *kernel = analysis->kernel;
+  bool *polls = allocate(analysis->line_count, 1), *calls = allocate(analysis->line_count, 1);
   for (size_t i = 0; i < kernel->site_count; i++) {
-    polls[facts->sites[i].line] |= facts->sites[i].polls;
-    calls[facts->sites[i].line] |= kernel->sites[i].flow == FLOW_CALL;
+    polls[analysis->sites[i].line] |= analysis->sites[i].polls;
+    calls[analysis->sites[i].line] |= kernel->sites[i].flow == FLOW_CALL;
   }
   for (size_t i = 0; i < kernel->site_count; i++) {
     const Site *site = &kernel->sites[i];
-    SiteFacts *about = &facts->sites[i];
+    SiteAnalysis *about = &analysis->sites[i];
     about->polls |= polls[about->line] && about->decides && about->strength != STRENGTH_PLAIN;
     about->leads_to_call =
         calls[about->line] && site->kind == SITE_STORE && site->space == SPACE_LOCAL;
-    facts->polls_shared |= about->polls && site->space != SPACE_GLOBAL;
+    analysis->polls_shared |= about->polls && site->space != SPACE_GLOBAL;
   }
   free(polls);
   free(calls);
 }
 
-KernelFacts *facts_gather(const Kernel *kernel) {
-  KernelFacts *facts = allocate(1, sizeof *facts);
-  facts->kernel = kernel;
-  facts->name = name_of_kernel(kernel->name);
-  facts->sites = allocate(kernel->site_count, sizeof *facts->sites);
+KernelAnalysis *analyze_kernel(const Kernel *kernel) {
+  KernelAnalysis *analysis = allocate(1, sizeof *analysis);
+  analysis->kernel = kernel;
+  analysis->name = name_of_kernel(kernel->name);
+  analysis->sites = allocate(kernel->site_count, sizeof *analysis->sites);
   for (size_t i = 0; i < kernel->site_count; i++) {
     const Site *site = &kernel->sites[i];
-    facts->sites[i].strength = strength_of(site);
-    facts->sites[i].merges_lanes = true;
-    facts->sites[i].is_mbarrier = strstr(site->opcode, "mbarrier.") && site->element_bytes == 8;
-    facts->sites[i].starts_copy = site->kind == SITE_STORE && site->space == SPACE_SHARED &&
-                                  starts_with(site->opcode, "cp.async.c");
-    facts->sites[i].hands_over_copies = starts_with(site->opcode, "cp.async.mbarrier.");
-    facts->sites[i].spread = spread_of(site->opcode);
-    facts->sites[i].may_drop_bits = may_drop_bits(site);
-    facts->sites[i].overwrites = site->kind == SITE_ATOMIC && strstr(site->opcode, ".exch.");
-    facts->fences_device |=
+    analysis->sites[i].strength = strength_of(site);
+    analysis->sites[i].merges_lanes = true;
+    analysis->sites[i].is_mbarrier = strstr(site->opcode, "mbarrier.") && site->element_bytes == 8;
+    analysis->sites[i].starts_copy = site->kind == SITE_STORE && site->space == SPACE_SHARED &&
+                                     starts_with(site->opcode, "cp.async.c");
+    analysis->sites[i].hands_over_copies = starts_with(site->opcode, "cp.async.mbarrier.");
+    analysis->sites[i].spread = propagation_of(site->opcode);
+    analysis->sites[i].may_drop_bits = may_drop_bits(site);
+    analysis->sites[i].overwrites = site->kind == SITE_ATOMIC && strstr(site->opcode, ".exch.");
+    analysis->fences_device |=
         (site->kind == SITE_FENCE || site_releases(site)) && site->scope != SCOPE_BLOCK;
   }
-  find_lines(facts);
-  find_uses(facts);
-  spread_over_lines(facts);
+  find_lines(analysis);
+  find_uses(analysis);
+  spread_over_lines(analysis);
   for (const Site *site = kernel->sites; site < kernel->sites + kernel->site_count; site++)
     if (site->kind == SITE_STORE && site->element_count == 1)
-      facts->sites[site->index].is_tested_first = is_tested_first(facts, site);
-  return facts;
+      analysis->sites[site->index].is_tested_first = is_tested_first(analysis, site);
+  return analysis;
 }
 
-void facts_free(KernelFacts *facts) {
-  free(facts->name);
-  free(facts->sites);
-  free(facts->lines);
-  free(facts);
+void analysis_free(KernelAnalysis *analysis) {
+  free(analysis->name);
+  free(analysis->sites);
+  free(analysis->lines);
+  free(analysis);
 }
