@@ -1,4 +1,4 @@
-// The harness's side of the CUDA runtime, be it the real one or the emulator's stand-in.
+// The harness's side of the CUDA runtime, be it the real one or the emulator's cudart shim.
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <string.h>

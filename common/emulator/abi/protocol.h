@@ -1,8 +1,9 @@
-// The messages between the stand-in for cudart and the emulated device.
+// The messages between the cudart shim and the emulated device.
 //
-// The stand-in sends one Request on a packet socket and waits for one Reply. Anything larger goes
-// through the window: the start of a memory file that both map. The rest of that file backs pinned
-// and managed memory. Only the device judges arguments, as it cannot trust the program anyway.
+// The cudart shim sends one DeviceRequest on a packet socket and waits for one DeviceReply.
+// Anything larger goes through the window: the start of a memory file that both map. The rest of
+// that file backs pinned and managed memory. Only the device judges arguments, as it cannot trust
+// the program anyway.
 #pragma once
 
 #include <stdint.h>
@@ -50,9 +51,9 @@ typedef enum {
   STATUS_LAUNCH_FAILURE = 719,
   STATUS_COOPERATIVE_TOO_LARGE = 720,
   STATUS_NOT_SUPPORTED = 801,
-} Status;
+} CudaStatus;
 
-// Beside each: its member of Request, and after the arrow its member of Reply.
+// Beside each: its member of DeviceRequest, and after the arrow its member of DeviceReply.
 typedef enum {
   OP_COUNT_DEVICES,    // runtime_version -> number
   OP_DESCRIBE_DEVICE,  // -> a DeviceDescription in the window
@@ -69,7 +70,7 @@ typedef enum {
   OP_DESTROY_STREAM,   //
   OP_WAIT_FOR_STREAM,  //
   OP_WAIT_FOR_DEVICE,  //
-  OP_ORDER_CALLBACK,   // -> number: the Status of the work before the host function
+  OP_ORDER_CALLBACK,   // -> number: the CudaStatus of the work before the host function
   OP_CREATE_EVENT,     // options -> number
   OP_DESTROY_EVENT,    // events
   OP_RECORD_EVENT,     // events
@@ -93,7 +94,7 @@ typedef enum {
   OP_NAME_ALLOCATION,  // memory, and an AllocationLabel in the window
   OP_MARK_UNWRITTEN,   // memory
   OP_COUNT
-} Operation;
+} RequestKind;
 
 typedef enum {
   MEMORY_UNKNOWN,
@@ -122,7 +123,7 @@ typedef struct {
   uint8_t is_async;
 } CopyArguments;
 
-// What the stand-in must do for a copy, as only it can reach pageable memory.
+// What the cudart shim must do for a copy, as only it can reach pageable memory.
 typedef enum { TRANSFER_NONE, TRANSFER_UPLOAD, TRANSFER_DOWNLOAD, TRANSFER_ON_HOST } Transfer;
 
 typedef struct {
@@ -139,14 +140,14 @@ typedef struct {
 // Addresses within the executable, innermost first; unused ones are 0.
 typedef struct {
   uint32_t frames[MAX_CALL_DEPTH];
-} CallStack;
+} HostStack;
 
 typedef struct {
   uint32_t operation;
   int32_t device;
   uint64_t stream; // 0 is the device's legacy default stream
   char call[MAX_CALL_NAME_BYTES];
-  CallStack stack;
+  HostStack stack;
   union {
     MemoryArguments memory;
     CopyArguments copy;
@@ -161,7 +162,7 @@ typedef struct {
     } fault;
     uint32_t runtime_version, bytes, module, status;
   };
-} Request;
+} DeviceRequest;
 
 typedef struct {
   uint32_t number, parameter_count, parameter_bytes;
@@ -186,7 +187,7 @@ typedef struct {
     HandleOptions options;
     KernelDescription kernel;
   };
-} Reply;
+} DeviceReply;
 
 typedef struct {
   char name[MAX_DEVICE_NAME_BYTES];

@@ -2,29 +2,29 @@
 #include <stdio.h>
 
 #include "common/emulator/abi/hooks.h"
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 enum { PITCH_ALIGNMENT = 512 };
 
 static cudaError_t allocate_memory(const char *call, MemoryKind kind, void **pointer, size_t bytes,
                                    cudaStream_t stream) {
-  if (!pointer) return standin_null_result(call);
-  Request request = standin_request(OP_ALLOCATE, call);
-  if (kind == MEMORY_STREAM_ORDERED) request.stream = standin_stream_number(stream);
+  if (!pointer) return shim_null_result(call);
+  DeviceRequest request = shim_request(OP_ALLOCATE, call);
+  if (kind == MEMORY_STREAM_ORDERED) request.stream = shim_stream_number(stream);
   request.memory = (MemoryArguments){.kind = kind, .bytes = bytes};
-  Reply reply;
-  cudaError_t error = standin_send(&request, &reply);
-  if (!error && reply.memory.file_offset) standin_map(&reply.memory, reply.memory.address);
+  DeviceReply reply;
+  cudaError_t error = shim_send(&request, &reply);
+  if (!error && reply.memory.file_offset) shim_map(&reply.memory, reply.memory.address);
   *pointer = (void *)reply.memory.address;
   return error;
 }
 
 static cudaError_t free_memory(const char *call, MemoryKind kind, void *pointer,
                                cudaStream_t stream) {
-  Request request = standin_request(OP_FREE, call);
-  if (kind == MEMORY_STREAM_ORDERED) request.stream = standin_stream_number(stream);
+  DeviceRequest request = shim_request(OP_FREE, call);
+  if (kind == MEMORY_STREAM_ORDERED) request.stream = shim_stream_number(stream);
   request.memory = (MemoryArguments){.kind = kind, .address = (uint64_t)pointer};
-  return standin_send(&request, NULL);
+  return shim_send(&request, NULL);
 }
 
 cudaError_t cudaMalloc(void **devPtr, size_t size) {
@@ -37,14 +37,14 @@ cudaError_t cudaMallocHost(void **ptr, size_t size) {
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags) {
   if (flags & ~(unsigned)(cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined))
-    return standin_misuse(__func__, cudaErrorInvalidValue, "these are not cudaHostAlloc flags");
+    return shim_misuse(__func__, cudaErrorInvalidValue, "these are not cudaHostAlloc flags");
   return allocate_memory(__func__, MEMORY_PINNED, pHost, size, NULL);
 }
 
 cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags) {
   if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost)
-    return standin_misuse(__func__, cudaErrorInvalidValue,
-                          "its flags must be cudaMemAttachGlobal or cudaMemAttachHost");
+    return shim_misuse(__func__, cudaErrorInvalidValue,
+                       "its flags must be cudaMemAttachGlobal or cudaMemAttachHost");
   return allocate_memory(__func__, MEMORY_MANAGED, devPtr, size, NULL);
 }
 
@@ -54,7 +54,7 @@ cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream) {
 
 static cudaError_t allocate_rows(const char *call, void **pointer, size_t *pitch, size_t width,
                                  size_t rows) {
-  if (!pitch) return standin_null_result(call);
+  if (!pitch) return shim_null_result(call);
   *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
   size_t bytes = *pitch < width ? SIZE_MAX : rows_span(*pitch, *pitch, rows);
   return allocate_memory(call, MEMORY_DEVICE, pointer, bytes, NULL);
@@ -65,7 +65,7 @@ cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t h
 }
 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent extent) {
-  if (!pitchedDevPtr) return standin_null_result(__func__);
+  if (!pitchedDevPtr) return shim_null_result(__func__);
   *pitchedDevPtr = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
   size_t rows = rows_span(extent.height, extent.height, extent.depth);
   return allocate_rows(__func__, &pitchedDevPtr->ptr, &pitchedDevPtr->pitch, extent.width, rows);
@@ -79,21 +79,21 @@ cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream) {
 }
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
-  Request request = standin_request(OP_GET_FREE_MEMORY, __func__);
-  Reply reply;
+  DeviceRequest request = shim_request(OP_GET_FREE_MEMORY, __func__);
+  DeviceReply reply;
   const DeviceDescription *description;
-  cudaError_t error = standin_send(&request, &reply);
-  if (!error) error = standin_describe_device(request.device, &description);
+  cudaError_t error = shim_send(&request, &reply);
+  if (!error) error = shim_describe_device(request.device, &description);
   if (error) return error;
   if (free) *free = reply.number;
   if (total) *total = description->memory_bytes;
   return cudaSuccess;
 }
 
-static cudaError_t describe_pointer(const char *call, const void *pointer, Reply *reply) {
-  Request request = standin_request(OP_DESCRIBE_POINTER, call);
+static cudaError_t describe_pointer(const char *call, const void *pointer, DeviceReply *reply) {
+  DeviceRequest request = shim_request(OP_DESCRIBE_POINTER, call);
   request.memory.address = (uint64_t)pointer;
-  return standin_send(&request, reply);
+  return shim_send(&request, reply);
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr) {
@@ -102,8 +102,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
                                               [MEMORY_PINNED] = cudaMemoryTypeHost,
                                               [MEMORY_MANAGED] = cudaMemoryTypeManaged,
                                               [MEMORY_REGISTERED] = cudaMemoryTypeHost};
-  if (!attributes) return standin_null_result(__func__);
-  Reply reply;
+  if (!attributes) return shim_null_result(__func__);
+  DeviceReply reply;
   cudaError_t error = describe_pointer(__func__, ptr, &reply);
   if (error) return error;
   MemoryKind kind = reply.memory.kind;
@@ -112,50 +112,50 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
       .device = kind == MEMORY_UNKNOWN ? cudaInvalidDeviceId : reply.memory.device,
       .devicePointer = kind == MEMORY_UNKNOWN ? NULL : (void *)ptr,
       .hostPointer = kind == MEMORY_DEVICE ? NULL : (void *)ptr};
-  standin_expose_registered((uint64_t)ptr);
+  shim_expose_registered((uint64_t)ptr);
   return cudaSuccess;
 }
 
 static cudaError_t require_pinned(const char *call, const void *pointer) {
-  Reply reply;
+  DeviceReply reply;
   cudaError_t error = describe_pointer(call, pointer, &reply);
   if (error || (reply.memory.kind != MEMORY_UNKNOWN && reply.memory.kind != MEMORY_DEVICE))
     return error;
-  return standin_misuse(call, cudaErrorInvalidValue,
-                        "the memory is not pinned; get it from cudaHostAlloc or cudaHostRegister");
+  return shim_misuse(call, cudaErrorInvalidValue,
+                     "the memory is not pinned; get it from cudaHostAlloc or cudaHostRegister");
 }
 
 cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags) {
-  if (!pDevice) return standin_null_result(__func__);
-  if (flags) return standin_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
+  if (!pDevice) return shim_null_result(__func__);
+  if (flags) return shim_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
   cudaError_t error = require_pinned(__func__, pHost);
   if (!error) *pDevice = pHost;
-  standin_expose_registered((uint64_t)pHost);
+  shim_expose_registered((uint64_t)pHost);
   return error;
 }
 
 cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost) {
-  if (!pFlags) return standin_null_result(__func__);
+  if (!pFlags) return shim_null_result(__func__);
   *pFlags = cudaHostAllocMapped;
   return require_pinned(__func__, pHost);
 }
 
 // Managed memory never moves here, so hints about its place need only be valid.
 static cudaError_t accept_hint(const char *call, const void *pointer, size_t bytes) {
-  Reply reply;
+  DeviceReply reply;
   cudaError_t error = describe_pointer(call, pointer, &reply);
   if (error) return error;
   if (reply.memory.kind != MEMORY_MANAGED)
-    return standin_misuse(call, cudaErrorInvalidValue,
-                          "it works only on managed memory, which comes from cudaMallocManaged");
+    return shim_misuse(call, cudaErrorInvalidValue,
+                       "it works only on managed memory, which comes from cudaMallocManaged");
   if (bytes > reply.memory.address + reply.memory.bytes - (uint64_t)pointer)
-    return standin_misuse(call, cudaErrorInvalidValue, "the range runs past the allocation's end");
+    return shim_misuse(call, cudaErrorInvalidValue, "the range runs past the allocation's end");
   return cudaSuccess;
 }
 
 static cudaError_t accept_hint_in_stream(const char *call, const void *pointer, size_t bytes,
                                          cudaStream_t stream) {
-  cudaError_t error = standin_send_in_stream(OP_DESCRIBE_STREAM, call, stream, NULL);
+  cudaError_t error = shim_send_in_stream(OP_DESCRIBE_STREAM, call, stream, NULL);
   return error ? error : accept_hint(call, pointer, bytes);
 }
 
@@ -200,15 +200,16 @@ void gpulab_name_allocation(const void *allocation, const char *name, const char
   AllocationLabel label = {.element_bytes = (uint32_t)element_bytes};
   snprintf(label.name, sizeof label.name, "%s", name);
   snprintf(label.element_type, sizeof label.element_type, "%s", element_type);
-  standin_lock();
-  memcpy(standin_window(), &label, sizeof label);
-  standin_send(&(Request){.operation = OP_NAME_ALLOCATION, .memory = {(uint64_t)allocation}}, NULL);
-  standin_unlock();
+  shim_lock();
+  memcpy(shim_window(), &label, sizeof label);
+  shim_send(&(DeviceRequest){.operation = OP_NAME_ALLOCATION, .memory = {(uint64_t)allocation}},
+            NULL);
+  shim_unlock();
 }
 
 void gpulab_mark_uninitialized(const void *start, size_t bytes) {
-  standin_send(&(Request){.operation = OP_MARK_UNWRITTEN, .memory = {(uint64_t)start, bytes}},
-               NULL);
+  shim_send(&(DeviceRequest){.operation = OP_MARK_UNWRITTEN, .memory = {(uint64_t)start, bytes}},
+            NULL);
 }
 
 // Textures are not supported. But a header's template calls this, and if it were missing too the

@@ -1,7 +1,7 @@
-# The stand-in itself is compiled with each student program, against the toolkit at hand.
-END_TO_END_TESTS += $(BUILD)/tests/runtime_run_test $(BUILD)/tests/runtime_emulation_test
+# The cudart shim itself is compiled with each student program, against the toolkit at hand.
+END_TO_END_TESTS += $(BUILD)/tests/cudart_run_test $(BUILD)/tests/cudart_emulation_test
 
-$(BUILD)/tests/runtime_%_test: $(call objects,common/emulator/cudart/tests/%_test.c grader/tests/support.c) \
+$(BUILD)/tests/cudart_%_test: $(call objects,common/emulator/cudart/tests/%_test.c grader/tests/support.c) \
                                $(GRADER_OBJECTS)
 	$(LINK) -lcmocka $(GRADER_LIBRARIES)
 

@@ -3,7 +3,7 @@
 #include <link.h>
 #include <pthread.h>
 
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 extern const char __executable_start[], __etext[];
 
@@ -12,7 +12,7 @@ typedef struct Frame {
   const char *return_address;
 } Frame;
 
-uint32_t standin_code_offset(const void *address) {
+uint32_t shim_code_offset(const void *address) {
   uintptr_t place = (uintptr_t)address, start = (uintptr_t)__executable_start;
   if (place < start || place >= (uintptr_t)__etext) return 0;
   bool was_relocated = ((const ElfW(Ehdr) *)__executable_start)->e_type == ET_DYN;
@@ -34,19 +34,19 @@ static void find_stack(void) {
   pthread_attr_destroy(&attributes);
 }
 
-bool standin_stack_is_full(uintptr_t stack_pointer) {
+bool shim_stack_is_full(uintptr_t stack_pointer) {
   enum { LAST_PAGES_BYTES = 16384 };
   return stack_end && stack_pointer < stack_start + LAST_PAGES_BYTES;
 }
 
-CallStack standin_call_stack(void) {
-  CallStack stack = {0};
+HostStack shim_call_stack(void) {
+  HostStack stack = {0};
   if (!stack_end) find_stack();
   const Frame *frame = __builtin_frame_address(0);
   // Library code may keep anything in the frame register, so the walk stops where it leaves ours.
   for (int depth = 0; depth < MAX_CALL_DEPTH && (uintptr_t)frame + sizeof *frame <= stack_end;
        depth++) {
-    stack.frames[depth] = standin_code_offset(frame->return_address - 1);
+    stack.frames[depth] = shim_code_offset(frame->return_address - 1);
     if (!stack.frames[depth] || frame->caller <= frame) break;
     frame = frame->caller;
   }

@@ -10,33 +10,33 @@
 
 #include "common/base/exit_status.h"
 #include "common/emulator/abi/addresses.h"
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_once_t connected = PTHREAD_ONCE_INIT;
 static int device_socket, shared_file, device_count;
 static uint8_t *window;
 
-void standin_lock(void) { pthread_mutex_lock(&lock); }
-void standin_unlock(void) { pthread_mutex_unlock(&lock); }
+void shim_lock(void) { pthread_mutex_lock(&lock); }
+void shim_unlock(void) { pthread_mutex_unlock(&lock); }
 
-void standin_give_up(const char *what) {
+void shim_give_up(const char *what) {
   fprintf(stderr, "gpulab: %s: %s\n", what, strerror(errno));
   _exit(EXIT_FAULT);
 }
 
-void *standin_resize(void *items, size_t count, size_t item_bytes) {
+void *shim_resize(void *items, size_t count, size_t item_bytes) {
   items = reallocarray(items, count ? count : 1, item_bytes);
-  if (!items) standin_give_up("cannot allocate memory");
+  if (!items) shim_give_up("cannot allocate memory");
   return items;
 }
 
-static Reply exchange(const Request *request) {
-  Reply reply;
+static DeviceReply exchange(const DeviceRequest *request) {
+  DeviceReply reply;
   errno = EPIPE;
   if (TEMP_FAILURE_RETRY(send(device_socket, request, sizeof *request, MSG_NOSIGNAL)) < 0 ||
       TEMP_FAILURE_RETRY(recv(device_socket, &reply, sizeof reply, 0)) != sizeof reply)
-    standin_give_up("lost the emulated device");
+    shim_give_up("lost the emulated device");
   return reply;
 }
 
@@ -48,39 +48,39 @@ static bool reserve(uint64_t address, uint64_t bytes, int placement) {
 static void connect_to_device(void) {
   const char *descriptors = getenv(DEVICE_VARIABLE);
   errno = ENODEV;
-  if (!descriptors) standin_give_up("this program was built for the emulator; use `gpulab run`");
+  if (!descriptors) shim_give_up("this program was built for the emulator; use `gpulab run`");
   char *comma;
   device_socket = (int)strtol(descriptors, &comma, 10);
   shared_file = *comma ? (int)strtol(comma + 1, NULL, 10) : -1;
   fcntl(device_socket, F_SETFD, FD_CLOEXEC);
   fcntl(shared_file, F_SETFD, FD_CLOEXEC);
   window = mmap(NULL, WINDOW_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, shared_file, 0);
-  if (window == MAP_FAILED) standin_give_up("cannot share memory with the emulated device");
+  if (window == MAP_FAILED) shim_give_up("cannot share memory with the emulated device");
   if (!reserve(DEVICE_RANGE_START, DEVICE_RANGE_BYTES, MAP_FIXED_NOREPLACE))
-    standin_give_up("cannot reserve the emulated device's addresses (is `ulimit -v` set?)");
-  Request request = {.operation = OP_COUNT_DEVICES, .runtime_version = CUDART_VERSION};
+    shim_give_up("cannot reserve the emulated device's addresses (is `ulimit -v` set?)");
+  DeviceRequest request = {.operation = OP_COUNT_DEVICES, .runtime_version = CUDART_VERSION};
   device_count = (int)exchange(&request).number;
 }
 
-uint8_t *standin_window(void) {
+uint8_t *shim_window(void) {
   pthread_once(&connected, connect_to_device);
   return window;
 }
 
-int standin_device_count(void) {
+int shim_device_count(void) {
   pthread_once(&connected, connect_to_device);
   return device_count;
 }
 
-void standin_put_string(const char *string) {
-  snprintf((char *)standin_window(), WINDOW_BYTES, "%s", string);
+void shim_put_string(const char *string) {
+  snprintf((char *)shim_window(), WINDOW_BYTES, "%s", string);
 }
 
-void *standin_map(const MemoryArguments *memory, uint64_t address) {
+void *shim_map(const MemoryArguments *memory, uint64_t address) {
   int flags = MAP_SHARED | (address ? MAP_FIXED : 0);
   void *bytes = mmap((void *)address, memory->bytes, PROT_READ | PROT_WRITE, flags, shared_file,
                      (off_t)memory->file_offset);
-  if (bytes == MAP_FAILED) standin_give_up("cannot map pinned or managed memory");
+  if (bytes == MAP_FAILED) shim_give_up("cannot map pinned or managed memory");
   return bytes;
 }
 
@@ -88,8 +88,8 @@ static void apply_page_changes(void) {
   static const int protections[] = {[PAGES_OPEN] = PROT_READ | PROT_WRITE,
                                     [PAGES_READ_ONLY] = PROT_READ,
                                     [PAGES_CLOSED] = PROT_NONE};
-  Request request = {.operation = OP_READ_PAGES};
-  for (Reply reply = {.has_page_changes = true}; reply.has_page_changes;) {
+  DeviceRequest request = {.operation = OP_READ_PAGES};
+  for (DeviceReply reply = {.has_page_changes = true}; reply.has_page_changes;) {
     reply = exchange(&request);
     const PageChange *changes = (const PageChange *)window;
     for (size_t i = 0; i < reply.number; i++) {
@@ -102,8 +102,8 @@ static void apply_page_changes(void) {
 }
 
 static void print_kernel_output(void) {
-  Request request = {.operation = OP_READ_OUTPUT};
-  for (Reply reply = {.has_output = true}; reply.has_output;) {
+  DeviceRequest request = {.operation = OP_READ_OUTPUT};
+  for (DeviceReply reply = {.has_output = true}; reply.has_output;) {
     reply = exchange(&request);
     fwrite(window, 1, reply.output.bytes, reply.output.is_error ? stderr : stdout);
     fflush(stdout);
@@ -116,52 +116,51 @@ static _Noreturn void stop_program(void) {
   _exit(EXIT_FAULT);
 }
 
-Request standin_request(Operation operation, const char *call) {
-  Request request = {
-      .operation = operation, .device = standin_current_device, .stack = standin_call_stack()};
+DeviceRequest shim_request(RequestKind operation, const char *call) {
+  DeviceRequest request = {
+      .operation = operation, .device = shim_current_device, .stack = shim_call_stack()};
   // The toolkit's headers add suffixes such as "_v2", which the student never wrote.
   size_t length = strcspn(call, "_");
   memcpy(request.call, call, length < sizeof request.call ? length : sizeof request.call - 1);
   return request;
 }
 
-cudaError_t standin_send(const Request *request, Reply *reply) {
+cudaError_t shim_send(const DeviceRequest *request, DeviceReply *reply) {
   int saved_errno = errno;
   pthread_once(&connected, connect_to_device);
-  standin_lock();
-  Reply answer = exchange(request);
+  shim_lock();
+  DeviceReply answer = exchange(request);
   if (answer.must_stop) stop_program();
   if (answer.has_page_changes) apply_page_changes();
   if (answer.has_output) print_kernel_output();
-  standin_note_busy(answer.is_busy,
-                    request->operation == OP_LAUNCH || request->operation == OP_COPY);
-  standin_unlock();
+  shim_note_busy(answer.is_busy, request->operation == OP_LAUNCH || request->operation == OP_COPY);
+  shim_unlock();
   if (reply) *reply = answer;
   errno = saved_errno;
-  return standin_set_error((cudaError_t)answer.status);
+  return shim_set_error((cudaError_t)answer.status);
 }
 
-static cudaError_t send_with_string(const Request *request, const char *string) {
-  standin_lock();
-  standin_put_string(string);
-  cudaError_t error = standin_send(request, NULL);
-  standin_unlock();
+static cudaError_t send_with_string(const DeviceRequest *request, const char *string) {
+  shim_lock();
+  shim_put_string(string);
+  cudaError_t error = shim_send(request, NULL);
+  shim_unlock();
   return error;
 }
 
-cudaError_t standin_misuse(const char *call, cudaError_t error, const char *explanation) {
-  Request request = standin_request(OP_MISUSE, call);
+cudaError_t shim_misuse(const char *call, cudaError_t error, const char *explanation) {
+  DeviceRequest request = shim_request(OP_MISUSE, call);
   request.status = error;
   return send_with_string(&request, explanation);
 }
 
-cudaError_t standin_null_result(const char *call) {
-  return standin_misuse(call, cudaErrorInvalidValue,
-                        "the place for its result is NULL; pass the address of a variable");
+cudaError_t shim_null_result(const char *call) {
+  return shim_misuse(call, cudaErrorInvalidValue,
+                     "the place for its result is NULL; pass the address of a variable");
 }
 
-void standin_unsupported(const char *call, const char *feature) {
-  Request request = standin_request(OP_UNSUPPORTED, call);
+void shim_unsupported(const char *call, const char *feature) {
+  DeviceRequest request = shim_request(OP_UNSUPPORTED, call);
   send_with_string(&request, feature);
   stop_program();
 }

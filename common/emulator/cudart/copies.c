@@ -1,5 +1,5 @@
 // Copying and setting memory. Every form comes down to one request about rows of bytes.
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 // The program's own memory is touched with memcpy, so that AddressSanitizer can check its bounds.
 static void transfer_pageable(const CopyArguments *copy, Transfer transfer) {
@@ -10,33 +10,33 @@ static void transfer_pageable(const CopyArguments *copy, Transfer transfer) {
               copy->width);
     return;
   }
-  const Request next = {.operation = OP_TRANSFER};
-  uint8_t *window = standin_window();
+  const DeviceRequest next = {.operation = OP_TRANSFER};
+  uint8_t *window = shim_window();
   for (uint64_t done = 0; done < copy->width * copy->height;) {
     if (transfer == TRANSFER_UPLOAD)
       done += rows_move_window(source, copy->source_pitch, copy, done, window, true);
-    if (standin_send(&next, NULL) != cudaSuccess) return;
+    if (shim_send(&next, NULL) != cudaSuccess) return;
     if (transfer == TRANSFER_DOWNLOAD)
       done += rows_move_window(destination, copy->destination_pitch, copy, done, window, false);
   }
 }
 
-static cudaError_t submit(Operation operation, const char *call, CopyArguments copy,
+static cudaError_t submit(RequestKind operation, const char *call, CopyArguments copy,
                           cudaStream_t stream) {
-  Request request = standin_request(operation, call);
-  request.stream = standin_stream_number(stream);
+  DeviceRequest request = shim_request(operation, call);
+  request.stream = shim_stream_number(stream);
   request.copy = copy;
   uint64_t written = rows_span(copy.destination_pitch, copy.width, copy.height);
-  Reply reply;
-  standin_lock();
-  standin_mirror_range(copy.source, rows_span(copy.source_pitch, copy.width, copy.height),
-                       INTO_MIRROR);
-  standin_mirror_range(copy.destination, written, INTO_MIRROR);
-  cudaError_t error = standin_send(&request, &reply);
+  DeviceReply reply;
+  shim_lock();
+  shim_mirror_range(copy.source, rows_span(copy.source_pitch, copy.width, copy.height),
+                    INTO_MIRROR);
+  shim_mirror_range(copy.destination, written, INTO_MIRROR);
+  cudaError_t error = shim_send(&request, &reply);
   if (!error && copy.source && reply.transfer != TRANSFER_NONE)
     transfer_pageable(&copy, reply.transfer);
-  standin_mirror_range(copy.destination, written, OUT_OF_MIRROR);
-  standin_unlock();
+  shim_mirror_range(copy.destination, written, OUT_OF_MIRROR);
+  shim_unlock();
   return error;
 }
 
@@ -81,8 +81,8 @@ cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t 
 
 static cudaError_t check_peers(int first, int second) {
   const DeviceDescription *unused;
-  cudaError_t error = standin_describe_device(first, &unused);
-  return error ? error : standin_describe_device(second, &unused);
+  cudaError_t error = shim_describe_device(first, &unused);
+  return error ? error : shim_describe_device(second, &unused);
 }
 
 cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count) {
@@ -105,8 +105,8 @@ static char *slice_start(struct cudaPitchedPtr volume, struct cudaPos corner, si
 
 static cudaError_t copy_volume(const char *call, const struct cudaMemcpy3DParms *p, bool is_async,
                                cudaStream_t stream) {
-  if (!p) return standin_misuse(call, cudaErrorInvalidValue, "its parameters are NULL");
-  if (p->srcArray || p->dstArray) standin_unsupported(call, "CUDA arrays");
+  if (!p) return shim_misuse(call, cudaErrorInvalidValue, "its parameters are NULL");
+  if (p->srcArray || p->dstArray) shim_unsupported(call, "CUDA arrays");
   cudaError_t error = cudaSuccess;
   for (size_t slice = 0; slice < p->extent.depth && !error; slice++) {
     CopyArguments copy = rows(slice_start(p->dstPtr, p->dstPos, slice), p->dstPtr.pitch,
@@ -129,12 +129,12 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *p, cudaStream_t st
 static cudaError_t copy_with_symbol(const char *call, const void *symbol, CopyArguments *copy,
                                     uint64_t *symbol_side, cudaStream_t stream) {
   MemoryArguments variable;
-  cudaError_t error = standin_find_symbol(call, symbol, &variable);
+  cudaError_t error = shim_find_symbol(call, symbol, &variable);
   if (error) return error;
   uint32_t with_host = symbol_side == &copy->destination ? HOST_TO_DEVICE : DEVICE_TO_HOST;
   if (copy->direction != with_host && copy->direction < DEVICE_TO_DEVICE)
-    return standin_misuse(call, cudaErrorInvalidMemcpyDirection,
-                          "the symbol is on the device, but the direction says otherwise");
+    return shim_misuse(call, cudaErrorInvalidMemcpyDirection,
+                       "the symbol is on the device, but the direction says otherwise");
   *symbol_side += variable.address;
   return submit(OP_COPY, call, *copy, stream);
 }

@@ -1,5 +1,5 @@
 // Choosing, resetting and configuring devices.
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 enum { LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1 };
 
@@ -12,18 +12,18 @@ typedef struct {
   bool peer_is_enabled[MAX_DEVICES];
 } Settings;
 
-_Thread_local int standin_current_device;
-unsigned standin_device_resets[MAX_DEVICES];
+_Thread_local int shim_current_device;
+unsigned shim_device_resets[MAX_DEVICES];
 static Settings settings[MAX_DEVICES];
 
 static cudaError_t check_device(int device) {
-  if (standin_device_count() == 0) return standin_set_error(cudaErrorNoDevice);
-  bool exists = device >= 0 && device < standin_device_count();
-  return standin_set_error(exists ? cudaSuccess : cudaErrorInvalidDevice);
+  if (shim_device_count() == 0) return shim_set_error(cudaErrorNoDevice);
+  bool exists = device >= 0 && device < shim_device_count();
+  return shim_set_error(exists ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
 static cudaError_t check_result(const char *call, const void *result) {
-  return result ? check_device(standin_current_device) : standin_null_result(call);
+  return result ? check_device(shim_current_device) : shim_null_result(call);
 }
 
 static Settings *current_settings(void) {
@@ -33,41 +33,41 @@ static Settings *current_settings(void) {
                                                [cudaLimitMallocHeapSize] = 8 << 20,
                                                [cudaLimitDevRuntimePendingLaunchCount] = 2048,
                                                [cudaLimitMaxL2FetchGranularity] = 64}};
-  Settings *current = &settings[standin_current_device];
-  standin_lock();
+  Settings *current = &settings[shim_current_device];
+  shim_lock();
   if (!current->is_set_up) *current = defaults;
-  standin_unlock();
+  shim_unlock();
   return current;
 }
 
-cudaError_t standin_describe_device(int device, const DeviceDescription **description) {
+cudaError_t shim_describe_device(int device, const DeviceDescription **description) {
   static DeviceDescription descriptions[MAX_DEVICES];
   cudaError_t error = check_device(device);
   if (error) return error;
-  standin_lock();
+  shim_lock();
   if (!descriptions[device].memory_bytes) {
-    standin_send(&(Request){.operation = OP_DESCRIBE_DEVICE, .device = device}, NULL);
-    memcpy(&descriptions[device], standin_window(), sizeof *descriptions);
+    shim_send(&(DeviceRequest){.operation = OP_DESCRIBE_DEVICE, .device = device}, NULL);
+    memcpy(&descriptions[device], shim_window(), sizeof *descriptions);
   }
-  standin_unlock();
+  shim_unlock();
   *description = &descriptions[device];
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
-  if (count) *count = standin_device_count();
+  if (count) *count = shim_device_count();
   return check_result(__func__, count);
 }
 
 cudaError_t cudaGetDevice(int *device) {
   cudaError_t error = check_result(__func__, device);
-  if (!error) *device = standin_current_device;
+  if (!error) *device = shim_current_device;
   return error;
 }
 
 cudaError_t cudaSetDevice(int device) {
   cudaError_t error = check_device(device);
-  if (!error) standin_current_device = device;
+  if (!error) shim_current_device = device;
   return error;
 }
 
@@ -81,7 +81,7 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop) {
   cudaError_t error = check_result(__func__, prop ? device : NULL);
   if (error || !prop) return error;
   *device = 0;
-  for (int i = standin_device_count() - 1; i >= 0; i--) {
+  for (int i = shim_device_count() - 1; i >= 0; i--) {
     struct cudaDeviceProp found;
     cudaGetDeviceProperties(&found, i);
     if (found.major > prop->major || (found.major == prop->major && found.minor >= prop->minor))
@@ -91,18 +91,18 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop) {
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
-  Request request = standin_request(OP_WAIT_FOR_DEVICE, __func__);
-  return standin_send(&request, NULL);
+  DeviceRequest request = shim_request(OP_WAIT_FOR_DEVICE, __func__);
+  return shim_send(&request, NULL);
 }
 
 cudaError_t cudaDeviceReset(void) {
-  Request request = standin_request(OP_RESET_DEVICE, __func__);
-  standin_lock();
-  cudaError_t error = standin_send(&request, NULL);
-  standin_device_resets[request.device]++;
+  DeviceRequest request = shim_request(OP_RESET_DEVICE, __func__);
+  shim_lock();
+  cudaError_t error = shim_send(&request, NULL);
+  shim_device_resets[request.device]++;
   settings[request.device].is_set_up = false;
-  standin_forget_registered(request.device);
-  standin_unlock();
+  shim_forget_registered(request.device);
+  shim_unlock();
   return error;
 }
 
@@ -113,9 +113,9 @@ cudaError_t cudaThreadExit(void) { return cudaDeviceReset(); }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   if (flags & ~(unsigned)cudaDeviceMask)
-    return standin_misuse(__func__, cudaErrorInvalidValue, "these are not device flags");
+    return shim_misuse(__func__, cudaErrorInvalidValue, "these are not device flags");
   current_settings()->flags = flags;
-  return check_device(standin_current_device);
+  return check_device(shim_current_device);
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
@@ -125,23 +125,23 @@ cudaError_t cudaGetDeviceFlags(unsigned *flags) {
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   if ((unsigned)limit >= LIMIT_COUNT)
-    return standin_misuse(__func__, cudaErrorInvalidValue, "there is no such limit");
+    return shim_misuse(__func__, cudaErrorInvalidValue, "there is no such limit");
   current_settings()->limits[limit] = value;
-  return check_device(standin_current_device);
+  return check_device(shim_current_device);
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit) {
   if ((unsigned)limit >= LIMIT_COUNT)
-    return standin_misuse(__func__, cudaErrorInvalidValue, "there is no such limit");
+    return shim_misuse(__func__, cudaErrorInvalidValue, "there is no such limit");
   if (pValue) *pValue = current_settings()->limits[limit];
   return check_result(__func__, pValue);
 }
 
-uint64_t standin_heap_limit(void) { return current_settings()->limits[cudaLimitMallocHeapSize]; }
+uint64_t shim_heap_limit(void) { return current_settings()->limits[cudaLimitMallocHeapSize]; }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig) {
   current_settings()->cache_config = cacheConfig;
-  return check_device(standin_current_device);
+  return check_device(shim_current_device);
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig) {
@@ -151,7 +151,7 @@ cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig) {
 
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config) {
   (void)config; // banks have been four bytes wide on every card since 2014
-  return check_device(standin_current_device);
+  return check_device(shim_current_device);
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig) {
@@ -165,14 +165,14 @@ static cudaError_t check_pair(int device, int peer) {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice) {
-  if (!canAccessPeer) return standin_null_result(__func__);
+  if (!canAccessPeer) return shim_null_result(__func__);
   *canAccessPeer = device != peerDevice;
   return check_pair(device, peerDevice);
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attr, int srcDevice,
                                       int dstDevice) {
-  if (!value) return standin_null_result(__func__);
+  if (!value) return shim_null_result(__func__);
   *value = attr == cudaDevP2PAttrAccessSupported || attr == cudaDevP2PAttrNativeAtomicSupported;
   return check_pair(srcDevice, srcDevice == dstDevice ? -1 : dstDevice);
 }
@@ -180,16 +180,15 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attr, i
 static cudaError_t switch_peer_access(int peer, bool enable, cudaError_t if_unchanged) {
   cudaError_t error = check_device(peer);
   if (error) return error;
-  if (enable && peer == standin_current_device)
-    return standin_set_error(cudaErrorPeerAccessUnsupported);
+  if (enable && peer == shim_current_device) return shim_set_error(cudaErrorPeerAccessUnsupported);
   bool *is_enabled = &current_settings()->peer_is_enabled[peer];
-  if (*is_enabled == enable) return standin_set_error(if_unchanged);
+  if (*is_enabled == enable) return shim_set_error(if_unchanged);
   *is_enabled = enable;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags) {
-  if (flags) return standin_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
+  if (flags) return shim_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
   return switch_peer_access(peerDevice, true, cudaErrorPeerAccessAlreadyEnabled);
 }
 
@@ -198,7 +197,7 @@ cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
 }
 
 cudaError_t cudaRuntimeGetVersion(int *runtimeVersion) {
-  if (!runtimeVersion) return standin_null_result(__func__);
+  if (!runtimeVersion) return shim_null_result(__func__);
   *runtimeVersion = CUDART_VERSION;
   return cudaSuccess;
 }
@@ -210,5 +209,5 @@ cudaError_t cudaDriverGetVersion(int *driverVersion) {
 // Some toolkits come without cuda_profiler_api.h.
 cudaError_t cudaProfilerStart(void);
 cudaError_t cudaProfilerStop(void);
-cudaError_t cudaProfilerStart(void) { return check_device(standin_current_device); }
-cudaError_t cudaProfilerStop(void) { return check_device(standin_current_device); }
+cudaError_t cudaProfilerStart(void) { return check_device(shim_current_device); }
+cudaError_t cudaProfilerStop(void) { return check_device(shim_current_device); }

@@ -1,15 +1,15 @@
 // The thread's last error, and the names and descriptions that the real runtime gives errors.
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 static _Thread_local cudaError_t last_error;
 
-cudaError_t standin_set_error(cudaError_t error) {
+cudaError_t shim_set_error(cudaError_t error) {
   if (error != cudaSuccess) last_error = error;
   return error;
 }
 
 cudaError_t cudaPeekAtLastError(void) {
-  return standin_device_count() == 0 ? cudaErrorNoDevice : last_error;
+  return shim_device_count() == 0 ? cudaErrorNoDevice : last_error;
 }
 
 cudaError_t cudaGetLastError(void) {

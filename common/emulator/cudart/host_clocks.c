@@ -5,7 +5,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 #define CLOCK_FUNCTION __attribute__((weak, noinline))
 
@@ -13,7 +13,7 @@
 static _Thread_local bool has_read_clock, started_work_since;
 static atomic_bool device_is_busy;
 
-void standin_note_busy(bool is_busy, bool started_work) {
+void shim_note_busy(bool is_busy, bool started_work) {
   device_is_busy = is_busy;
   started_work_since = is_busy && (started_work_since || (started_work && has_read_clock));
 }
@@ -23,11 +23,11 @@ static int read_clock(clockid_t clock, struct timespec *now, const void *caller)
   static ClockFunction *_Atomic library_clock;
   if (!library_clock) library_clock = (ClockFunction *)dlsym(RTLD_NEXT, "clock_gettime");
   int result = library_clock(clock, now);
-  if (!standin_code_offset(caller)) return result; // a library's own business
+  if (!shim_code_offset(caller)) return result; // a library's own business
 
   if (started_work_since && device_is_busy) {
-    Request request = standin_request(OP_CLOCK_READ, "");
-    standin_send(&request, NULL);
+    DeviceRequest request = shim_request(OP_CLOCK_READ, "");
+    shim_send(&request, NULL);
   }
   started_work_since = false;
   has_read_clock = true;
@@ -64,12 +64,12 @@ CLOCK_FUNCTION double omp_get_wtime(void) {
 }
 
 // std::chrono's steady_clock::now and system_clock::now, which is also high_resolution_clock's.
-int64_t standin_steady_now(void) __asm__("_ZNSt6chrono3_V212steady_clock3nowEv");
-CLOCK_FUNCTION int64_t standin_steady_now(void) {
+int64_t shim_steady_now(void) __asm__("_ZNSt6chrono3_V212steady_clock3nowEv");
+CLOCK_FUNCTION int64_t shim_steady_now(void) {
   return read_nanoseconds(CLOCK_MONOTONIC, __builtin_return_address(0));
 }
 
-int64_t standin_system_now(void) __asm__("_ZNSt6chrono3_V212system_clock3nowEv");
-CLOCK_FUNCTION int64_t standin_system_now(void) {
+int64_t shim_system_now(void) __asm__("_ZNSt6chrono3_V212system_clock3nowEv");
+CLOCK_FUNCTION int64_t shim_system_now(void) {
   return read_nanoseconds(CLOCK_REALTIME, __builtin_return_address(0));
 }

@@ -5,7 +5,7 @@
 #include <ucontext.h>
 
 #include "common/emulator/abi/addresses.h"
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 static struct sigaction earlier_action; // AddressSanitizer's, or the default
 
@@ -39,16 +39,16 @@ static bool was_write(const ucontext_t *context) {
 #endif
 
 // The fault may be inside the C library, which keeps no frame pointers, so this unwinds properly.
-static CallStack stack_at_fault(const ucontext_t *context) {
+static HostStack stack_at_fault(const ucontext_t *context) {
   void *addresses[2 * MAX_CALL_DEPTH];
   int count = backtrace(addresses, 2 * MAX_CALL_DEPTH), first = 0;
   void *instruction = faulting_instruction(context);
   while (first < count && addresses[first] != instruction) first++;
 
-  CallStack stack = {{standin_code_offset(instruction)}};
+  HostStack stack = {{shim_code_offset(instruction)}};
   int depth = stack.frames[0] ? 1 : 0;
   for (int i = first + 1; i < count && depth < MAX_CALL_DEPTH; i++) {
-    uint32_t offset = standin_code_offset((char *)addresses[i] - 1);
+    uint32_t offset = shim_code_offset((char *)addresses[i] - 1);
     if (offset) stack.frames[depth++] = offset;
   }
   return stack;
@@ -62,12 +62,12 @@ static void on_fault(int number, siginfo_t *fault, void *context) {
     if (was_sent) raise(number);
     return; // the instruction faults again, into the earlier action
   }
-  Request request = {.operation = OP_HOST_FAULT, .stack = stack_at_fault(context)};
+  DeviceRequest request = {.operation = OP_HOST_FAULT, .stack = stack_at_fault(context)};
   request.fault.address = address;
   request.fault.is_write = was_write(context);
-  request.fault.stack_is_full = standin_stack_is_full(stack_pointer(context));
-  Reply reply;
-  standin_send(&request, &reply);
+  request.fault.stack_is_full = shim_stack_is_full(stack_pointer(context));
+  DeviceReply reply;
+  shim_send(&request, &reply);
   if (!reply.number) signal(number, SIG_DFL); // and so it crashes, as it would beside a real card
 }
 
@@ -75,7 +75,7 @@ static void on_fault(int number, siginfo_t *fault, void *context) {
 __attribute__((constructor(101))) static void watch_for_faults(void) {
   // The first call of each allocates memory, which is not safe once the program has crashed.
   backtrace(&(void *){NULL}, 1);
-  standin_call_stack();
+  shim_call_stack();
 
   static char spare_stack[1 << 17]; // for when the fault is that the stack is full
   stack_t current;

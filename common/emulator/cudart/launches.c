@@ -1,5 +1,5 @@
 // Launching kernels, and asking about them.
-#include "common/emulator/cudart/abi.h"
+#include "common/emulator/cudart/nvcc_calls.h"
 
 #define CHEVRON_LAUNCH "the kernel launch"
 
@@ -9,27 +9,27 @@ typedef struct {
   dim3 grid, block;
   size_t shared_bytes;
   cudaStream_t stream;
-  CallStack stack; // the launch itself comes from a stub that claims the kernel's own line
+  HostStack stack; // the launch itself comes from a stub that claims the kernel's own line
 } Configuration;
 
 static _Thread_local Configuration configurations[MAX_NESTED_LAUNCHES];
 static _Thread_local int configuration_count;
-static _Thread_local const CallStack *chevron_stack; // set from the pop until the launch
+static _Thread_local const HostStack *chevron_stack; // set from the pop until the launch
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
   if (configuration_count == MAX_NESTED_LAUNCHES)
-    standin_unsupported(CHEVRON_LAUNCH, "launches nested more than 16 deep in arguments");
+    shim_unsupported(CHEVRON_LAUNCH, "launches nested more than 16 deep in arguments");
   configurations[configuration_count++] =
-      (Configuration){grid, block, shared_bytes, stream, standin_call_stack()};
+      (Configuration){grid, block, shared_bytes, stream, shim_call_stack()};
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
                                        void *stream) {
   if (configuration_count == 0)
-    return standin_misuse(CHEVRON_LAUNCH, cudaErrorMissingConfiguration,
-                          "a kernel was called without <<<blocks, threads>>>");
+    return shim_misuse(CHEVRON_LAUNCH, cudaErrorMissingConfiguration,
+                       "a kernel was called without <<<blocks, threads>>>");
   const Configuration *configuration = &configurations[--configuration_count];
   *grid = configuration->grid;
   *block = configuration->block;
@@ -45,36 +45,36 @@ static void pack_parameters(const FoundKernel *kernel, void **arguments) {
   // Not straight into the window: reading a managed argument can fault, and that uses the window.
   for (uint32_t i = 0; i < kernel->description.parameter_count; i++)
     memcpy((char *)words + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].bytes);
-  for (size_t i = 0; i < bytes / sizeof *words; i++) standin_expose_registered(words[i]);
-  memcpy(standin_window(), words, bytes);
+  for (size_t i = 0; i < bytes / sizeof *words; i++) shim_expose_registered(words[i]);
+  memcpy(shim_window(), words, bytes);
 }
 
 static cudaError_t launch(const char *call, const void *function, Configuration shape,
                           void **arguments, bool is_cooperative) {
-  const CallStack *stack = chevron_stack;
+  const HostStack *stack = chevron_stack;
   chevron_stack = NULL;
   if (stack) call = CHEVRON_LAUNCH;
   FoundKernel kernel;
-  cudaError_t error = standin_find_kernel(call, function, &kernel);
+  cudaError_t error = shim_find_kernel(call, function, &kernel);
   if (error) return error;
   if (kernel.description.parameter_count && !arguments)
-    return standin_misuse(call, cudaErrorInvalidValue, "the kernel's arguments are NULL");
+    return shim_misuse(call, cudaErrorInvalidValue, "the kernel's arguments are NULL");
 
-  Request request = standin_request(OP_LAUNCH, call);
+  DeviceRequest request = shim_request(OP_LAUNCH, call);
   if (stack) request.stack = *stack;
-  request.stream = standin_stream_number(shape.stream);
+  request.stream = shim_stream_number(shape.stream);
   request.launch = (LaunchArguments){.kernel = kernel.description.number,
                                      .grid = {shape.grid.x, shape.grid.y, shape.grid.z},
                                      .block = {shape.block.x, shape.block.y, shape.block.z},
                                      .is_cooperative = is_cooperative,
                                      .shared_bytes = shape.shared_bytes,
-                                     .heap_limit_bytes = standin_heap_limit()};
-  standin_lock();
+                                     .heap_limit_bytes = shim_heap_limit()};
+  shim_lock();
   pack_parameters(&kernel, arguments);
-  standin_mirror_for_kernel(INTO_MIRROR);
-  error = standin_send(&request, NULL);
-  standin_mirror_for_kernel(OUT_OF_MIRROR);
-  standin_unlock();
+  shim_mirror_for_kernel(INTO_MIRROR);
+  error = shim_send(&request, NULL);
+  shim_mirror_for_kernel(OUT_OF_MIRROR);
+  shim_unlock();
   return error;
 }
 
@@ -102,38 +102,38 @@ cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void *
 
 // The attributes that are passed over are hints about speed.
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
-  if (!config) return standin_misuse(__func__, cudaErrorInvalidValue, "its configuration is NULL");
+  if (!config) return shim_misuse(__func__, cudaErrorInvalidValue, "its configuration is NULL");
   bool is_cooperative = false;
   for (unsigned i = 0; i < config->numAttrs; i++) {
     const cudaLaunchAttributeValue *value = &config->attrs[i].val;
     cudaLaunchAttributeID id = config->attrs[i].id;
     if (id == cudaLaunchAttributeCooperative) is_cooperative = value->cooperative;
     if (id == cudaLaunchAttributeProgrammaticEvent)
-      standin_unsupported(__func__, "programmatic launch events");
+      shim_unsupported(__func__, "programmatic launch events");
     if (id == cudaLaunchAttributeClusterDimension &&
         value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1)
-      standin_unsupported(__func__, "thread block clusters");
+      shim_unsupported(__func__, "thread block clusters");
   }
   Configuration shape = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
                          .stream = config->stream};
   return launch(__func__, func, shape, args, is_cooperative);
 }
 
-static cudaError_t ask_about_kernel(Operation operation, const char *call, const void *function,
-                                    int threads, size_t shared_bytes, Reply *reply) {
+static cudaError_t ask_about_kernel(RequestKind operation, const char *call, const void *function,
+                                    int threads, size_t shared_bytes, DeviceReply *reply) {
   FoundKernel kernel;
-  cudaError_t error = standin_find_kernel(call, function, &kernel);
+  cudaError_t error = shim_find_kernel(call, function, &kernel);
   if (error) return error;
-  Request request = standin_request(operation, call);
+  DeviceRequest request = shim_request(operation, call);
   request.launch = (LaunchArguments){.kernel = kernel.description.number,
                                      .block = {(uint32_t)threads, 1, 1},
                                      .shared_bytes = shared_bytes};
-  return standin_send(&request, reply);
+  return shim_send(&request, reply);
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
-  if (!attr) return standin_null_result(__func__);
-  Reply reply;
+  if (!attr) return shim_null_result(__func__);
+  DeviceReply reply;
   cudaError_t error = ask_about_kernel(OP_DESCRIBE_KERNEL, __func__, func, 0, 0, &reply);
   if (error) return error;
   *attr = (struct cudaFuncAttributes){.sharedSizeBytes = reply.kernel.static_shared_bytes,
@@ -153,7 +153,7 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
   if (attr == cudaFuncAttributeMaxDynamicSharedMemorySize)
     return ask_about_kernel(OP_ALLOW_SHARED, __func__, func, 0, (size_t)value, NULL);
   if (attr != cudaFuncAttributePreferredSharedMemoryCarveout)
-    standin_unsupported(__func__, "thread block clusters");
+    shim_unsupported(__func__, "thread block clusters");
   return ask_about_kernel(OP_DESCRIBE_KERNEL, __func__, func, 0, 0, NULL);
 }
 
@@ -169,8 +169,8 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfi
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
                                                           int blockSize, size_t dynamicSMemSize) {
-  if (!numBlocks) return standin_null_result(__func__);
-  Reply reply;
+  if (!numBlocks) return shim_null_result(__func__);
+  DeviceReply reply;
   cudaError_t error =
       ask_about_kernel(OP_GET_OCCUPANCY, __func__, func, blockSize, dynamicSMemSize, &reply);
   if (!error) *numBlocks = (int)reply.number;
@@ -187,7 +187,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlock
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func,
                                                       int numBlocks, int blockSize) {
-  if (!dynamicSmemSize) return standin_null_result(__func__);
+  if (!dynamicSmemSize) return shim_null_result(__func__);
   struct cudaFuncAttributes attributes = {0};
   cudaError_t error = cudaFuncGetAttributes(&attributes, func);
   size_t fits = 0, too_much = (size_t)attributes.maxDynamicSharedSizeBytes + 1;

@@ -2,7 +2,7 @@
 // sent to the device until the program uses it.
 #include <stdlib.h>
 
-#include "common/emulator/cudart/abi.h"
+#include "common/emulator/cudart/nvcc_calls.h"
 
 typedef struct {
   uint32_t magic, version;
@@ -17,32 +17,32 @@ typedef struct {
   const FatBinaryWrapper *wrapper;
   bool is_sent, is_initialized;
   uint32_t number;
-} Module;
+} FatBinary;
 
-typedef enum { ENTRY_KERNEL, ENTRY_VARIABLE, ENTRY_MANAGED } EntryKind;
+typedef enum { HOST_SYMBOL_KERNEL, HOST_SYMBOL_VARIABLE, HOST_SYMBOL_MANAGED } HostSymbolKind;
 
 typedef struct {
-  EntryKind kind;
+  HostSymbolKind kind;
   void *key; // what the program calls it; for a managed variable, where its pointer is kept
   const char *name;
-  Module *module;
+  FatBinary *module;
   ParameterPlace *parameters;
 
   // The last answer about a kernel, and the device that it holds for.
   KernelDescription description;
   int device;
-} Entry;
+} HostSymbol;
 
-static Entry *entries;
+static HostSymbol *entries;
 static size_t entry_count;
 
 void **__cudaRegisterFatBinary(void *wrapper) {
   typedef struct Listed {
-    Module module;
+    FatBinary module;
     struct Listed *next;
   } Listed;
   static Listed *modules; // so that a leak checker sees them all
-  Listed *listed = standin_resize(NULL, 1, sizeof *listed);
+  Listed *listed = shim_resize(NULL, 1, sizeof *listed);
   *listed = (Listed){{.wrapper = wrapper}, modules};
   modules = listed;
   return (void **)&listed->module;
@@ -53,133 +53,133 @@ void __cudaRegisterFatBinaryEnd(void **handle) { (void)handle; }
 // A static object's destructor may still launch kernels, so everything stays until the end.
 void __cudaUnregisterFatBinary(void **handle) { (void)handle; }
 
-static void add_entry(EntryKind kind, void **handle, const void *key, const char *name) {
-  entries = standin_resize(entries, entry_count + 1, sizeof *entries);
-  entries[entry_count++] = (Entry){kind, (void *)key, name, (Module *)handle, .device = -1};
+static void add_entry(HostSymbolKind kind, void **handle, const void *key, const char *name) {
+  entries = shim_resize(entries, entry_count + 1, sizeof *entries);
+  entries[entry_count++] = (HostSymbol){kind, (void *)key, name, (FatBinary *)handle, .device = -1};
 }
 
 void __cudaRegisterFunction(void **handle, const char *function, char *unused, const char *name) {
   (void)unused;
-  add_entry(ENTRY_KERNEL, handle, function, name);
+  add_entry(HOST_SYMBOL_KERNEL, handle, function, name);
 }
 
 void __cudaRegisterVar(void **handle, char *variable, char *unused, const char *name) {
   (void)unused;
-  add_entry(ENTRY_VARIABLE, handle, variable, name);
+  add_entry(HOST_SYMBOL_VARIABLE, handle, variable, name);
 }
 
 void __cudaRegisterManagedVar(void **handle, void **pointer, char *unused, const char *name) {
   (void)unused;
-  add_entry(ENTRY_MANAGED, handle, pointer, name);
+  add_entry(HOST_SYMBOL_MANAGED, handle, pointer, name);
 }
 
-static cudaError_t send_module(const char *call, Module *module) {
+static cudaError_t send_module(const char *call, FatBinary *module) {
   const uint8_t *bytes = (const uint8_t *)module->wrapper->binary;
   uint64_t total = module->wrapper->binary->header_bytes + module->wrapper->binary->payload_bytes;
-  Request request = standin_request(OP_ADD_MODULE_BYTES, call);
+  DeviceRequest request = shim_request(OP_ADD_MODULE_BYTES, call);
   for (uint64_t done = 0; done < total; done += request.bytes) {
     request.bytes = (uint32_t)(total - done < WINDOW_BYTES ? total - done : WINDOW_BYTES);
-    memcpy(standin_window(), bytes + done, request.bytes);
-    standin_send(&request, NULL);
+    memcpy(shim_window(), bytes + done, request.bytes);
+    shim_send(&request, NULL);
   }
   request.operation = OP_CREATE_MODULE;
-  Reply reply;
-  cudaError_t error = standin_send(&request, &reply);
+  DeviceReply reply;
+  cudaError_t error = shim_send(&request, &reply);
   module->is_sent = !error;
   module->number = (uint32_t)reply.number;
   return error;
 }
 
-static cudaError_t look_up(Operation operation, const char *call, const Entry *entry,
-                           Reply *reply) {
+static cudaError_t look_up(RequestKind operation, const char *call, const HostSymbol *entry,
+                           DeviceReply *reply) {
   cudaError_t error = entry->module->is_sent ? cudaSuccess : send_module(call, entry->module);
   if (error) return error;
-  Request request = standin_request(operation, call);
+  DeviceRequest request = shim_request(operation, call);
   request.module = entry->module->number;
-  standin_put_string(entry->name);
-  return standin_send(&request, reply);
+  shim_put_string(entry->name);
+  return shim_send(&request, reply);
 }
 
 // Called before host code first uses a __managed__ variable.
 char __cudaInitModule(void **handle) {
-  Module *module = (Module *)handle;
-  standin_lock();
+  FatBinary *module = (FatBinary *)handle;
+  shim_lock();
   for (size_t i = 0; i < entry_count && !module->is_initialized; i++) {
-    Reply reply;
-    if (entries[i].module == module && entries[i].kind == ENTRY_MANAGED &&
+    DeviceReply reply;
+    if (entries[i].module == module && entries[i].kind == HOST_SYMBOL_MANAGED &&
         look_up(OP_FIND_VARIABLE, "a managed variable", &entries[i], &reply) == cudaSuccess)
-      *(void **)entries[i].key = standin_map(&reply.memory, reply.memory.address);
+      *(void **)entries[i].key = shim_map(&reply.memory, reply.memory.address);
   }
   module->is_initialized = true;
-  standin_unlock();
+  shim_unlock();
   return true;
 }
 
-static Entry *find_entry(const void *key, bool is_kernel) {
+static HostSymbol *find_entry(const void *key, bool is_kernel) {
   for (size_t i = 0; key && i < entry_count; i++) {
-    Entry *entry = &entries[i];
-    const void *known_as = entry->kind == ENTRY_MANAGED ? *(void **)entry->key : entry->key;
-    if (known_as == key && (entry->kind == ENTRY_KERNEL) == is_kernel) return entry;
+    HostSymbol *entry = &entries[i];
+    const void *known_as = entry->kind == HOST_SYMBOL_MANAGED ? *(void **)entry->key : entry->key;
+    if (known_as == key && (entry->kind == HOST_SYMBOL_KERNEL) == is_kernel) return entry;
   }
   return NULL;
 }
 
-static cudaError_t describe_kernel(const char *call, Entry *entry) {
-  int device = standin_current_device;
+static cudaError_t describe_kernel(const char *call, HostSymbol *entry) {
+  int device = shim_current_device;
   if (entry->device == device) return cudaSuccess;
-  Reply reply;
+  DeviceReply reply;
   cudaError_t error = look_up(OP_FIND_KERNEL, call, entry, &reply);
   if (error) return error;
   if (!entry->parameters) {
     size_t count = reply.kernel.parameter_count;
-    entry->parameters = standin_resize(NULL, count, sizeof *entry->parameters);
-    memcpy(entry->parameters, standin_window(), count * sizeof *entry->parameters);
+    entry->parameters = shim_resize(NULL, count, sizeof *entry->parameters);
+    memcpy(entry->parameters, shim_window(), count * sizeof *entry->parameters);
   }
   entry->description = reply.kernel;
   entry->device = device;
   return cudaSuccess;
 }
 
-cudaError_t standin_find_kernel(const char *call, const void *function, FoundKernel *kernel) {
+cudaError_t shim_find_kernel(const char *call, const void *function, FoundKernel *kernel) {
   *kernel = (FoundKernel){0};
-  Entry *entry = find_entry(function, true);
+  HostSymbol *entry = find_entry(function, true);
   if (!entry)
-    return standin_misuse(call, cudaErrorInvalidResourceHandle,
-                          "what it was given is not a __global__ function");
-  standin_lock();
+    return shim_misuse(call, cudaErrorInvalidResourceHandle,
+                       "what it was given is not a __global__ function");
+  shim_lock();
   cudaError_t error = describe_kernel(call, entry);
   *kernel = (FoundKernel){entry->description, entry->parameters};
-  standin_unlock();
+  shim_unlock();
   return error;
 }
 
-cudaError_t standin_find_symbol(const char *call, const void *symbol, MemoryArguments *variable) {
+cudaError_t shim_find_symbol(const char *call, const void *symbol, MemoryArguments *variable) {
   *variable = (MemoryArguments){0};
-  Entry *entry = find_entry(symbol, false);
+  HostSymbol *entry = find_entry(symbol, false);
   if (!entry)
-    return standin_misuse(call, cudaErrorInvalidSymbol,
-                          "what it was given is not a __device__ or __constant__ variable; pass "
-                          "the variable itself, with no & and no quotes");
-  Reply reply;
-  standin_lock();
+    return shim_misuse(call, cudaErrorInvalidSymbol,
+                       "what it was given is not a __device__ or __constant__ variable; pass "
+                       "the variable itself, with no & and no quotes");
+  DeviceReply reply;
+  shim_lock();
   cudaError_t error = look_up(OP_FIND_VARIABLE, call, entry, &reply);
-  standin_unlock();
+  shim_unlock();
   if (!error) *variable = reply.memory;
   return error;
 }
 
 cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol) {
-  if (!devPtr) return standin_null_result(__func__);
+  if (!devPtr) return shim_null_result(__func__);
   MemoryArguments variable;
-  cudaError_t error = standin_find_symbol(__func__, symbol, &variable);
+  cudaError_t error = shim_find_symbol(__func__, symbol, &variable);
   if (!error) *devPtr = (void *)variable.address;
   return error;
 }
 
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
-  if (!size) return standin_null_result(__func__);
+  if (!size) return shim_null_result(__func__);
   MemoryArguments variable;
-  cudaError_t error = standin_find_symbol(__func__, symbol, &variable);
+  cudaError_t error = shim_find_symbol(__func__, symbol, &variable);
   if (!error) *size = variable.bytes;
   return error;
 }

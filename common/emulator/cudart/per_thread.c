@@ -1,13 +1,13 @@
 // With --default-stream per-thread, the toolkit's headers add "_ptsz" or "_ptds" to each call that
 // uses a stream. Such a twin is the plain call, with stream 0 meaning the thread's own.
-#include "common/emulator/cudart/abi.h"
+#include "common/emulator/cudart/nvcc_calls.h"
 
 #define TWIN(name, suffix, parameters, arguments)                                                  \
   cudaError_t name##suffix parameters;                                                             \
   cudaError_t name##suffix parameters {                                                            \
-    standin_default_is_per_thread = true;                                                          \
+    shim_default_is_per_thread = true;                                                             \
     cudaError_t error = name arguments;                                                            \
-    standin_default_is_per_thread = false;                                                         \
+    shim_default_is_per_thread = false;                                                            \
     return error;                                                                                  \
   }
 

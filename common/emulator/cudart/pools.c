@@ -1,7 +1,7 @@
 // Memory pools. Addresses are never reused here, so a pool is only a holder of its settings.
 #include <stdlib.h>
 
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 struct CUmemPoolHandle_st {
   struct CUmemPoolHandle_st *next_created;
@@ -14,30 +14,30 @@ static cudaMemPool_t chosen_pools[MAX_DEVICES], created_pools;
 
 static cudaError_t check_pool(const char *call, cudaMemPool_t pool) {
   bool exists = false;
-  standin_lock();
+  shim_lock();
   for (int i = 0; i < MAX_DEVICES; i++) exists |= pool == &default_pools[i];
   for (cudaMemPool_t known = created_pools; known; known = known->next_created)
     exists |= pool == known;
-  standin_unlock();
+  shim_unlock();
   return exists ? cudaSuccess
-                : standin_misuse(call, cudaErrorInvalidValue, "there is no such memory pool");
+                : shim_misuse(call, cudaErrorInvalidValue, "there is no such memory pool");
 }
 
 static cudaError_t check_support(int device) {
   int supported = 0;
   cudaError_t error = cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device);
-  return error || supported ? error : standin_set_error(cudaErrorNotSupported);
+  return error || supported ? error : shim_set_error(cudaErrorNotSupported);
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device) {
-  if (!memPool) return standin_null_result(__func__);
+  if (!memPool) return shim_null_result(__func__);
   cudaError_t error = check_support(device);
   if (!error) *memPool = &default_pools[device];
   return error;
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device) {
-  if (!memPool) return standin_null_result(__func__);
+  if (!memPool) return shim_null_result(__func__);
   cudaError_t error = check_support(device);
   if (!error) *memPool = chosen_pools[device] ? chosen_pools[device] : &default_pools[device];
   return error;
@@ -51,21 +51,21 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool) {
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps) {
-  if (!memPool || !poolProps) return standin_null_result(__func__);
+  if (!memPool || !poolProps) return shim_null_result(__func__);
   if (poolProps->location.type != cudaMemLocationTypeDevice)
-    standin_unsupported(__func__, "memory pools on the host");
+    shim_unsupported(__func__, "memory pools on the host");
   cudaError_t error = check_support(poolProps->location.id);
   if (error) return error;
-  standin_lock();
-  *memPool = standin_resize(NULL, 1, sizeof **memPool);
+  shim_lock();
+  *memPool = shim_resize(NULL, 1, sizeof **memPool);
   **memPool = (struct CUmemPoolHandle_st){.next_created = created_pools};
   created_pools = *memPool;
-  standin_unlock();
+  shim_unlock();
   return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
-  standin_lock();
+  shim_lock();
   cudaMemPool_t *link = &created_pools;
   while (*link && *link != memPool) link = &(*link)->next_created;
   bool was_created = *link != NULL;
@@ -75,16 +75,16 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
       if (chosen_pools[i] == memPool) chosen_pools[i] = NULL;
     free(memPool);
   }
-  standin_unlock();
+  shim_unlock();
   if (was_created) return cudaSuccess;
-  return standin_misuse(__func__, cudaErrorInvalidValue, "the pool is not from cudaMemPoolCreate");
+  return shim_misuse(__func__, cudaErrorInvalidValue, "the pool is not from cudaMemPoolCreate");
 }
 
 static cudaError_t check_attribute(const char *call, cudaMemPool_t pool,
                                    enum cudaMemPoolAttr attribute, const void *value) {
   if (attribute > cudaMemPoolAttrReleaseThreshold)
-    standin_unsupported(call, "a memory pool's usage figures");
-  return value ? check_pool(call, pool) : standin_null_result(call);
+    shim_unsupported(call, "a memory pool's usage figures");
+  return value ? check_pool(call, pool) : shim_null_result(call);
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value) {

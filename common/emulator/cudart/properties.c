@@ -1,7 +1,7 @@
 // A device's attributes, one at a time and gathered into cudaDeviceProp.
 #include <stdio.h>
 
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 typedef struct {
   size_t offset, bytes;
@@ -132,9 +132,9 @@ static const Property properties[] = {
 };
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
-  if (!prop) return standin_null_result(__func__);
+  if (!prop) return shim_null_result(__func__);
   const DeviceDescription *description;
-  cudaError_t error = standin_describe_device(device, &description);
+  cudaError_t error = shim_describe_device(device, &description);
   if (error) return error;
   *prop = (struct cudaDeviceProp){.totalGlobalMem = description->memory_bytes};
   snprintf(prop->name, sizeof prop->name, "%s", description->name);
@@ -147,18 +147,18 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
-  if (!value) return standin_null_result(__func__);
+  if (!value) return shim_null_result(__func__);
   const DeviceDescription *description;
-  cudaError_t error = standin_describe_device(device, &description);
+  cudaError_t error = shim_describe_device(device, &description);
   if (error) return error;
   // Programs probe for attributes that only newer runtimes have, so this is no finding.
-  if ((int)attr < 1 || attr >= cudaDevAttrMax) return standin_set_error(cudaErrorInvalidValue);
+  if ((int)attr < 1 || attr >= cudaDevAttrMax) return shim_set_error(cudaErrorInvalidValue);
   *value = (int)attr < ATTRIBUTE_LIMIT ? description->attributes[attr] : 0;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device) {
-  if (!pciBusId || len <= 0) return standin_null_result(__func__);
+  if (!pciBusId || len <= 0) return shim_null_result(__func__);
   struct cudaDeviceProp prop;
   cudaError_t error = cudaGetDeviceProperties(&prop, device);
   if (error) return error;
@@ -168,8 +168,8 @@ cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device) {
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority) {
   int supported = 0;
-  cudaError_t error = cudaDeviceGetAttribute(&supported, cudaDevAttrStreamPrioritiesSupported,
-                                             standin_current_device);
+  cudaError_t error =
+      cudaDeviceGetAttribute(&supported, cudaDevAttrStreamPrioritiesSupported, shim_current_device);
   if (leastPriority) *leastPriority = 0;
   if (greatestPriority) *greatestPriority = supported ? GREATEST_PRIORITY : 0;
   return error;

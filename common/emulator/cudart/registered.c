@@ -3,7 +3,7 @@
 // after.
 #include <sys/mman.h>
 
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 typedef struct {
   uint64_t address, bytes;
@@ -19,14 +19,14 @@ static size_t registration_count;
 
 cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags) {
   (void)flags;
-  Request request = standin_request(OP_ALLOCATE, __func__);
+  DeviceRequest request = shim_request(OP_ALLOCATE, __func__);
   request.memory = (MemoryArguments){(uint64_t)ptr, size, .kind = MEMORY_REGISTERED};
-  Reply reply;
-  standin_lock();
-  cudaError_t error = standin_send(&request, &reply);
+  DeviceReply reply;
+  shim_lock();
+  cudaError_t error = shim_send(&request, &reply);
   if (!error) {
-    uint8_t *mapping = standin_map(&reply.memory, 0);
-    registrations = standin_resize(registrations, registration_count + 1, sizeof *registrations);
+    uint8_t *mapping = shim_map(&reply.memory, 0);
+    registrations = shim_resize(registrations, registration_count + 1, sizeof *registrations);
     registrations[registration_count++] =
         (Registration){.address = (uint64_t)ptr,
                        .bytes = size,
@@ -35,7 +35,7 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags) {
                        .mapping_bytes = reply.memory.bytes,
                        .device = request.device};
   }
-  standin_unlock();
+  shim_unlock();
   return error;
 }
 
@@ -45,27 +45,27 @@ static void forget(size_t index) {
 }
 
 cudaError_t cudaHostUnregister(void *ptr) {
-  Request request = standin_request(OP_FREE, __func__);
+  DeviceRequest request = shim_request(OP_FREE, __func__);
   request.memory = (MemoryArguments){(uint64_t)ptr, .kind = MEMORY_REGISTERED};
-  standin_lock();
-  cudaError_t error = standin_send(&request, NULL);
+  shim_lock();
+  cudaError_t error = shim_send(&request, NULL);
   for (size_t i = registration_count; i-- > 0;)
     if (registrations[i].address == (uint64_t)ptr) forget(i);
-  standin_unlock();
+  shim_unlock();
   return error;
 }
 
-void standin_forget_registered(int device) {
+void shim_forget_registered(int device) {
   for (size_t i = registration_count; i-- > 0;)
     if (registrations[i].device == device) forget(i);
 }
 
-void standin_expose_registered(uint64_t address) {
-  standin_lock();
+void shim_expose_registered(uint64_t address) {
+  shim_lock();
   for (size_t i = 0; i < registration_count; i++)
     if (address - registrations[i].address < registrations[i].bytes)
       registrations[i].is_exposed = true;
-  standin_unlock();
+  shim_unlock();
 }
 
 static void mirror(const Registration *registration, uint64_t offset, uint64_t bytes,
@@ -77,7 +77,7 @@ static void mirror(const Registration *registration, uint64_t offset, uint64_t b
     memcpy(own, copy, bytes);
 }
 
-void standin_mirror_range(uint64_t address, uint64_t bytes, MirrorDirection direction) {
+void shim_mirror_range(uint64_t address, uint64_t bytes, MirrorDirection direction) {
   for (size_t i = 0; i < registration_count; i++) {
     uint64_t offset = address - registrations[i].address;
     if (offset < registrations[i].bytes && bytes <= registrations[i].bytes - offset)
@@ -85,7 +85,7 @@ void standin_mirror_range(uint64_t address, uint64_t bytes, MirrorDirection dire
   }
 }
 
-void standin_mirror_for_kernel(MirrorDirection direction) {
+void shim_mirror_for_kernel(MirrorDirection direction) {
   for (size_t i = 0; i < registration_count; i++)
     if (registrations[i].is_exposed)
       mirror(&registrations[i], 0, registrations[i].bytes, direction);

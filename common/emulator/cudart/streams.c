@@ -1,16 +1,16 @@
 // Streams, events and host callbacks. The device does each piece of work as it is issued, so a
 // query always finds it finished, and counts as having waited for it.
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
-_Thread_local bool standin_default_is_per_thread;
+_Thread_local bool shim_default_is_per_thread;
 
-static cudaError_t create_handle(Operation operation, const char *call, void *handle,
+static cudaError_t create_handle(RequestKind operation, const char *call, void *handle,
                                  unsigned flags, int priority) {
-  if (!handle) return standin_null_result(call);
-  Request request = standin_request(operation, call);
+  if (!handle) return shim_null_result(call);
+  DeviceRequest request = shim_request(operation, call);
   request.options = (HandleOptions){.flags = flags, .priority = priority};
-  Reply reply;
-  cudaError_t error = standin_send(&request, &reply);
+  DeviceReply reply;
+  cudaError_t error = shim_send(&request, &reply);
   if (!error) memcpy(handle, &reply.number, sizeof reply.number);
   return error;
 }
@@ -20,25 +20,25 @@ static uint64_t this_threads_stream(void) {
     uint64_t number;
     unsigned resets;
   } streams[MAX_DEVICES];
-  int device = standin_current_device;
-  if (!streams[device].number || streams[device].resets != standin_device_resets[device]) {
+  int device = shim_current_device;
+  if (!streams[device].number || streams[device].resets != shim_device_resets[device]) {
     create_handle(OP_CREATE_STREAM, "cudaStreamPerThread", &streams[device].number, 0, 0);
-    streams[device].resets = standin_device_resets[device];
+    streams[device].resets = shim_device_resets[device];
   }
   return streams[device].number;
 }
 
-uint64_t standin_stream_number(cudaStream_t stream) {
-  if (stream == cudaStreamPerThread || (!stream && standin_default_is_per_thread))
+uint64_t shim_stream_number(cudaStream_t stream) {
+  if (stream == cudaStreamPerThread || (!stream && shim_default_is_per_thread))
     return this_threads_stream();
   return stream == cudaStreamLegacy ? 0 : (uint64_t)stream;
 }
 
-cudaError_t standin_send_in_stream(Operation operation, const char *call, cudaStream_t stream,
-                                   Reply *reply) {
-  Request request = standin_request(operation, call);
-  request.stream = standin_stream_number(stream);
-  return standin_send(&request, reply);
+cudaError_t shim_send_in_stream(RequestKind operation, const char *call, cudaStream_t stream,
+                                DeviceReply *reply) {
+  DeviceRequest request = shim_request(operation, call);
+  request.stream = shim_stream_number(stream);
+  return shim_send(&request, reply);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t *pStream) {
@@ -55,33 +55,33 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, 
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   if (stream == cudaStreamPerThread) stream = cudaStreamLegacy; // neither may be destroyed
-  return standin_send_in_stream(OP_DESTROY_STREAM, __func__, stream, NULL);
+  return shim_send_in_stream(OP_DESTROY_STREAM, __func__, stream, NULL);
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return standin_send_in_stream(OP_WAIT_FOR_STREAM, __func__, stream, NULL);
+  return shim_send_in_stream(OP_WAIT_FOR_STREAM, __func__, stream, NULL);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return standin_send_in_stream(OP_WAIT_FOR_STREAM, __func__, stream, NULL);
+  return shim_send_in_stream(OP_WAIT_FOR_STREAM, __func__, stream, NULL);
 }
 
 static cudaError_t describe_stream(const char *call, cudaStream_t stream, const void *result,
-                                   Reply *reply) {
-  *reply = (Reply){0};
-  return result ? standin_send_in_stream(OP_DESCRIBE_STREAM, call, stream, reply)
-                : standin_null_result(call);
+                                   DeviceReply *reply) {
+  *reply = (DeviceReply){0};
+  return result ? shim_send_in_stream(OP_DESCRIBE_STREAM, call, stream, reply)
+                : shim_null_result(call);
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned *flags) {
-  Reply reply;
+  DeviceReply reply;
   cudaError_t error = describe_stream(__func__, hStream, flags, &reply);
   if (flags) *flags = reply.options.flags;
   return error;
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority) {
-  Reply reply;
+  DeviceReply reply;
   cudaError_t error = describe_stream(__func__, hStream, priority, &reply);
   if (priority) *priority = reply.options.priority;
   return error;
@@ -89,7 +89,7 @@ cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority) {
 
 #if CUDART_VERSION >= 12080
 cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device) {
-  Reply reply;
+  DeviceReply reply;
   cudaError_t error = describe_stream(__func__, hStream, device, &reply);
   if (device) *device = reply.options.device;
   return error;
@@ -97,42 +97,42 @@ cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device) {
 #endif
 
 cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId) {
-  Reply reply;
-  if (streamId) *streamId = standin_stream_number(hStream);
+  DeviceReply reply;
+  if (streamId) *streamId = shim_stream_number(hStream);
   return describe_stream(__func__, hStream, streamId, &reply);
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
                                   enum cudaStreamCaptureStatus *pCaptureStatus) {
-  Reply reply;
+  DeviceReply reply;
   if (pCaptureStatus) *pCaptureStatus = cudaStreamCaptureStatusNone;
   return describe_stream(__func__, stream, pCaptureStatus, &reply);
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData) {
-  if (!fn) return standin_misuse(__func__, cudaErrorInvalidValue, "the function is NULL");
-  Reply reply;
-  cudaError_t error = standin_send_in_stream(OP_ORDER_CALLBACK, __func__, stream, &reply);
+  if (!fn) return shim_misuse(__func__, cudaErrorInvalidValue, "the function is NULL");
+  DeviceReply reply;
+  cudaError_t error = shim_send_in_stream(OP_ORDER_CALLBACK, __func__, stream, &reply);
   if (!error && reply.number == cudaSuccess) fn(userData);
   return error;
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                   void *userData, unsigned flags) {
-  if (!callback) return standin_misuse(__func__, cudaErrorInvalidValue, "the callback is NULL");
-  if (flags) return standin_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
-  Reply reply;
-  cudaError_t error = standin_send_in_stream(OP_ORDER_CALLBACK, __func__, stream, &reply);
+  if (!callback) return shim_misuse(__func__, cudaErrorInvalidValue, "the callback is NULL");
+  if (flags) return shim_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
+  DeviceReply reply;
+  cudaError_t error = shim_send_in_stream(OP_ORDER_CALLBACK, __func__, stream, &reply);
   if (!error) callback(stream, (cudaError_t)reply.number, userData);
   return error;
 }
 
-static cudaError_t send_event(Operation operation, const char *call, cudaEvent_t event,
+static cudaError_t send_event(RequestKind operation, const char *call, cudaEvent_t event,
                               cudaStream_t stream) {
-  Request request = standin_request(operation, call);
-  request.stream = standin_stream_number(stream);
+  DeviceRequest request = shim_request(operation, call);
+  request.stream = shim_stream_number(stream);
   request.events.first = (uint64_t)event;
-  return standin_send(&request, NULL);
+  return shim_send(&request, NULL);
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t *event) {
@@ -170,12 +170,12 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) {
-  if (!ms) return standin_null_result(__func__);
-  Request request = standin_request(OP_ELAPSED_TIME, __func__);
+  if (!ms) return shim_null_result(__func__);
+  DeviceRequest request = shim_request(OP_ELAPSED_TIME, __func__);
   request.events.first = (uint64_t)start;
   request.events.second = (uint64_t)end;
-  Reply reply;
-  cudaError_t error = standin_send(&request, &reply);
+  DeviceReply reply;
+  cudaError_t error = shim_send(&request, &reply);
   if (!error) *ms = (float)(reply.seconds * 1e3);
   return error;
 }

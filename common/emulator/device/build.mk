@@ -1,4 +1,4 @@
-# The device process. The stand-in in ../cudart is not built here, but with each student program.
+# The device process. The cudart shim in ../cudart is not built here, but with each student program.
 DEVICE_SOURCES := $(filter-out %/main.c,$(wildcard common/emulator/device/*.c common/emulator/card/*.c))
 DEVICE_OBJECTS := $(call objects,$(DEVICE_SOURCES) $(wildcard common/diag/*.c)) \
                   $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(BASE_OBJECTS)

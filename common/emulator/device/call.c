@@ -4,7 +4,7 @@
 
 #include "common/base/memory.h"
 
-static const char *status_name(Status status) {
+static const char *status_name(CudaStatus status) {
   switch (status) {
   case STATUS_INVALID_VALUE: return "cudaErrorInvalidValue";
   case STATUS_INVALID_CONFIGURATION: return "cudaErrorInvalidConfiguration";
@@ -21,19 +21,20 @@ static const char *status_name(Status status) {
   }
 }
 
-uint32_t call_site(const Call *call) {
+uint32_t call_site(const ApiCall *call) {
   return host_sites_number(&call->machine->sites, &call->request->stack);
 }
 
-void call_report(const Call *call, Finding finding) {
+void call_report(const ApiCall *call, Finding finding) {
   if (call->machine->checks)
     findings_add(&call->machine->findings, finding);
   else
     finding_free(&finding);
 }
 
-__attribute__((format(printf, 4, 0))) static Finding
-failure(const Call *call, FindingKind kind, Status status, const char *format, va_list arguments) {
+__attribute__((format(printf, 4, 0))) static Finding failure(const ApiCall *call, FindingKind kind,
+                                                             CudaStatus status, const char *format,
+                                                             va_list arguments) {
   Text reason = {0};
   text_append_list(&reason, format, arguments);
   Finding finding = finding_make(kind, place_on_host(call_site(call)), "%s fails with %s: %s",
@@ -42,7 +43,8 @@ failure(const Call *call, FindingKind kind, Status status, const char *format, v
   return finding;
 }
 
-Finding call_failure(const Call *call, FindingKind kind, Status status, const char *format, ...) {
+Finding call_failure(const ApiCall *call, FindingKind kind, CudaStatus status, const char *format,
+                     ...) {
   va_list arguments;
   va_start(arguments, format);
   Finding finding = failure(call, kind, status, format, arguments);
@@ -50,7 +52,7 @@ Finding call_failure(const Call *call, FindingKind kind, Status status, const ch
   return finding;
 }
 
-Status call_misuse(const Call *call, Status status, const char *format, ...) {
+CudaStatus call_misuse(const ApiCall *call, CudaStatus status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   Finding finding = failure(call, FINDING_API_ERROR, status, format, arguments);
@@ -61,7 +63,7 @@ Status call_misuse(const Call *call, Status status, const char *format, ...) {
   return status;
 }
 
-Status call_unsupported(const Call *call, Place place, const char *feature) {
+CudaStatus call_unsupported(const ApiCall *call, Place place, const char *feature) {
   findings_add(&call->machine->unsupported, finding_make(FINDING_API_ERROR, place, "%s", feature));
   call->reply->must_stop = true;
   return STATUS_NOT_SUPPORTED;
@@ -73,7 +75,7 @@ void clean_string(char *string, size_t capacity) {
     if ((unsigned char)*string < ' ' || *string == '\x7f') *string = '?';
 }
 
-char *call_window_string(const Call *call, size_t max_bytes) {
+char *call_window_string(const ApiCall *call, size_t max_bytes) {
   const char *window = (const char *)call->machine->window;
   size_t length = strnlen(window, max_bytes);
   char *string = allocate(length + 1, 1);

@@ -14,18 +14,18 @@ enum { LOWEST_HOST_ADDRESS = 4096 };
 typedef struct {
   const char *role;
   uint64_t address, pitch;
-  const Region *region; // NULL for pageable memory
+  const MemoryRegion *region; // NULL for pageable memory
 } Side;
 
-static Side side_of(const Call *call, const char *role, uint64_t address, uint64_t pitch) {
+static Side side_of(const ApiCall *call, const char *role, uint64_t address, uint64_t pitch) {
   return (Side){role, address, pitch, regions_find(&call->machine->regions, address)};
 }
 
-static Side source_of(const Call *call, const CopyArguments *copy) {
+static Side source_of(const ApiCall *call, const CopyArguments *copy) {
   return side_of(call, "source", copy->source, copy->source_pitch);
 }
 
-static Side destination_of(const Call *call, const CopyArguments *copy) {
+static Side destination_of(const ApiCall *call, const CopyArguments *copy) {
   return side_of(call, "destination", copy->destination, copy->destination_pitch);
 }
 
@@ -42,7 +42,7 @@ static bool fits(Side side, const CopyArguments *copy) {
                                          rows_span(side.pitch, copy->width, copy->height));
 }
 
-static Status report_bad_range(const Call *call, Side side) {
+static CudaStatus report_bad_range(const ApiCall *call, Side side) {
   const CopyArguments *copy = &call->request->copy;
   const Allocation *allocation = side.region->allocation;
   char *name = region_name(side.region);
@@ -67,7 +67,7 @@ static Status report_bad_range(const Call *call, Side side) {
   return STATUS_INVALID_VALUE;
 }
 
-static Status report_host_memory(const Call *call, Side side) {
+static CudaStatus report_host_memory(const ApiCall *call, Side side) {
   Finding finding =
       call_failure(call, FINDING_API_ERROR, STATUS_INVALID_VALUE,
                    "its %s must be device memory, but is an ordinary host address", side.role);
@@ -80,7 +80,7 @@ static Status report_host_memory(const Call *call, Side side) {
 }
 
 // Like the real runtime, this lets device memory pass where the direction promised host memory.
-static Status check_side(const Call *call, Side side, bool must_be_cudas) {
+static CudaStatus check_side(const ApiCall *call, Side side, bool must_be_cudas) {
   const CopyArguments *copy = &call->request->copy;
   if (side.address < LOWEST_HOST_ADDRESS)
     return call_misuse(call, STATUS_INVALID_VALUE, "its %s is a NULL pointer", side.role);
@@ -111,7 +111,7 @@ static void add_touches(Footprint *footprint, Side side, const CopyArguments *co
         (Touch){side.address + row * side.pitch, copy->width, .kind = kind};
 }
 
-static Work work_of(const Call *call) {
+static Work work_of(const ApiCall *call) {
   Work work = {0};
   snprintf(work.name, sizeof work.name, "%s", call->request->call);
   return work;
@@ -139,7 +139,8 @@ static bool host_waits_for(const CopyArguments *copy, Side destination, Side sou
          destination.region->kind != MEMORY_DEVICE;
 }
 
-static void move_bytes(const Call *call, const CopyArguments *copy, Side destination, Side source) {
+static void move_bytes(const ApiCall *call, const CopyArguments *copy, Side destination,
+                       Side source) {
   Machine *machine = call->machine;
   Transfer transfer = destination.region ? (source.region ? TRANSFER_NONE : TRANSFER_UPLOAD)
                                          : (source.region ? TRANSFER_DOWNLOAD : TRANSFER_ON_HOST);
@@ -156,15 +157,15 @@ static void move_bytes(const Call *call, const CopyArguments *copy, Side destina
   }
 }
 
-static void run_copy(const Call *call, Handle *stream, Side destination, Side source) {
+static void run_copy(const ApiCall *call, Handle *stream, Side destination, Side source) {
   Machine *machine = call->machine;
   CopyArguments copy = simplified(call->request->copy, true);
   move_bytes(call, &copy, destination, source);
 
   CopyRoute route = route_of(destination, source);
   uint64_t bytes = copy.width * copy.height;
-  machine->tally.copies[route]++;
-  machine->tally.copied_bytes[route] += bytes;
+  machine->usage.copies[route]++;
+  machine->usage.copied_bytes[route] += bytes;
   Work work = work_of(call);
   work.is_worth_timing = true;
   work.has_written = source.region != NULL; // pageable bytes come later
@@ -175,12 +176,12 @@ static void run_copy(const Call *call, Handle *stream, Side destination, Side so
 }
 
 // In the default stream, a copy that reaches another card is ordered with the work of both.
-static bool is_on_other_card(const Call *call, Side side) {
+static bool is_on_other_card(const ApiCall *call, Side side) {
   return side.region && side.region->kind == MEMORY_DEVICE &&
          side.region->device != call->request->device;
 }
 
-Status copy_begin(const Call *call) {
+CudaStatus copy_begin(const ApiCall *call) {
   const CopyArguments *copy = &call->request->copy;
   Side destination = destination_of(call, copy), source = source_of(call, copy);
   Handle *stream = timeline_find_stream(call);
@@ -190,7 +191,7 @@ Status copy_begin(const Call *call) {
                        copy->direction);
   if (copy->width == 0 || copy->height == 0) return STATUS_SUCCESS;
   bool between_devices = copy->direction == DEVICE_TO_DEVICE;
-  Status status =
+  CudaStatus status =
       check_side(call, destination, between_devices || copy->direction == HOST_TO_DEVICE);
   if (!status)
     status = check_side(call, source, between_devices || copy->direction == DEVICE_TO_HOST);
@@ -205,7 +206,7 @@ Status copy_begin(const Call *call) {
              : STATUS_SUCCESS;
 }
 
-Status copy_transfer(const Call *call) {
+CudaStatus copy_transfer(const ApiCall *call) {
   TransferInProgress *transfer = &call->machine->transfer;
   bool is_download = transfer->direction == TRANSFER_DOWNLOAD;
   if (!is_download && transfer->direction != TRANSFER_UPLOAD) return STATUS_INVALID_VALUE;
@@ -217,14 +218,14 @@ Status copy_transfer(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status copy_set(const Call *call) {
+CudaStatus copy_set(const ApiCall *call) {
   Machine *machine = call->machine;
   CopyArguments copy = simplified(call->request->copy, false);
   Side side = destination_of(call, &copy);
   Handle *stream = timeline_find_stream(call);
   if (!stream) return STATUS_INVALID_HANDLE;
   if (copy.width == 0 || copy.height == 0) return STATUS_SUCCESS;
-  Status status = check_side(call, side, true);
+  CudaStatus status = check_side(call, side, true);
   if (status || !side.region || call->card->fault) return status;
 
   for (uint64_t row = 0; row < copy.height; row++) {

@@ -3,6 +3,6 @@
 
 #include "common/emulator/device/machine.h"
 
-Status copy_begin(const Call *call);
-Status copy_transfer(const Call *call);
-Status copy_set(const Call *call);
+CudaStatus copy_begin(const ApiCall *call);
+CudaStatus copy_transfer(const ApiCall *call);
+CudaStatus copy_set(const ApiCall *call);

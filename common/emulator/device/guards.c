@@ -51,7 +51,7 @@ static bool is_same_guard(const Guard *a, const Guard *b) {
 void guards_add(Guards *guards, const Regions *regions, const Work *work) {
   for (size_t t = 0; t < work->footprint.count; t++) {
     const Touch *touch = &work->footprint.touches[t];
-    const Region *region = regions_find(regions, touch->address);
+    const MemoryRegion *region = regions_find(regions, touch->address);
     if (!region || !region_is_mapped(region)) continue;
     Guard guard = {pages_of(touch, region->allocation), *touch, work->stamp, .site = work->site};
     memcpy(guard.work_name, work->name, sizeof guard.work_name);
@@ -90,7 +90,7 @@ void guards_free(Guards *guards) {
   guards->change_count = guards->changes_sent = 0;
 }
 
-Status guards_send_changes(const Call *call) {
+CudaStatus guards_send_changes(const ApiCall *call) {
   Guards *guards = &call->machine->guards;
   size_t count = guards->change_count - guards->changes_sent;
   if (count > WINDOW_BYTES / sizeof(PageChange)) count = WINDOW_BYTES / sizeof(PageChange);
@@ -103,7 +103,7 @@ Status guards_send_changes(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-static void report_host_race(const Call *call, const Guard *guard, bool is_write) {
+static void report_host_race(const ApiCall *call, const Guard *guard, bool is_write) {
   const Regions *regions = &call->machine->regions;
   uint64_t address = call->request->fault.address;
   char *element = regions_describe_address(regions, address);
@@ -123,7 +123,7 @@ static void report_host_race(const Call *call, const Guard *guard, bool is_write
 }
 
 // Reports a race if the very byte is in use, and lets the host go on either way.
-static void explain_guarded_page(const Call *call) {
+static void explain_guarded_page(const ApiCall *call) {
   Guards *guards = &call->machine->guards;
   uint64_t address = call->request->fault.address;
   PageChange page = {page_floor(address), page_ceiling(1), PAGES_OPEN};
@@ -144,8 +144,8 @@ static void explain_guarded_page(const Call *call) {
   change(guards, page);
 }
 
-static Finding explain_mapped_memory(const Call *call, const Region *region, const char *verb,
-                                     const char *element) {
+static Finding explain_mapped_memory(const ApiCall *call, const MemoryRegion *region,
+                                     const char *verb, const char *element) {
   Place place = place_on_host(call_site(call));
   if (!region->allocation->freed)
     return finding_make(FINDING_OUT_OF_BOUNDS, place, "the host %s %s, which is outside it", verb,
@@ -156,7 +156,7 @@ static Finding explain_mapped_memory(const Call *call, const Region *region, con
   return finding;
 }
 
-static Finding explain_device_memory(const Call *call, const char *verb, const char *element) {
+static Finding explain_device_memory(const ApiCall *call, const char *verb, const char *element) {
   Finding finding =
       finding_make(FINDING_DEVICE_POINTER, place_on_host(call_site(call)),
                    "the host %s %s, but only kernels can reach device memory", verb, element);
@@ -166,7 +166,7 @@ static Finding explain_device_memory(const Call *call, const char *verb, const c
   return finding;
 }
 
-static Finding explain_crash(const Call *call, const char *verb) {
+static Finding explain_crash(const ApiCall *call, const char *verb) {
   Place place = place_on_host(call_site(call));
   uint64_t address = call->request->fault.address;
   if (call->request->fault.stack_is_full) {
@@ -184,10 +184,10 @@ static Finding explain_crash(const Call *call, const char *verb) {
   return finding;
 }
 
-Status guards_explain_fault(const Call *call) {
+CudaStatus guards_explain_fault(const ApiCall *call) {
   const Regions *regions = &call->machine->regions;
   uint64_t address = call->request->fault.address;
-  const Region *region = regions_find(regions, address);
+  const MemoryRegion *region = regions_find(regions, address);
   bool is_shared = region && (region->kind == MEMORY_PINNED || region->kind == MEMORY_MANAGED);
   if (is_shared && region_is_mapped(region) &&
       address - region->allocation->address < page_ceiling(region->allocation->size)) {

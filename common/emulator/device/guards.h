@@ -32,5 +32,5 @@ void guards_retire(Guards *guards, const Moment *host);
 void guards_unmap(Guards *guards, uint64_t address, uint64_t bytes);
 void guards_free(Guards *guards);
 
-Status guards_send_changes(const struct Call *call);
-Status guards_explain_fault(const struct Call *call);
+CudaStatus guards_send_changes(const struct ApiCall *call);
+CudaStatus guards_explain_fault(const struct ApiCall *call);

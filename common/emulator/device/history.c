@@ -34,7 +34,7 @@ static void keep_written_values(const Regions *regions, Work *work) {
   uint64_t room = MAX_KEPT_WRITE_BYTES;
   for (size_t i = work->kind_starts[TOUCH_WRITE]; i < work->kind_starts[TOUCH_WRITE + 1]; i++) {
     const Touch *touch = &work->footprint.touches[i];
-    const Region *region = regions_find(regions, touch->address);
+    const MemoryRegion *region = regions_find(regions, touch->address);
     if (touch->bytes > room || !region ||
         !allocation_holds(region->allocation, touch->address, touch->bytes))
       continue;
@@ -97,7 +97,8 @@ static Overlap find_conflict(const Work *earlier, const Work *later) {
   return harmless;
 }
 
-static void report_race(const Call *call, const Work *earlier, const Work *later, Overlap overlap) {
+static void report_race(const ApiCall *call, const Work *earlier, const Work *later,
+                        Overlap overlap) {
   uint64_t address = first_shared_byte(overlap.earlier, overlap.later);
   char *element = regions_describe_address(&call->machine->regions, address);
   Finding finding = finding_make(
@@ -130,7 +131,7 @@ static void forget(History *history, Work *work) {
   free(work);
 }
 
-void history_add(const Call *call, Handle *stream, Work work, Engine engine, double seconds) {
+void history_add(const ApiCall *call, Handle *stream, Work work, Engine engine, double seconds) {
   Machine *machine = call->machine;
   History *history = &machine->history;
   Moment start = timeline_next_moment(&machine->timeline, stream);
@@ -182,7 +183,7 @@ static const Work *last_timed_work(const History *history, const Moment *end) {
   return NULL;
 }
 
-static void warn_of_timing(const Call *call, const Work *work, const char *deed,
+static void warn_of_timing(const ApiCall *call, const Work *work, const char *deed,
                            const char *remedy) {
   if (!work) return;
   Finding finding = finding_make(FINDING_TIMING, place_on_host(call_site(call)),
@@ -192,14 +193,14 @@ static void warn_of_timing(const Call *call, const Work *work, const char *deed,
   call_report(call, finding);
 }
 
-void history_check_event_time(const Call *call, const Moment *end) {
+void history_check_event_time(const ApiCall *call, const Moment *end) {
   warn_of_timing(call, last_timed_work(&call->machine->history, end),
                  "the elapsed time is asked for",
                  "On a real GPU this call then fails with cudaErrorNotReady and gives no time. "
                  "Call cudaEventSynchronize on the end event first.");
 }
 
-Status history_check_host_clock(const Call *call) {
+CudaStatus history_check_host_clock(const ApiCall *call) {
   warn_of_timing(call, last_timed_work(&call->machine->history, NULL), "the clock is read",
                  "The host goes on as soon as work is queued, so on a real GPU this times only the "
                  "queueing. Call cudaDeviceSynchronize before reading the clock.");

@@ -26,15 +26,16 @@ typedef struct {
 } History;
 
 // Puts work in the stream, reports its races, and takes over its footprint.
-void history_add(const struct Call *call, Handle *stream, Work work, Engine engine, double seconds);
+void history_add(const struct ApiCall *call, Handle *stream, Work work, Engine engine,
+                 double seconds);
 
 // Forgets all that comes before `host`.
 void history_retire(History *history, const Moment *host);
 void history_free(History *history);
 
 // Both warn of a time that was taken too early.
-void history_check_event_time(const struct Call *call, const Moment *end);
-Status history_check_host_clock(const struct Call *call);
+void history_check_event_time(const struct ApiCall *call, const Moment *end);
+CudaStatus history_check_host_clock(const struct ApiCall *call);
 
 // "reads", "writes" or "updates".
 const char *touch_verb(TouchKind kind);

@@ -6,14 +6,14 @@
 
 enum { TABLE_SIZE = 2 * MAX_HOST_SITES };
 
-static size_t hash_stack(const CallStack *stack) {
+static size_t hash_stack(const HostStack *stack) {
   uint64_t hash = 0;
   for (int i = 0; i < MAX_CALL_DEPTH && stack->frames[i]; i++)
     hash = (hash ^ stack->frames[i]) * UINT64_C(0x9E3779B97F4A7C15);
   return (hash >> 32) % TABLE_SIZE;
 }
 
-uint32_t host_sites_number(HostSites *sites, const CallStack *stack) {
+uint32_t host_sites_number(HostSites *sites, const HostStack *stack) {
   if (!stack->frames[0]) return 0;
   if (!sites->table) sites->table = allocate(TABLE_SIZE, sizeof *sites->table);
   size_t slot = hash_stack(stack);

@@ -9,11 +9,11 @@
 enum { MAX_HOST_SITES = 1 << 16 };
 
 typedef struct {
-  CallStack *stacks; // site n is stacks[n - 1]
+  HostStack *stacks; // site n is stacks[n - 1]
   size_t count;
   uint32_t *table; // site numbers, by hash
 } HostSites;
 
 // 0 for a stack that is empty or one too many.
-uint32_t host_sites_number(HostSites *sites, const CallStack *stack);
+uint32_t host_sites_number(HostSites *sites, const HostStack *stack);
 void host_sites_free(HostSites *sites);

@@ -14,7 +14,7 @@ enum { GRID_WORKSPACE_BYTES = 8, HEAP_GRAIN = 16 };
 
 static Dim3 dim3_of(const uint32_t sizes[3]) { return (Dim3){sizes[0], sizes[1], sizes[2]}; }
 
-static uint32_t resident_blocks(const Call *call, const Kernel *kernel) {
+static uint32_t resident_blocks(const ApiCall *call, const Kernel *kernel) {
   const LaunchArguments *asked = &call->request->launch;
   return card_attribute(call->card, ATTRIBUTE_MultiProcessorCount) *
          occupancy_blocks(call->card->profile, (uint32_t)dim3_volume(dim3_of(asked->block)), 0,
@@ -35,7 +35,7 @@ static char *objection_to_sizes(const Card *card, const char *what, const char *
   return NULL;
 }
 
-static char *objection_to_shape(const Call *call) {
+static char *objection_to_shape(const ApiCall *call) {
   const uint32_t *grid = call->request->launch.grid, *block = call->request->launch.block;
   char *objection = objection_to_sizes(call->card, "grid", "blocks", grid, ATTRIBUTE_MaxGridDimX);
   if (!objection)
@@ -47,7 +47,7 @@ static char *objection_to_shape(const Call *call) {
                        block[0], block[1], block[2], threads, limit);
 }
 
-static char *objection_to_resources(const Call *call, const LoadedKernel *loaded) {
+static char *objection_to_resources(const ApiCall *call, const LoadedKernel *loaded) {
   const LaunchArguments *asked = &call->request->launch;
   const Kernel *kernel = loaded->kernel;
   uint64_t threads = dim3_volume(dim3_of(asked->block));
@@ -65,7 +65,7 @@ static char *objection_to_resources(const Call *call, const LoadedKernel *loaded
   return NULL;
 }
 
-static char *objection_to_registers(const Call *call, const LoadedKernel *loaded) {
+static char *objection_to_registers(const ApiCall *call, const LoadedKernel *loaded) {
   const Profile *profile = call->card->profile;
   uint32_t threads = (uint32_t)dim3_volume(dim3_of(call->request->launch.block));
   if (!occupancy_lacks_registers(profile, loaded, threads)) return NULL;
@@ -75,8 +75,8 @@ static char *objection_to_registers(const Call *call, const LoadedKernel *loaded
       loaded->registers, occupancy_max_threads(profile, loaded), threads);
 }
 
-static Status refuse_launch(const Call *call, const LoadedKernel *loaded, Status status,
-                            char *objection) {
+static CudaStatus refuse_launch(const ApiCall *call, const LoadedKernel *loaded, CudaStatus status,
+                                char *objection) {
   Finding finding = call_failure(call, FINDING_API_ERROR, status, "%s", objection);
   finding_set_remedy(
       &finding,
@@ -91,13 +91,14 @@ static Status refuse_launch(const Call *call, const LoadedKernel *loaded, Status
   return status;
 }
 
-static Status check_launch(const Call *call, const LoadedKernel *loaded, const Handle *stream) {
+static CudaStatus check_launch(const ApiCall *call, const LoadedKernel *loaded,
+                               const Handle *stream) {
   const LaunchArguments *asked = &call->request->launch;
   if (stream->options.device != call->request->device)
     return call_misuse(call, STATUS_INVALID_HANDLE,
                        "the stream belongs to device %d, but the current device is %d",
                        stream->options.device, call->request->device);
-  Status bad_shape =
+  CudaStatus bad_shape =
       call->machine->runtime_version < 13000 ? STATUS_INVALID_CONFIGURATION : STATUS_INVALID_VALUE;
   char *objection = objection_to_shape(call);
   if (objection) return refuse_launch(call, loaded, bad_shape, objection);
@@ -119,11 +120,11 @@ static uint64_t heap_cost(uint64_t size) { return (size / HEAP_GRAIN + 1) * HEAP
 
 static uint64_t heap_allocate(void *context, uint64_t size, const Site *site) {
   (void)site;
-  const Call *call = context;
+  const ApiCall *call = context;
   if (size >= DEVICE_RANGE_BYTES ||
       call->card->heap_bytes + heap_cost(size) > call->request->launch.heap_limit_bytes)
     return 0;
-  const Region *region =
+  const MemoryRegion *region =
       regions_allocate(call->machine, call->request->device, ALLOCATION_HEAP, size, 0);
   if (!region) return 0;
   call->card->heap_bytes += heap_cost(size);
@@ -132,8 +133,8 @@ static uint64_t heap_allocate(void *context, uint64_t size, const Site *site) {
 
 static bool heap_free(void *context, uint64_t address, const Site *site) {
   (void)site;
-  const Call *call = context;
-  Region *region = regions_find(&call->machine->regions, address);
+  const ApiCall *call = context;
+  MemoryRegion *region = regions_find(&call->machine->regions, address);
   if (!region || region->allocation->kind != ALLOCATION_HEAP || region->allocation->freed ||
       region->allocation->address != address)
     return false;
@@ -142,9 +143,9 @@ static bool heap_free(void *context, uint64_t address, const Site *site) {
   return true;
 }
 
-static void take_fault(const Call *call, const LoadedKernel *loaded, const Fault *fault) {
+static void take_fault(const ApiCall *call, const LoadedKernel *loaded, const Fault *fault) {
   static const struct {
-    Status status;
+    CudaStatus status;
     FindingKind kind; // FINDING_KIND_COUNT if no kind fits
   } outcomes[] = {
       [FAULT_ILLEGAL_ADDRESS] = {STATUS_ILLEGAL_ADDRESS, FINDING_OUT_OF_BOUNDS},
@@ -191,7 +192,7 @@ static double modelled_seconds(const Card *card, uint64_t warp_instructions) {
 static bool raises_flag_for_host(const Machine *machine, const LoadedKernel *loaded,
                                  const Footprint *footprint) {
   for (size_t i = 0; loaded->can_signal_host && i < footprint->count; i++) {
-    const Region *region = regions_find(&machine->regions, footprint->touches[i].address);
+    const MemoryRegion *region = regions_find(&machine->regions, footprint->touches[i].address);
     if (footprint->touches[i].kind != TOUCH_READ && region && region->kind != MEMORY_DEVICE)
       return true;
   }
@@ -202,7 +203,7 @@ static uint64_t bytes_written(const Machine *machine) {
   return machine->checks ? checks_traffic(machine->checks).written : 0;
 }
 
-static void run(const Call *call, const LoadedKernel *loaded, Handle *stream, Launch *launch) {
+static void run(const ApiCall *call, const LoadedKernel *loaded, Handle *stream, Launch *launch) {
   Machine *machine = call->machine;
   Work work = {.is_worth_timing = true, .has_written = true, .has_fence = loaded->has_fence};
   snprintf(work.name, sizeof work.name, "kernel %s", loaded->name);
@@ -216,10 +217,10 @@ static void run(const Call *call, const LoadedKernel *loaded, Handle *stream, La
   else
     result = launch_run(launch);
 
-  machine->tally.launches++;
+  machine->usage.launches++;
   uint64_t written = bytes_written(machine) - written_before;
-  if (machine->tally.most_bytes_written_by_a_launch < written)
-    machine->tally.most_bytes_written_by_a_launch = written;
+  if (machine->usage.most_bytes_written_by_a_launch < written)
+    machine->usage.most_bytes_written_by_a_launch = written;
   if (result.output.length &&
       machine->output.length + result.output.length <= MAX_WAITING_OUTPUT_BYTES)
     text_append_bytes(&machine->output, result.output.bytes, result.output.length);
@@ -231,17 +232,17 @@ static void run(const Call *call, const LoadedKernel *loaded, Handle *stream, La
   if (signals_host) timeline_host_may_know(machine, stream);
 }
 
-Status launch_kernel(const Call *call) {
+CudaStatus launch_kernel(const ApiCall *call) {
   Machine *machine = call->machine;
   const LaunchArguments *asked = &call->request->launch;
   const LoadedKernel *loaded = modules_requested_kernel(call);
   if (!loaded) return STATUS_INVALID_FUNCTION;
   Handle *stream = timeline_find_stream(call);
   if (!stream) return STATUS_INVALID_HANDLE;
-  Status status = check_launch(call, loaded, stream);
+  CudaStatus status = check_launch(call, loaded, stream);
   if (status || call->card->fault) return status;
 
-  Region *workspace = NULL;
+  MemoryRegion *workspace = NULL;
   if (asked->is_cooperative) {
     workspace = regions_allocate(machine, call->request->device, ALLOCATION_VARIABLE,
                                  GRID_WORKSPACE_BYTES, 0);
@@ -270,7 +271,7 @@ Status launch_kernel(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status launch_get_occupancy(const Call *call) {
+CudaStatus launch_get_occupancy(const ApiCall *call) {
   const LaunchArguments *asked = &call->request->launch;
   const LoadedKernel *loaded = modules_requested_kernel(call);
   if (!loaded) return STATUS_INVALID_FUNCTION;
@@ -284,7 +285,7 @@ Status launch_get_occupancy(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status launch_send_output(const Call *call) {
+CudaStatus launch_send_output(const ApiCall *call) {
   Machine *machine = call->machine;
   Text *text = machine->output.length ? &machine->output : &machine->error_output;
   size_t count = text->length < WINDOW_BYTES ? text->length : WINDOW_BYTES;

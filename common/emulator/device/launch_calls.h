@@ -6,6 +6,6 @@
 // What kernels print beyond this, before the program next waits for them, is lost.
 enum { MAX_WAITING_OUTPUT_BYTES = 64 << 20 };
 
-Status launch_kernel(const Call *call);
-Status launch_get_occupancy(const Call *call);
-Status launch_send_output(const Call *call);
+CudaStatus launch_kernel(const ApiCall *call);
+CudaStatus launch_get_occupancy(const ApiCall *call);
+CudaStatus launch_send_output(const ApiCall *call);

@@ -38,13 +38,13 @@ void machine_destroy(Machine *machine) {
   free(machine);
 }
 
-static Status count_devices(const Call *call) {
+static CudaStatus count_devices(const ApiCall *call) {
   call->machine->runtime_version = call->request->runtime_version;
   call->reply->number = call->machine->setup.device_count;
   return STATUS_SUCCESS;
 }
 
-static Status describe_device(const Call *call) {
+static CudaStatus describe_device(const ApiCall *call) {
   const Profile *profile = call->card->profile;
   DeviceDescription *description = (DeviceDescription *)call->machine->window;
   memcpy(description->name, profile->name, sizeof description->name);
@@ -54,7 +54,7 @@ static Status describe_device(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-static Status reset_device(const Call *call) {
+static CudaStatus reset_device(const ApiCall *call) {
   timeline_wait_for_device(call);
   memory_reset_card(call);
   modules_reset_card(call);
@@ -64,16 +64,16 @@ static Status reset_device(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-static Status take_misuse(const Call *call) {
+static CudaStatus take_misuse(const ApiCall *call) {
   char *explanation = call_window_string(call, MAX_EXPLANATION_BYTES);
-  Status status = call_misuse(call, call->request->status, "%s", explanation);
+  CudaStatus status = call_misuse(call, call->request->status, "%s", explanation);
   free(explanation);
   return status;
 }
 
-static Status take_unsupported(const Call *call) {
+static CudaStatus take_unsupported(const ApiCall *call) {
   char *feature = call_window_string(call, MAX_EXPLANATION_BYTES);
-  Status status = call_unsupported(call, place_on_host(call_site(call)), feature);
+  CudaStatus status = call_unsupported(call, place_on_host(call_site(call)), feature);
   free(feature);
   return status;
 }
@@ -85,7 +85,7 @@ typedef enum {
 } Need;
 
 static const struct {
-  Status (*answer)(const Call *call);
+  CudaStatus (*answer)(const ApiCall *call);
   Need need;
 } OPERATIONS[OP_COUNT] = {
     [OP_COUNT_DEVICES] = {count_devices, NEEDS_NOTHING},
@@ -128,24 +128,24 @@ static const struct {
     [OP_MARK_UNWRITTEN] = {memory_mark_unwritten, NEEDS_NOTHING},
 };
 
-static Status dispatch(Machine *machine, const Request *request, Reply *reply) {
+static CudaStatus dispatch(Machine *machine, const DeviceRequest *request, DeviceReply *reply) {
   if (request->operation >= OP_COUNT || (uint32_t)request->device >= MAX_DEVICES)
     return STATUS_INVALID_VALUE;
   Need need = OPERATIONS[request->operation].need;
   if (need != NEEDS_NOTHING && (uint32_t)request->device >= machine->setup.device_count)
     return machine->setup.device_count ? STATUS_INVALID_DEVICE : STATUS_NO_DEVICE;
-  Call call = {machine, &machine->cards[request->device], request, reply};
+  ApiCall call = {machine, &machine->cards[request->device], request, reply};
   bool is_refused = need == NEEDS_WORKING_CARD && call.card->fault_seen;
   return is_refused ? call.card->fault : OPERATIONS[request->operation].answer(&call);
 }
 
-Reply machine_answer(Machine *machine, Request request) {
+DeviceReply machine_answer(Machine *machine, DeviceRequest request) {
   clean_string(request.call, sizeof request.call);
   // Otherwise a program could copy into a region later, unknown to the checks.
   if (request.operation != OP_TRANSFER && request.operation != OP_READ_PAGES &&
       request.operation != OP_READ_OUTPUT && request.operation != OP_HOST_FAULT)
     machine->transfer.direction = TRANSFER_NONE;
-  Reply reply;
+  DeviceReply reply;
   memset(&reply, 0, sizeof reply); // padding and all, as it leaves this process
   reply.status = dispatch(machine, &request, &reply);
   reply.has_page_changes = machine->guards.change_count > 0;

@@ -4,7 +4,7 @@
 // have done at the same time is known from the Moments of timeline.h, not from what happened here.
 #pragma once
 
-#include "common/emulator/abi/control.h"
+#include "common/emulator/device/control.h"
 #include "common/emulator/device/guards.h"
 #include "common/emulator/device/history.h"
 #include "common/emulator/device/host_sites.h"
@@ -16,8 +16,8 @@
 typedef struct {
   const Profile *profile;
   uint64_t used_bytes, heap_bytes;
-  Status fault;    // of a kernel; no work is done after it
-  bool fault_seen; // the program has waited for that kernel, and now every call fails
+  CudaStatus fault; // of a kernel; no work is done after it
+  bool fault_seen;  // the program has waited for that kernel, and now every call fails
 } Card;
 
 // A copy whose pageable side is coming or going through the window.
@@ -34,7 +34,7 @@ typedef struct {
   uint64_t peak_device_bytes, peak_managed_bytes; // managed memory counts in both
   uint64_t most_bytes_written_by_a_launch;
   bool last_wait_met_download; // the last cudaDeviceSynchronize had one to wait for
-} Tally;
+} DeviceUsage;
 
 typedef struct Machine {
   DeviceSetup setup;
@@ -55,24 +55,24 @@ typedef struct Machine {
   Findings findings;
   Findings unsupported; // kept as findings for their places' sake
   Counters counters;
-  Tally tally;
+  DeviceUsage usage;
   Traffic reported_traffic;
 } Machine;
 
 // One request being answered. Its device number is valid and its strings are clean.
-typedef struct Call {
+typedef struct ApiCall {
   Machine *machine;
   Card *card;
-  const Request *request;
-  Reply *reply;
-} Call;
+  const DeviceRequest *request;
+  DeviceReply *reply;
+} ApiCall;
 
 // `shared_file` is a mapping of the whole file.
 Machine *machine_create(const DeviceSetup *setup, uint8_t *shared_file);
 void machine_destroy(Machine *machine);
 
 // Any request at all is safe.
-Reply machine_answer(Machine *machine, Request request);
+DeviceReply machine_answer(Machine *machine, DeviceRequest request);
 
 // What has happened since the last report.
 json_t *machine_report(Machine *machine, bool seek_leaks);

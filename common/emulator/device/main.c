@@ -14,11 +14,11 @@
 
 // Returns false once the program has gone, or has stopped keeping to the protocol.
 static bool serve_program(Machine *machine) {
-  Request request;
+  DeviceRequest request;
   if (recv(PROGRAM_DESCRIPTOR, &request, sizeof request, MSG_DONTWAIT | MSG_TRUNC) !=
       sizeof request)
     return false;
-  Reply reply = machine_answer(machine, request);
+  DeviceReply reply = machine_answer(machine, request);
   return send(PROGRAM_DESCRIPTOR, &reply, sizeof reply, MSG_DONTWAIT | MSG_NOSIGNAL) ==
          sizeof reply;
 }

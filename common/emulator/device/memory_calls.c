@@ -7,7 +7,7 @@
 #include "common/base/memory.h"
 #include "common/emulator/device/call.h"
 
-static Status register_memory(const Call *call) {
+static CudaStatus register_memory(const ApiCall *call) {
   const AddressSpace *space = call->machine->regions.space;
   uint64_t address = call->request->memory.address, bytes = call->request->memory.bytes;
   if (!card_attribute(call->card, ATTRIBUTE_HostRegisterSupported)) return STATUS_NOT_SUPPORTED;
@@ -22,7 +22,7 @@ static Status register_memory(const Call *call) {
       return call_misuse(call, STATUS_ALREADY_REGISTERED,
                          "part of the range is already registered");
   }
-  Region *region =
+  MemoryRegion *region =
       regions_register(call->machine, call->request->device, address, bytes, call_site(call));
   if (!region) return STATUS_OUT_OF_MEMORY;
   region->is_programs = true;
@@ -31,7 +31,7 @@ static Status register_memory(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status memory_allocate(const Call *call) {
+CudaStatus memory_allocate(const ApiCall *call) {
   const MemoryArguments *wanted = &call->request->memory;
   AllocationKind kind = ALLOCATION_DEVICE;
   switch (wanted->kind) {
@@ -49,7 +49,7 @@ Status memory_allocate(const Call *call) {
   default: return STATUS_INVALID_VALUE;
   }
   if (wanted->bytes == 0) return STATUS_SUCCESS;
-  Region *region =
+  MemoryRegion *region =
       regions_allocate(call->machine, call->request->device, kind, wanted->bytes, call_site(call));
   if (!region) return STATUS_OUT_OF_MEMORY;
   region->is_programs = true;
@@ -64,7 +64,7 @@ static const char *releaser(MemoryKind kind) {
 }
 
 // Returns NULL if the request may free the region; the caller frees anything else.
-static char *objection_to_free(const MemoryArguments *asked, const Region *region) {
+static char *objection_to_free(const MemoryArguments *asked, const MemoryRegion *region) {
   if (!region && asked->kind == MEMORY_REGISTERED)
     return copy_string("the memory is not registered");
   if (!region)
@@ -81,20 +81,20 @@ static char *objection_to_free(const MemoryArguments *asked, const Region *regio
 }
 
 // To other streams, freeing is like writing every byte.
-static void free_in_stream(const Call *call, Handle *stream, const Allocation *allocation) {
+static void free_in_stream(const ApiCall *call, Handle *stream, const Allocation *allocation) {
   Work work = {.name = "cudaFreeAsync", .footprint = {allocate(1, sizeof(Touch)), 1}};
   *work.footprint.touches = (Touch){allocation->address, allocation->size, .kind = TOUCH_WRITE};
   history_add(call, stream, work, ENGINE_COMPUTE, 0);
 }
 
-Status memory_free(const Call *call) {
+CudaStatus memory_free(const ApiCall *call) {
   Machine *machine = call->machine;
   const MemoryArguments *asked = &call->request->memory;
   if (!asked->address && asked->kind != MEMORY_REGISTERED) return STATUS_SUCCESS;
-  Region *region = regions_find(&machine->regions, asked->address);
+  MemoryRegion *region = regions_find(&machine->regions, asked->address);
   char *objection = objection_to_free(asked, region);
   if (objection) {
-    Status status =
+    CudaStatus status =
         asked->kind == MEMORY_REGISTERED && !region ? STATUS_NOT_REGISTERED : STATUS_INVALID_VALUE;
     Finding finding = call_failure(call, FINDING_API_ERROR, status, "%s", objection);
     free(objection);
@@ -109,14 +109,14 @@ Status memory_free(const Call *call) {
     if (!stream) return STATUS_INVALID_HANDLE;
     free_in_stream(call, stream, region->allocation);
   } else {
-    Status fault = timeline_wait_for_all(call);
+    CudaStatus fault = timeline_wait_for_all(call);
     if (fault) return fault;
   }
   regions_release(machine, region, call_site(call));
   return STATUS_SUCCESS;
 }
 
-Status memory_get_free_bytes(const Call *call) {
+CudaStatus memory_get_free_bytes(const ApiCall *call) {
   const Machine *machine = call->machine;
   uint64_t free_bytes = call->card->profile->memory_bytes - call->card->used_bytes;
   uint64_t allowed = machine->setup.memory_limit - machine->regions.live_bytes;
@@ -124,21 +124,21 @@ Status memory_get_free_bytes(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-static Region *live_region(const Call *call) {
+static MemoryRegion *live_region(const ApiCall *call) {
   uint64_t address = call->request->memory.address;
-  Region *region = regions_find(&call->machine->regions, address);
+  MemoryRegion *region = regions_find(&call->machine->regions, address);
   return region && allocation_holds(region->allocation, address, 1) ? region : NULL;
 }
 
-Status memory_describe_pointer(const Call *call) {
-  const Region *region = live_region(call);
+CudaStatus memory_describe_pointer(const ApiCall *call) {
+  const MemoryRegion *region = live_region(call);
   if (region) call->reply->memory = region_description(region);
   return STATUS_SUCCESS;
 }
 
 // A harness may name an empty array, whose pointer is NULL, so neither of these ever fails.
-Status memory_name_allocation(const Call *call) {
-  Region *region = live_region(call);
+CudaStatus memory_name_allocation(const ApiCall *call) {
+  MemoryRegion *region = live_region(call);
   if (!region) return STATUS_SUCCESS;
   AllocationLabel label;
   memcpy(&label, call->machine->window, sizeof label);
@@ -149,19 +149,19 @@ Status memory_name_allocation(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status memory_mark_unwritten(const Call *call) {
+CudaStatus memory_mark_unwritten(const ApiCall *call) {
   const MemoryArguments *range = &call->request->memory;
-  const Region *region = live_region(call);
+  const MemoryRegion *region = live_region(call);
   if (call->machine->checks && region &&
       allocation_holds(region->allocation, range->address, range->bytes))
     checks_mark_uninitialized(call->machine->checks, range->address, range->bytes);
   return STATUS_SUCCESS;
 }
 
-void memory_reset_card(const Call *call) {
+void memory_reset_card(const ApiCall *call) {
   const Regions *regions = &call->machine->regions;
   for (size_t i = regions->count; i-- > 0;) {
-    Region *region = regions->items[i];
+    MemoryRegion *region = regions->items[i];
     if (region->device == call->request->device && !region->allocation->freed &&
         (region->is_programs || region->allocation->kind == ALLOCATION_HEAP))
       regions_release(call->machine, region, call_site(call));
@@ -171,7 +171,7 @@ void memory_reset_card(const Call *call) {
 
 void memory_report_leaks(Machine *machine) {
   for (size_t i = 0; machine->checks && i < machine->regions.count; i++) {
-    Region *region = machine->regions.items[i];
+    MemoryRegion *region = machine->regions.items[i];
     if (!region->is_programs || region->allocation->freed || region->is_named_by_harness ||
         region->leak_is_reported)
       continue;

@@ -25,15 +25,15 @@ void modules_free(Modules *modules) {
 }
 
 // nvcc accepted this code, so whatever is wrong with it is the emulator's shortcoming.
-static Status refuse_code(const Call *call, Text *error) {
+static CudaStatus refuse_code(const ApiCall *call, Text *error) {
   char *feature = format_string("this program's GPU code: %s", text_string(error));
-  Status status = call_unsupported(call, place_on_host(call_site(call)), feature);
+  CudaStatus status = call_unsupported(call, place_on_host(call_site(call)), feature);
   free(feature);
   text_free(error);
   return status;
 }
 
-Status modules_add_bytes(const Call *call) {
+CudaStatus modules_add_bytes(const ApiCall *call) {
   Text *incoming = &call->machine->modules.incoming;
   uint32_t bytes = call->request->bytes;
   if (bytes > WINDOW_BYTES) return STATUS_INVALID_VALUE;
@@ -43,7 +43,7 @@ Status modules_add_bytes(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status modules_create(const Call *call) {
+CudaStatus modules_create(const ApiCall *call) {
   Modules *modules = &call->machine->modules;
   if (modules->count == MAX_MODULES)
     return call_unsupported(call, (Place){0}, "more than 1024 CUDA files in one program");
@@ -80,8 +80,8 @@ static void initialize_variables(Module *module, bool keep_managed) {
   text_free(&kept);
 }
 
-static Allocation *allocate_variable(const Call *call, const ModuleVariable *variable) {
-  Region *region =
+static Allocation *allocate_variable(const ApiCall *call, const ModuleVariable *variable) {
+  MemoryRegion *region =
       regions_allocate(call->machine, call->request->device, variable->kind, variable->size, 0);
   if (!region) return NULL;
   AllocationLabel label = {0};
@@ -92,7 +92,7 @@ static Allocation *allocate_variable(const Call *call, const ModuleVariable *var
   return region->allocation;
 }
 
-static Status load(const Call *call, ProgramModule *program_module) {
+static CudaStatus load(const ApiCall *call, ProgramModule *program_module) {
   Text error = {0};
   Module *module = module_load(program_module->ptx.bytes, program_module->ptx.length, &error);
   if (!module) return refuse_code(call, &error);
@@ -112,11 +112,11 @@ static Status load(const Call *call, ProgramModule *program_module) {
   return STATUS_SUCCESS;
 }
 
-static Status requested_module(const Call *call, Module **module) {
+static CudaStatus requested_module(const ApiCall *call, Module **module) {
   Modules *modules = &call->machine->modules;
   if (call->request->module >= modules->count) return STATUS_INVALID_VALUE;
   ProgramModule *program_module = &modules->items[call->request->module];
-  Status status = STATUS_SUCCESS;
+  CudaStatus status = STATUS_SUCCESS;
   if (!program_module->on_card[call->request->device]) status = load(call, program_module);
   *module = program_module->on_card[call->request->device];
   return status;
@@ -132,7 +132,7 @@ static uint32_t usual_dynamic_shared_bytes(const Card *card, const Kernel *kerne
   return left > 0 ? (uint32_t)left : 0;
 }
 
-void modules_reset_card(const Call *call) {
+void modules_reset_card(const ApiCall *call) {
   Modules *modules = &call->machine->modules;
   for (size_t m = 0; m < modules->count; m++) {
     Module *module = modules->items[m].on_card[call->request->device];
@@ -151,9 +151,9 @@ void modules_reset_card(const Call *call) {
   }
 }
 
-Status modules_find_variable(const Call *call) {
+CudaStatus modules_find_variable(const ApiCall *call) {
   Module *module;
-  Status status = requested_module(call, &module);
+  CudaStatus status = requested_module(call, &module);
   if (status) return status;
   char *name = call_window_string(call, MAX_SYMBOL_BYTES);
   size_t count, i = 0;
@@ -167,7 +167,7 @@ Status modules_find_variable(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-static LoadedKernel study_kernel(const Call *call, Module *module, const Kernel *kernel) {
+static LoadedKernel study_kernel(const ApiCall *call, Module *module, const Kernel *kernel) {
   const Text *cubin = &call->machine->modules.items[call->request->module].cubin;
   LoadedKernel loaded = {
       .kernel = kernel,
@@ -191,7 +191,7 @@ static LoadedKernel study_kernel(const Call *call, Module *module, const Kernel 
   return loaded;
 }
 
-static void describe(const Call *call, const LoadedKernel *loaded) {
+static void describe(const ApiCall *call, const LoadedKernel *loaded) {
   const Kernel *kernel = loaded->kernel;
   call->reply->kernel =
       (KernelDescription){.number = (uint32_t)(loaded - call->machine->modules.kernels),
@@ -206,10 +206,10 @@ static void describe(const Call *call, const LoadedKernel *loaded) {
                           .architecture = kernel->architecture};
 }
 
-Status modules_find_kernel(const Call *call) {
+CudaStatus modules_find_kernel(const ApiCall *call) {
   Modules *modules = &call->machine->modules;
   Module *module;
-  Status status = requested_module(call, &module);
+  CudaStatus status = requested_module(call, &module);
   if (status) return status;
   char *name = call_window_string(call, MAX_SYMBOL_BYTES);
   Text error = {0};
@@ -231,7 +231,7 @@ Status modules_find_kernel(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-LoadedKernel *modules_requested_kernel(const Call *call) {
+LoadedKernel *modules_requested_kernel(const ApiCall *call) {
   Modules *modules = &call->machine->modules;
   uint32_t number = call->request->launch.kernel;
   if (number < modules->kernel_count && modules->kernels[number].device == call->request->device)
@@ -240,14 +240,14 @@ LoadedKernel *modules_requested_kernel(const Call *call) {
   return NULL;
 }
 
-Status modules_describe_kernel(const Call *call) {
+CudaStatus modules_describe_kernel(const ApiCall *call) {
   const LoadedKernel *loaded = modules_requested_kernel(call);
   if (!loaded) return STATUS_INVALID_FUNCTION;
   describe(call, loaded);
   return STATUS_SUCCESS;
 }
 
-Status modules_allow_shared(const Call *call) {
+CudaStatus modules_allow_shared(const ApiCall *call) {
   LoadedKernel *loaded = modules_requested_kernel(call);
   if (!loaded) return STATUS_INVALID_FUNCTION;
   int64_t most =

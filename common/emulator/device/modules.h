@@ -4,7 +4,7 @@
 #include "common/emulator/abi/protocol.h"
 #include "common/emulator/ir/module.h"
 
-struct Call;
+struct ApiCall;
 
 enum { MAX_MODULES = 1024, MAX_FAT_BINARY_BYTES = 256 << 20, MAX_SYMBOL_BYTES = 1 << 16 };
 
@@ -36,14 +36,14 @@ typedef struct {
 void modules_free(Modules *modules);
 
 // Gives the variables and kernels of the request's card their first values again.
-void modules_reset_card(const struct Call *call);
+void modules_reset_card(const struct ApiCall *call);
 
 // The kernel that a request's launch arguments name. Reports a bad one and returns NULL.
-LoadedKernel *modules_requested_kernel(const struct Call *call);
+LoadedKernel *modules_requested_kernel(const struct ApiCall *call);
 
-Status modules_add_bytes(const struct Call *call);
-Status modules_create(const struct Call *call);
-Status modules_find_variable(const struct Call *call);
-Status modules_find_kernel(const struct Call *call);
-Status modules_describe_kernel(const struct Call *call);
-Status modules_allow_shared(const struct Call *call);
+CudaStatus modules_add_bytes(const struct ApiCall *call);
+CudaStatus modules_create(const struct ApiCall *call);
+CudaStatus modules_find_variable(const struct ApiCall *call);
+CudaStatus modules_find_kernel(const struct ApiCall *call);
+CudaStatus modules_describe_kernel(const struct ApiCall *call);
+CudaStatus modules_allow_shared(const struct ApiCall *call);

@@ -51,15 +51,15 @@ static bool has_room(const Machine *machine, int device, MemoryKind kind, uint64
 
 void regions_note_peaks(Machine *machine) {
   const Regions *regions = &machine->regions;
-  Tally *tally = &machine->tally;
+  DeviceUsage *usage = &machine->usage;
   uint64_t device_bytes = regions->live_bytes - regions->pinned_bytes;
-  if (tally->peak_device_bytes < device_bytes) tally->peak_device_bytes = device_bytes;
-  if (tally->peak_managed_bytes < regions->managed_bytes)
-    tally->peak_managed_bytes = regions->managed_bytes;
+  if (usage->peak_device_bytes < device_bytes) usage->peak_device_bytes = device_bytes;
+  if (usage->peak_managed_bytes < regions->managed_bytes)
+    usage->peak_managed_bytes = regions->managed_bytes;
 }
 
 // `sign` is 1 for a new region and -1 for a freed one.
-static void account(Machine *machine, const Region *region, int sign) {
+static void account(Machine *machine, const MemoryRegion *region, int sign) {
   uint64_t bytes = region->allocation->size;
   machine->regions.live_bytes += sign * bytes;
   if (region->kind == MEMORY_DEVICE)
@@ -81,7 +81,7 @@ static BufferKind kind_for_checks(AllocationKind kind) {
   }
 }
 
-static Region *record(Machine *machine, Region contents) {
+static MemoryRegion *record(Machine *machine, MemoryRegion contents) {
   Regions *regions = &machine->regions;
   const Allocation *allocation = contents.allocation;
   if (!allocation) return NULL;
@@ -90,7 +90,7 @@ static Region *record(Machine *machine, Region contents) {
     regions->file_used_bytes += file_bytes(contents.kind, allocation->size);
     regions->has_had_shared_memory = true;
   }
-  Region *region = *APPEND(regions->items, regions->count) = allocate(1, sizeof *region);
+  MemoryRegion *region = *APPEND(regions->items, regions->count) = allocate(1, sizeof *region);
   *region = contents;
   account(machine, region, 1);
   if (machine->checks)
@@ -99,8 +99,8 @@ static Region *record(Machine *machine, Region contents) {
   return region;
 }
 
-Region *regions_allocate(Machine *machine, int device, AllocationKind kind, uint64_t bytes,
-                         uint32_t site) {
+MemoryRegion *regions_allocate(Machine *machine, int device, AllocationKind kind, uint64_t bytes,
+                               uint32_t site) {
   MemoryKind memory = kind == ALLOCATION_PINNED    ? MEMORY_PINNED
                       : kind == ALLOCATION_MANAGED ? MEMORY_MANAGED
                                                    : MEMORY_DEVICE;
@@ -108,18 +108,18 @@ Region *regions_allocate(Machine *machine, int device, AllocationKind kind, uint
   uint8_t *shared = machine->window + machine->regions.file_used_bytes;
   Allocation *allocation = address_space_allocate(machine->regions.space, kind, bytes,
                                                   memory == MEMORY_DEVICE ? NULL : shared);
-  return record(machine, (Region){allocation, memory, device, .site = site});
+  return record(machine, (MemoryRegion){allocation, memory, device, .site = site});
 }
 
-Region *regions_register(Machine *machine, int device, uint64_t address, uint64_t bytes,
-                         uint32_t site) {
+MemoryRegion *regions_register(Machine *machine, int device, uint64_t address, uint64_t bytes,
+                               uint32_t site) {
   if (!has_room(machine, device, MEMORY_REGISTERED, bytes)) return NULL;
   uint8_t *mirror = machine->window + machine->regions.file_used_bytes + address % MIRROR_ALIGNMENT;
   Allocation *allocation = address_space_adopt(machine->regions.space, address, bytes, mirror);
-  return record(machine, (Region){allocation, MEMORY_REGISTERED, device, .site = site});
+  return record(machine, (MemoryRegion){allocation, MEMORY_REGISTERED, device, .site = site});
 }
 
-void regions_release(Machine *machine, Region *region, uint32_t site) {
+void regions_release(Machine *machine, MemoryRegion *region, uint32_t site) {
   Regions *regions = &machine->regions;
   Allocation *allocation = region->allocation;
   if (region_is_mapped(region))
@@ -135,7 +135,7 @@ void regions_release(Machine *machine, Region *region, uint32_t site) {
   address_space_free(regions->space, allocation);
 }
 
-void regions_set_label(Machine *machine, Region *region, const AllocationLabel *label) {
+void regions_set_label(Machine *machine, MemoryRegion *region, const AllocationLabel *label) {
   if (!region->label) region->label = allocate(1, sizeof *region->label);
   *region->label = *label;
   if (machine->checks)
@@ -143,22 +143,22 @@ void regions_set_label(Machine *machine, Region *region, const AllocationLabel *
                        label->element_type[0] ? label->element_type : NULL, label->element_bytes);
 }
 
-Region *regions_find(const Regions *regions, uint64_t address) {
+MemoryRegion *regions_find(const Regions *regions, uint64_t address) {
   const Allocation *allocation = address_space_find(regions->space, address);
   return allocation ? regions->items[allocation->index] : NULL;
 }
 
-bool region_is_mapped(const Region *region) {
+bool region_is_mapped(const MemoryRegion *region) {
   return !region->allocation->freed &&
          (region->kind == MEMORY_PINNED || region->kind == MEMORY_MANAGED);
 }
 
-MemoryArguments region_description(const Region *region) {
+MemoryArguments region_description(const MemoryRegion *region) {
   return (MemoryArguments){region->allocation->address, region->allocation->size,
                            region->file_offset, region->kind, region->device};
 }
 
-char *region_name(const Region *region) {
+char *region_name(const MemoryRegion *region) {
   static const char *const kinds[] = {[MEMORY_DEVICE] = "device",
                                       [MEMORY_PINNED] = "pinned",
                                       [MEMORY_MANAGED] = "managed",
@@ -169,7 +169,7 @@ char *region_name(const Region *region) {
 }
 
 char *regions_describe_address(const Regions *regions, uint64_t address) {
-  const Region *region = regions_find(regions, address);
+  const MemoryRegion *region = regions_find(regions, address);
   if (!region) return format_string("device address 0x%" PRIx64, address);
   int64_t offset = (int64_t)(address - region->allocation->address);
   if (region->label && region->label->element_bytes && offset >= 0)
@@ -182,7 +182,7 @@ char *regions_describe_address(const Regions *regions, uint64_t address) {
 }
 
 void regions_add_notes(const Regions *regions, uint64_t address, Finding *finding) {
-  const Region *region = regions_find(regions, address);
+  const MemoryRegion *region = regions_find(regions, address);
   if (!region) return;
   const char *name = region->label ? region->label->name : "the buffer";
   if (!region->is_named_by_harness)

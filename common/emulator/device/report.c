@@ -13,7 +13,7 @@ typedef struct {
 static void list_stack(Place *place, void *context) {
   StackList *list = context;
   if (place->host_site == 0 || place->host_site > list->sites->count) return;
-  const CallStack *stack = &list->sites->stacks[place->host_site - 1];
+  const HostStack *stack = &list->sites->stacks[place->host_site - 1];
   json_t *frames = json_array();
   for (int i = 0; i < MAX_CALL_DEPTH && stack->frames[i]; i++)
     json_array_append_new(frames, json_integer(stack->frames[i]));
@@ -39,7 +39,7 @@ static json_t *by_route(const uint64_t counts[ROUTE_COUNT]) {
 static json_t *named_allocations(const Machine *machine) {
   json_t *array = json_array();
   for (size_t i = 0; i < machine->regions.count; i++) {
-    const Region *region = machine->regions.items[i];
+    const MemoryRegion *region = machine->regions.items[i];
     const Allocation *allocation = region->allocation;
     if (!region->is_named_by_harness || allocation->freed) continue;
     Provenance provenance = {0};
@@ -65,17 +65,17 @@ static void take_tally(Machine *machine, json_t *report) {
   put_count(report, "kernel_bytes_for_host",
             traffic.written_for_host - machine->reported_traffic.written_for_host);
   machine->reported_traffic = traffic;
-  put_count(report, "launches", machine->tally.launches);
-  put_count(report, "modelled_times", machine->tally.modelled_times);
-  json_object_set_new(report, "copies", by_route(machine->tally.copies));
-  json_object_set_new(report, "copied_bytes", by_route(machine->tally.copied_bytes));
-  put_count(report, "peak_device_bytes", machine->tally.peak_device_bytes);
-  put_count(report, "peak_managed_bytes", machine->tally.peak_managed_bytes);
+  put_count(report, "launches", machine->usage.launches);
+  put_count(report, "modelled_times", machine->usage.modelled_times);
+  json_object_set_new(report, "copies", by_route(machine->usage.copies));
+  json_object_set_new(report, "copied_bytes", by_route(machine->usage.copied_bytes));
+  put_count(report, "peak_device_bytes", machine->usage.peak_device_bytes);
+  put_count(report, "peak_managed_bytes", machine->usage.peak_managed_bytes);
   put_count(report, "most_bytes_written_by_a_launch",
-            machine->tally.most_bytes_written_by_a_launch);
+            machine->usage.most_bytes_written_by_a_launch);
   json_object_set_new(report, "last_wait_met_download",
-                      json_boolean(machine->tally.last_wait_met_download));
-  machine->tally = (Tally){0};
+                      json_boolean(machine->usage.last_wait_met_download));
+  machine->usage = (DeviceUsage){0};
   regions_note_peaks(machine);
 }
 

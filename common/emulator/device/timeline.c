@@ -87,7 +87,7 @@ static void inform_host(Machine *machine, const Moment *moment) {
   guards_retire(&machine->guards, &machine->timeline.host);
 }
 
-Status timeline_wait(const Call *call, const Moment *moment) {
+CudaStatus timeline_wait(const ApiCall *call, const Moment *moment) {
   Machine *machine = call->machine;
   inform_host(machine, moment);
   call->reply->has_output = machine->output.length || machine->error_output.length;
@@ -95,7 +95,7 @@ Status timeline_wait(const Call *call, const Moment *moment) {
   return call->card->fault;
 }
 
-Status timeline_wait_for_all(const Call *call) {
+CudaStatus timeline_wait_for_all(const ApiCall *call) {
   Moment moment = {0};
   for (uint32_t device = 0; device < call->machine->setup.device_count; device++)
     join(&moment, &call->machine->timeline.cards[device].after_all);
@@ -108,7 +108,7 @@ void timeline_host_may_know(Machine *machine, const Handle *stream) {
   inform_host(machine, &moment);
 }
 
-static Handle *find_handle(const Call *call, Handle *handles, size_t count, uint64_t index,
+static Handle *find_handle(const ApiCall *call, Handle *handles, size_t count, uint64_t index,
                            const char *noun, const char *maker) {
   if (index < count && handles[index].moment) return &handles[index];
   if (index >= count) {
@@ -123,26 +123,26 @@ static Handle *find_handle(const Call *call, Handle *handles, size_t count, uint
   return NULL;
 }
 
-Handle *timeline_find_stream(const Call *call) {
+Handle *timeline_find_stream(const ApiCall *call) {
   Timeline *timeline = &call->machine->timeline;
   if (call->request->stream == 0) return &timeline->cards[call->request->device].default_stream;
   return find_handle(call, timeline->streams, timeline->stream_count,
                      call->request->stream - FIRST_STREAM, "stream", "cudaStreamCreate");
 }
 
-static Handle *find_event(const Call *call, uint64_t number) {
+static Handle *find_event(const ApiCall *call, uint64_t number) {
   Timeline *timeline = &call->machine->timeline;
   return find_handle(call, timeline->events, timeline->event_count, number - FIRST_EVENT, "event",
                      "cudaEventCreate");
 }
 
-static Handle new_handle(const Call *call) {
+static Handle new_handle(const ApiCall *call) {
   Handle handle = {.options = call->request->options, .moment = allocate(1, sizeof(Moment))};
   handle.options.device = call->request->device;
   return handle;
 }
 
-Status timeline_create_stream(const Call *call) {
+CudaStatus timeline_create_stream(const ApiCall *call) {
   Timeline *timeline = &call->machine->timeline;
   if (call->request->options.flags & ~STREAM_NON_BLOCKING)
     return call_misuse(call, STATUS_INVALID_VALUE, "these are not stream flags");
@@ -157,14 +157,14 @@ Status timeline_create_stream(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status timeline_describe_stream(const Call *call) {
+CudaStatus timeline_describe_stream(const ApiCall *call) {
   const Handle *stream = timeline_find_stream(call);
   if (!stream) return STATUS_INVALID_HANDLE;
   call->reply->options = stream->options;
   return STATUS_SUCCESS;
 }
 
-Status timeline_destroy_stream(const Call *call) {
+CudaStatus timeline_destroy_stream(const ApiCall *call) {
   if (call->request->stream == 0)
     return call_misuse(call, STATUS_INVALID_HANDLE, "the default stream cannot be destroyed");
   Handle *stream = timeline_find_stream(call);
@@ -174,7 +174,7 @@ Status timeline_destroy_stream(const Call *call) {
 }
 
 // A blocking stream with nothing queued does not wait for the default stream.
-Status timeline_wait_for_stream(const Call *call) {
+CudaStatus timeline_wait_for_stream(const ApiCall *call) {
   const Handle *stream = timeline_find_stream(call);
   if (!stream) return STATUS_INVALID_HANDLE;
   Moment moment = call->request->stream ? *stream->moment
@@ -188,13 +188,13 @@ static bool has_unfinished_download(const Timeline *timeline) {
   return false;
 }
 
-Status timeline_wait_for_device(const Call *call) {
-  call->machine->tally.last_wait_met_download = has_unfinished_download(&call->machine->timeline);
+CudaStatus timeline_wait_for_device(const ApiCall *call) {
+  call->machine->usage.last_wait_met_download = has_unfinished_download(&call->machine->timeline);
   return timeline_wait(call, &call->machine->timeline.cards[call->request->device].after_all);
 }
 
 // The callback may pass the news on to any host thread, by means that cannot be seen from here.
-Status timeline_callback(const Call *call) {
+CudaStatus timeline_callback(const ApiCall *call) {
   Machine *machine = call->machine;
   const Handle *stream = timeline_find_stream(call);
   if (!stream) return STATUS_INVALID_HANDLE;
@@ -204,7 +204,7 @@ Status timeline_callback(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status timeline_create_event(const Call *call) {
+CudaStatus timeline_create_event(const ApiCall *call) {
   Timeline *timeline = &call->machine->timeline;
   if (call->request->options.flags & ~EVENT_FLAGS)
     return call_misuse(call, STATUS_INVALID_VALUE, "these are not event flags");
@@ -214,14 +214,14 @@ Status timeline_create_event(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status timeline_destroy_event(const Call *call) {
+CudaStatus timeline_destroy_event(const ApiCall *call) {
   Handle *event = find_event(call, call->request->events.first);
   if (!event) return STATUS_INVALID_HANDLE;
   destroy(event, call_site(call));
   return STATUS_SUCCESS;
 }
 
-Status timeline_record_event(const Call *call) {
+CudaStatus timeline_record_event(const ApiCall *call) {
   Timeline *timeline = &call->machine->timeline;
   Handle *event = find_event(call, call->request->events.first);
   Handle *stream = event ? timeline_find_stream(call) : NULL;
@@ -236,12 +236,12 @@ Status timeline_record_event(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-Status timeline_wait_for_event(const Call *call) {
+CudaStatus timeline_wait_for_event(const ApiCall *call) {
   const Handle *event = find_event(call, call->request->events.first);
   return event ? timeline_wait(call, event->moment) : STATUS_INVALID_HANDLE;
 }
 
-Status timeline_stream_await(const Call *call) {
+CudaStatus timeline_stream_await(const ApiCall *call) {
   Timeline *timeline = &call->machine->timeline;
   const Handle *event = find_event(call, call->request->events.first);
   Handle *stream = event ? timeline_find_stream(call) : NULL;
@@ -252,7 +252,7 @@ Status timeline_stream_await(const Call *call) {
   return STATUS_SUCCESS;
 }
 
-static Status check_timed_event(const Call *call, const Handle *event, const char *which) {
+static CudaStatus check_timed_event(const ApiCall *call, const Handle *event, const char *which) {
   if (event->options.flags & EVENT_DISABLE_TIMING)
     return call_misuse(call, STATUS_INVALID_HANDLE,
                        "the %s event was created with cudaEventDisableTiming", which);
@@ -262,7 +262,7 @@ static Status check_timed_event(const Call *call, const Handle *event, const cha
   return STATUS_SUCCESS;
 }
 
-Status timeline_elapsed_time(const Call *call) {
+CudaStatus timeline_elapsed_time(const ApiCall *call) {
   const Handle *start = find_event(call, call->request->events.first);
   const Handle *end = start ? find_event(call, call->request->events.second) : NULL;
   if (!end || check_timed_event(call, start, "start") || check_timed_event(call, end, "end"))
@@ -272,6 +272,6 @@ Status timeline_elapsed_time(const Call *call) {
   history_check_event_time(call, end->moment);
   inform_host(call->machine, end->moment); // a time is given only once the work is done
   call->reply->seconds = end->moment->seconds - start->moment->seconds;
-  call->machine->tally.modelled_times++;
+  call->machine->usage.modelled_times++;
   return STATUS_SUCCESS;
 }

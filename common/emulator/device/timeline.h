@@ -6,7 +6,7 @@
 
 #include "common/emulator/abi/protocol.h"
 
-struct Call;
+struct ApiCall;
 struct Machine;
 
 // Streams take lanes in turn. Two that share a lane seem ordered, which can hide a race but never
@@ -68,7 +68,7 @@ void timeline_free(Timeline *timeline);
 void timeline_reset_card(Timeline *timeline, int device);
 
 // The request's stream. Reports a bad one and returns NULL.
-Handle *timeline_find_stream(const struct Call *call);
+Handle *timeline_find_stream(const struct ApiCall *call);
 
 // The point at which the next work in `stream` may begin.
 Moment timeline_next_moment(const Timeline *timeline, const Handle *stream);
@@ -77,23 +77,23 @@ Moment timeline_next_moment(const Timeline *timeline, const Handle *stream);
 Stamp timeline_add_work(Timeline *timeline, Handle *stream, Engine engine, double seconds);
 
 // The host has waited for `moment`. Returns the fault of a kernel, if there has been one.
-Status timeline_wait(const struct Call *call, const Moment *moment);
+CudaStatus timeline_wait(const struct ApiCall *call, const Moment *moment);
 
 // Waits for every card. Where a real runtime waits for fewer, a race goes unseen.
-Status timeline_wait_for_all(const struct Call *call);
+CudaStatus timeline_wait_for_all(const struct ApiCall *call);
 
 // The host may have learned that the stream's work is done, though not through the runtime.
 void timeline_host_may_know(struct Machine *machine, const Handle *stream);
 
-Status timeline_create_stream(const struct Call *call);
-Status timeline_describe_stream(const struct Call *call);
-Status timeline_destroy_stream(const struct Call *call);
-Status timeline_wait_for_stream(const struct Call *call);
-Status timeline_wait_for_device(const struct Call *call);
-Status timeline_callback(const struct Call *call);
-Status timeline_create_event(const struct Call *call);
-Status timeline_destroy_event(const struct Call *call);
-Status timeline_record_event(const struct Call *call);
-Status timeline_wait_for_event(const struct Call *call);
-Status timeline_stream_await(const struct Call *call);
-Status timeline_elapsed_time(const struct Call *call);
+CudaStatus timeline_create_stream(const struct ApiCall *call);
+CudaStatus timeline_describe_stream(const struct ApiCall *call);
+CudaStatus timeline_destroy_stream(const struct ApiCall *call);
+CudaStatus timeline_wait_for_stream(const struct ApiCall *call);
+CudaStatus timeline_wait_for_device(const struct ApiCall *call);
+CudaStatus timeline_callback(const struct ApiCall *call);
+CudaStatus timeline_create_event(const struct ApiCall *call);
+CudaStatus timeline_destroy_event(const struct ApiCall *call);
+CudaStatus timeline_record_event(const struct ApiCall *call);
+CudaStatus timeline_wait_for_event(const struct ApiCall *call);
+CudaStatus timeline_stream_await(const struct ApiCall *call);
+CudaStatus timeline_elapsed_time(const struct ApiCall *call);

@@ -7,7 +7,7 @@
 typedef enum {
   TARGET_CPU,      // a C program with OpenMP, for this processor
   TARGET_GPU,      // a CUDA program with the real runtime
-  TARGET_EMULATOR, // a CUDA program with our stand-in for the runtime
+  TARGET_EMULATOR, // a CUDA program with the cudart shim
   TARGET_PLUGIN,   // a C library for the grader itself to load
 } Target;
 

@@ -46,10 +46,10 @@ StringList compile_command(const Paths *paths, const Toolchain *toolchain, const
                            const char *source, bool is_kit_source) {
   StringList command = begin_command(toolchain, build->target);
   list_add_words(&command, optimisation_flags(build));
-  // The stand-in for the runtime finds its caller's line by walking the frames.
+  // The cudart shim finds its caller's line by walking the frames.
   if (build->target == TARGET_EMULATOR)
     add_host_flags(&command, build->target, "-fno-omit-frame-pointer -fno-optimize-sibling-calls");
-  // Ubuntu's default would send read() and its kin past the stand-in's own versions.
+  // Ubuntu's default would send read() and its kin past the cudart shim's own versions.
   if (build->target == TARGET_EMULATOR) list_add(&command, "-U_FORTIFY_SOURCE");
   if (ends_with(source, ".cu")) add_device_flags(&command, build);
   if (build->target == TARGET_PLUGIN) {

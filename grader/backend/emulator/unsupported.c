@@ -16,7 +16,8 @@ typedef struct {
   const char *feature;
 } Sign;
 
-// Functions that the stand-in lacks, or headers that a small toolkit does. The first match counts.
+// Functions that the cudart shim lacks, or headers that a small toolkit does. The first match
+// counts.
 static const Sign NAMES[] = {
     {"cublas[A-Z_.]*", "cuBLAS"},
     {"cusparse[A-Z_.]*", "cuSPARSE"},

@@ -1,4 +1,4 @@
-// Drives the device with requests, as the stand-in would and as it never would.
+// Drives the device with requests, as the cudart shim would and as it never would.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 enum { FILE_BYTES = 1 << 30 };
 
 static Machine *machine;
-static Reply reply;
+static DeviceReply reply;
 
 static int start(void **state) {
   (void)state;
@@ -34,36 +34,36 @@ static int stop(void **state) {
   return 0;
 }
 
-static void succeed(Request request) {
+static void succeed(DeviceRequest request) {
   reply = machine_answer(machine, request);
   assert_int_equal(reply.status, STATUS_SUCCESS);
 }
 
 static uint64_t new_memory(MemoryKind kind, uint64_t bytes) {
-  succeed((Request){OP_ALLOCATE, .memory = {.bytes = bytes, .kind = kind}});
+  succeed((DeviceRequest){OP_ALLOCATE, .memory = {.bytes = bytes, .kind = kind}});
   return reply.memory.address;
 }
 
-static uint64_t new_handle(Operation operation, uint32_t flags) {
-  succeed((Request){operation, .options.flags = flags});
+static uint64_t new_handle(RequestKind operation, uint32_t flags) {
+  succeed((DeviceRequest){operation, .options.flags = flags});
   return reply.number;
 }
 
 static void set(uint64_t stream, uint64_t address, uint64_t pitch, uint64_t width, uint64_t rows) {
-  succeed((Request){OP_SET, .stream = stream,
-                    .copy = {address, pitch, .width = width, .height = rows,
-                             .value = (uint8_t)stream, .is_async = true}});
+  succeed((DeviceRequest){OP_SET, .stream = stream,
+                          .copy = {address, pitch, .width = width, .height = rows,
+                                   .value = (uint8_t)stream, .is_async = true}});
 }
 
 static void copy(uint64_t stream, uint64_t to, uint64_t from, uint64_t bytes) {
-  succeed(
-      (Request){OP_COPY, .stream = stream,
-                .copy = {to, bytes, from, bytes, bytes, 1, DIRECTION_INFERRED, .is_async = true}});
+  succeed((DeviceRequest){
+      OP_COPY, .stream = stream,
+      .copy = {to, bytes, from, bytes, bytes, 1, DIRECTION_INFERRED, .is_async = true}});
 }
 
 static uint64_t record(uint64_t stream) {
   uint64_t event = new_handle(OP_CREATE_EVENT, 0);
-  succeed((Request){OP_RECORD_EVENT, .stream = stream, .events.first = event});
+  succeed((DeviceRequest){OP_RECORD_EVENT, .stream = stream, .events.first = event});
   return event;
 }
 
@@ -94,11 +94,12 @@ static void order_passes_through_a_third_stream(void **state) {
     streams[i] = new_handle(OP_CREATE_STREAM, STREAM_NON_BLOCKING);
   set(streams[0], x, 4, 4, 1);
   for (int i = 1; i <= 2; i++)
-    succeed(
-        (Request){OP_STREAM_AWAIT, .stream = streams[i], .events.first = record(streams[i - 1])});
+    succeed((DeviceRequest){OP_STREAM_AWAIT, .stream = streams[i],
+                            .events.first = record(streams[i - 1])});
   set(streams[2], x, 4, 4, 1);
   assert_int_equal(take_races(), 0);
-  succeed((Request){OP_WAIT_FOR_STREAM, .stream = 0}); // which does not wait for these streams
+  succeed(
+      (DeviceRequest){OP_WAIT_FOR_STREAM, .stream = 0}); // which does not wait for these streams
   set(streams[3], x, 4, 4, 1);
   assert_int_equal(take_races(), 1);
 }
@@ -108,17 +109,17 @@ static void many_streams_and_much_work_raise_no_false_alarm(void **state) {
   uint64_t x = new_memory(MEMORY_DEVICE, 4), event = record(0);
   for (int i = 0; i < 2 * MAX_UNFINISHED_WORK; i++) {
     uint64_t stream = new_handle(OP_CREATE_STREAM, STREAM_NON_BLOCKING);
-    succeed((Request){OP_STREAM_AWAIT, .stream = stream, .events.first = event});
+    succeed((DeviceRequest){OP_STREAM_AWAIT, .stream = stream, .events.first = event});
     set(stream, x, 4, 4, 1);
     event = record(stream);
-    succeed((Request){OP_DESTROY_STREAM, .stream = stream});
+    succeed((DeviceRequest){OP_DESTROY_STREAM, .stream = stream});
   }
   assert_int_equal(take_races(), 0);
 }
 
 static double seconds_between(uint64_t first, uint64_t second) {
-  succeed((Request){OP_WAIT_FOR_EVENT, .events.first = second});
-  succeed((Request){OP_ELAPSED_TIME, .events = {first, second}});
+  succeed((DeviceRequest){OP_WAIT_FOR_EVENT, .events.first = second});
+  succeed((DeviceRequest){OP_ELAPSED_TIME, .events = {first, second}});
   return reply.seconds;
 }
 
@@ -143,7 +144,7 @@ static void opposite_copies_overlap_but_like_ones_queue(void **state) {
 
 // The state of the page at `address` once the program has made the waiting changes.
 static PageState page_after_changes(uint64_t address, PageState before) {
-  succeed((Request){.operation = OP_READ_PAGES});
+  succeed((DeviceRequest){.operation = OP_READ_PAGES});
   const PageChange *changes = (const PageChange *)machine->window;
   for (size_t i = 0; i < reply.number; i++)
     if (address - changes[i].address < changes[i].bytes) before = changes[i].state;
@@ -157,18 +158,18 @@ static void a_page_is_as_closed_as_its_strictest_guard(void **state) {
   copy(writer, host, device, 8);
   copy(reader, device + 8, host + 8, 8);
   assert_int_equal(page_after_changes(host, PAGES_OPEN), PAGES_CLOSED);
-  succeed((Request){OP_WAIT_FOR_STREAM, .stream = writer});
+  succeed((DeviceRequest){OP_WAIT_FOR_STREAM, .stream = writer});
   assert_int_equal(page_after_changes(host, PAGES_CLOSED), PAGES_READ_ONLY);
-  succeed((Request){OP_WAIT_FOR_STREAM, .stream = reader});
+  succeed((DeviceRequest){OP_WAIT_FOR_STREAM, .stream = reader});
   assert_int_equal(page_after_changes(host, PAGES_READ_ONLY), PAGES_OPEN);
 }
 
 static void the_memory_limit_holds_and_frees_count(void **state) {
   (void)state;
   uint64_t most = new_memory(MEMORY_DEVICE, 60 << 20);
-  Request more = {OP_ALLOCATE, .memory = {.bytes = 8 << 20, .kind = MEMORY_PINNED}};
+  DeviceRequest more = {OP_ALLOCATE, .memory = {.bytes = 8 << 20, .kind = MEMORY_PINNED}};
   assert_int_equal(machine_answer(machine, more).status, STATUS_OUT_OF_MEMORY);
-  succeed((Request){OP_FREE, .memory = {most, .kind = MEMORY_DEVICE}});
+  succeed((DeviceRequest){OP_FREE, .memory = {most, .kind = MEMORY_DEVICE}});
   succeed(more);
   assert_int_equal(machine->findings.count, 0);
 }
@@ -190,11 +191,11 @@ static void any_request_is_answered_and_can_be_reported(void **state) {
   (void)state;
   uint64_t seed = 1, known[16] = {0}, copies = 0;
   for (int round = 0; round < 100000; round++) {
-    Request request = {.operation = (uint32_t)(next_random(&seed) % (OP_COUNT + 1)),
-                       .device =
-                           next_random(&seed) % 16 ? 0 : (int32_t)next_random(&seed) % 40 - 20,
-                       .stream = next_random(&seed) % 2 ? 0 : plausible(&seed, known, 16),
-                       .stack = {{(uint32_t)next_random(&seed) % 50}}};
+    DeviceRequest request = {
+        .operation = (uint32_t)(next_random(&seed) % (OP_COUNT + 1)),
+        .device = next_random(&seed) % 16 ? 0 : (int32_t)next_random(&seed) % 40 - 20,
+        .stream = next_random(&seed) % 2 ? 0 : plausible(&seed, known, 16),
+        .stack = {{(uint32_t)next_random(&seed) % 50}}};
     memset(request.call, (int)next_random(&seed), sizeof request.call);
     uint64_t words[sizeof request.copy / sizeof(uint64_t)];
     for (size_t i = 0; i < COUNT_OF(words); i++)

@@ -1,7 +1,7 @@
 // The calls that nvcc's generated host code makes. The toolkit declares them only for C++.
 #pragma once
 
-#include "common/emulator/cudart/stand_in.h"
+#include "common/emulator/cudart/shim.h"
 
 void **__cudaRegisterFatBinary(void *wrapper);
 void __cudaRegisterFatBinaryEnd(void **handle);

@@ -1,0 +1,77 @@
+// What the files of the cudart shim share. It is linked into the student's program, so its
+// own external names all start with "shim_", and it uses nothing of common/base.
+#pragma once
+
+#define CUDA_ENABLE_DEPRECATED // they are defined here, not used
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/emulator/abi/protocol.h"
+
+// channel.c
+
+// Held from filling the window until it has been read again. A thread may take it twice.
+void shim_lock(void);
+void shim_unlock(void);
+
+uint8_t *shim_window(void);
+void shim_put_string(const char *string);
+int shim_device_count(void);
+
+// A request on behalf of the API function `call`, with the caller's stack and current device.
+DeviceRequest shim_request(RequestKind operation, const char *call);
+
+// Returns the reply's status, which also becomes the thread's last error. `reply` may be NULL.
+cudaError_t shim_send(const DeviceRequest *request, DeviceReply *reply);
+
+// Fails a call that was used wrongly, and has the device report it.
+cudaError_t shim_misuse(const char *call, cudaError_t error, const char *explanation);
+cudaError_t shim_null_result(const char *call);
+_Noreturn void shim_unsupported(const char *call, const char *feature);
+
+// Maps the part of the shared file that `memory` names: at `address`, or anywhere if that is 0.
+void *shim_map(const MemoryArguments *memory, uint64_t address);
+void *shim_resize(void *items, size_t count, size_t item_bytes);
+_Noreturn void shim_give_up(const char *what);
+
+// call_stack.c
+HostStack shim_call_stack(void);
+bool shim_stack_is_full(uintptr_t stack_pointer);
+// Gives an address of the program's own code as its debug information knows it; otherwise 0.
+uint32_t shim_code_offset(const void *address);
+
+// host_clocks.c
+void shim_note_busy(bool is_busy, bool started_work);
+
+// errors.c
+cudaError_t shim_set_error(cudaError_t error);
+
+// devices.c
+extern _Thread_local int shim_current_device;
+cudaError_t shim_describe_device(int device, const DeviceDescription **description);
+uint64_t shim_heap_limit(void);
+
+// streams.c
+extern _Thread_local bool shim_default_is_per_thread;
+uint64_t shim_stream_number(cudaStream_t stream);
+cudaError_t shim_send_in_stream(RequestKind operation, const char *call, cudaStream_t stream,
+                                DeviceReply *reply);
+
+// Counts resets of each device, so that what was learned before one is not used after it.
+extern unsigned shim_device_resets[MAX_DEVICES];
+
+// modules.c
+typedef struct {
+  KernelDescription description;
+  const ParameterPlace *parameters;
+} FoundKernel;
+cudaError_t shim_find_kernel(const char *call, const void *function, FoundKernel *kernel);
+cudaError_t shim_find_symbol(const char *call, const void *symbol, MemoryArguments *variable);
+
+// registered.c: keeps cudaHostRegister's memory and its mirror alike. Hold the lock throughout.
+typedef enum { INTO_MIRROR, OUT_OF_MIRROR } MirrorDirection;
+void shim_mirror_range(uint64_t address, uint64_t bytes, MirrorDirection direction);
+void shim_mirror_for_kernel(MirrorDirection direction);
+void shim_expose_registered(uint64_t address);
+void shim_forget_registered(int device);
