@@ -1,6 +1,6 @@
 # Link with -ljansson.
 REPORT_OBJECTS := $(call objects,$(wildcard common/diag/*.c))
-FINDINGS_OBJECTS := $(call objects,$(wildcard grader/result/findings/*.c) grader/os/source_view.c)
+FINDINGS_OBJECTS := $(call objects,$(wildcard grader/result/findings/*.c) grader/lab/source_view.c grader/os/clean_text.c grader/os/files.c grader/os/string_list.c)
 
 UNIT_TESTS += $(BUILD)/tests/report_test $(BUILD)/tests/wording_test
 

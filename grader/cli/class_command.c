@@ -1,6 +1,6 @@
 // gpulab class
 #include "common/base/exit_status.h"
-#include "grader/cli/isolation.h"
+#include "grader/backend/isolation.h"
 #include "grader/course/scheduler/class.h"
 #include "grader/course/scheduler/scheduler.h"
 

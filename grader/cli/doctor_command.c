@@ -44,7 +44,8 @@ static void try_a_kernel(Diagnosis *diagnosis, const Paths *paths, const Survey 
 static void try_the_sandbox(Diagnosis *diagnosis, const Toolchain *toolchain) {
   Sandbox sandbox;
   Text error = {0};
-  if (sandbox_choose(&sandbox, ISOLATION_AUTO, toolchain, &error)) {
+  if (sandbox_choose(&sandbox, ISOLATION_AUTO,
+                     (CudaCompiler){toolchain->nvcc, toolchain->toolkit_folder}, &error)) {
     diagnosis_add(diagnosis, HEALTH_GOOD, "sandbox", NULL, "%s",
                   ISOLATION_NAMES[sandbox.isolation]);
   } else {

@@ -5,7 +5,7 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "grader/cli/isolation.h"
+#include "grader/backend/isolation.h"
 #include "grader/cli/labs.h"
 #include "grader/course/export/entry.h"
 #include "grader/course/intake/unpack.h"

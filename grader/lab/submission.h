@@ -3,9 +3,9 @@
 #pragma once
 
 #include "grader/lab/lab.h"
+#include "grader/lab/source_view.h"
 #include "grader/os/hash.h"
 #include "grader/os/paths.h"
-#include "grader/os/source_view.h"
 
 enum { MAX_SOURCE_BYTES = 1 << 20 };
 

@@ -2,10 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +27,24 @@ char *path_folder(const char *path) {
 const char *path_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
+}
+
+const char *path_below(const char *path, const char *folder) {
+  if (!folder || !starts_with(path, folder)) return NULL;
+  const char *rest = path + strlen(folder);
+  if (*rest != '/' && !ends_with(folder, "/")) return NULL;
+  return rest + strspn(rest, "/");
+}
+
+bool path_exists(const char *path) {
+  struct stat status;
+  return lstat(path, &status) == 0;
+}
+
+bool is_same_file(const char *path, const char *other_path) {
+  struct stat one, other;
+  return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+         one.st_ino == other.st_ino;
 }
 
 bool is_folder(const char *path) {
@@ -76,14 +96,31 @@ void list_folder(const char *folder, const char *suffix, StringList *paths) {
   free(entries);
 }
 
-bool replace_file(const char *path, const void *bytes, size_t count) {
-  char *draft = format_string("%s.%d.draft", path, (int)gettid());
-  bool replaced = write_file(draft, bytes, count) && rename(draft, path) == 0;
+bool create_file(const char *path, const void *bytes, size_t count, mode_t mode) {
+  int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (file < 0) return false;
+  bool is_written = write_exactly(file, bytes, count);
+  if (close(file) == 0 && is_written) return true;
+  int cause = errno;
+  unlink(path);
+  errno = cause;
+  return false;
+}
+
+bool replace_file_with_mode(const char *path, const void *bytes, size_t count, mode_t mode) {
+  unsigned long long unique = 0;
+  if (getrandom(&unique, sizeof unique, 0) < 0) return false;
+  char *draft = format_string("%s.%llx.draft", path, unique);
+  bool replaced = create_file(draft, bytes, count, mode) && rename(draft, path) == 0;
   int cause = errno;
   if (!replaced) unlink(draft);
   free(draft);
   errno = cause;
   return replaced;
+}
+
+bool replace_file(const char *path, const void *bytes, size_t count) {
+  return replace_file_with_mode(path, bytes, count, 0666);
 }
 
 char *find_program(const char *name) {

@@ -1,6 +1,8 @@
 // Paths and folders. The caller frees each string that is returned.
 #pragma once
 
+#include <sys/types.h>
+
 #include "grader/os/string_list.h"
 
 char *path_join(const char *folder, const char *name);
@@ -9,6 +11,13 @@ char *path_folder(const char *path);
 // Points into `path`.
 const char *path_name(const char *path);
 
+// The rest of `path` if it lies in `folder`, going by the names alone; or else NULL.
+const char *path_below(const char *path, const char *folder);
+
+// Even as a link that leads nowhere.
+bool path_exists(const char *path);
+
+bool is_same_file(const char *path, const char *other_path);
 bool is_folder(const char *path);
 bool is_file(const char *path);
 
@@ -24,7 +33,12 @@ void remove_tree(const char *path);
 // Adds the sorted paths of the entries of `folder` that end in `suffix`, but for hidden ones.
 void list_folder(const char *folder, const char *suffix, StringList *paths);
 
-// Other processes see either the old file or the whole new one.
+// Fails with EEXIST if anything has that name. The umask applies to each `mode`.
+bool create_file(const char *path, const void *bytes, size_t count, mode_t mode);
+
+// Other processes see either the old file or the whole new one. These are for gpulab's own files;
+// output_file.h is for a path that the user chose.
+bool replace_file_with_mode(const char *path, const void *bytes, size_t count, mode_t mode);
 bool replace_file(const char *path, const void *bytes, size_t count);
 
 // Returns NULL if no folder of PATH has the program.

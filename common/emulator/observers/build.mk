@@ -7,7 +7,7 @@ CHECKS_TEST_KERNELS := $(patsubst $(CHECKS_TESTS)/kernels/%.cu,$(CHECKS_TEST_BUI
                          $(wildcard $(CHECKS_TESTS)/kernels/*.cu))
 # By wildcard, because this file is read before the other parts' variables are set.
 CHECKS_TEST_OBJECTS := $(CHECKS_OBJECTS) $(BASE_OBJECTS) $(call objects, \
-  $(CHECKS_TESTS)/rig.c $(CHECKS_TESTS)/table.c grader/os/source_view.c $(wildcard grader/result/findings/*.c \
+  $(CHECKS_TESTS)/rig.c $(CHECKS_TESTS)/table.c grader/lab/source_view.c grader/os/clean_text.c grader/os/files.c grader/os/string_list.c $(wildcard grader/result/findings/*.c \
   common/emulator/ptx/*.c common/emulator/ir/*.c common/emulator/exec/*.c common/diag/*.c))
 
 UNIT_TESTS += $(addprefix $(CHECKS_TEST_BUILD)/,layout_test state_test kernels_test random_races_test)

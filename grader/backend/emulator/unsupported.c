@@ -9,7 +9,7 @@
 #include "common/base/memory.h"
 #include "grader/backend/emulator/emulation.h"
 #include "grader/backend/emulator/host_lines.h"
-#include "grader/os/source_view.h"
+#include "grader/lab/source_view.h"
 
 typedef struct {
   const char *pattern; // for fnmatch, with its extended syntax

@@ -9,7 +9,7 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "grader/cli/isolation.h"
+#include "grader/backend/isolation.h"
 #include "grader/course/scheduler/enrolment.h"
 #include "grader/course/scheduler/rounds.h"
 #include "grader/course/scheduler/wrap_up.h"

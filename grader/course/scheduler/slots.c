@@ -6,7 +6,7 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "grader/cli/isolation.h"
+#include "grader/backend/isolation.h"
 #include "grader/cli/labs.h"
 
 static int load_labs(WorkerSlots *slots, const Plan *plan) {

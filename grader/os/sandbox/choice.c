@@ -65,7 +65,7 @@ static void show_libraries(Sandbox *sandbox) {
   text_free(&kept);
 }
 
-static void survey(Sandbox *sandbox, const Toolchain *toolchain) {
+static void survey(Sandbox *sandbox, CudaCompiler compiler) {
   const char *prefixes[] = {"/usr", "/", "/usr/local", "/usr/local/nvidia"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) show_installation(sandbox, prefixes[i]);
   const char *files[] = {"/etc/ld.so.cache", "/etc/alternatives", "/etc/nvcc.profile",
@@ -73,11 +73,11 @@ static void survey(Sandbox *sandbox, const Toolchain *toolchain) {
   for (size_t i = 0; i < COUNT_OF(files); i++) show(sandbox, files[i]);
   show_host_compiler(sandbox);
   show_libraries(sandbox);
-  if (!toolchain->nvcc) return;
-  show_installation(sandbox, toolchain->toolkit_folder);
-  show(sandbox, toolchain->nvcc); // a wrapper script lies outside the toolkit
+  if (!compiler.nvcc) return;
+  show_installation(sandbox, compiler.toolkit_folder);
+  show(sandbox, compiler.nvcc); // a wrapper script lies outside the toolkit
   sandbox->tools_keep_user |=
-      !others_can_reach(toolchain->nvcc) || !others_can_reach(toolchain->toolkit_folder);
+      !others_can_reach(compiler.nvcc) || !others_can_reach(compiler.toolkit_folder);
 }
 
 static bool try_to_run(const Sandbox *sandbox, ConfinedKind kind, const char *program,
@@ -103,16 +103,16 @@ static bool try_to_run(const Sandbox *sandbox, ConfinedKind kind, const char *pr
 }
 
 // A program is run from the submission's folder too, as /tmp may be mounted to forbid that.
-static void try_programs(const Sandbox *sandbox, const Toolchain *toolchain, Text *cause) {
+static void try_programs(const Sandbox *sandbox, CudaCompiler compiler, Text *cause) {
   char *copy = sandbox_import(sandbox, "/bin/true");
   if (!copy)
     text_append(cause, "cannot write to %s: %s", sandbox->folder, strerror(errno));
   else if (try_to_run(sandbox, CONFINED_PROGRAM, copy, cause))
-    try_to_run(sandbox, CONFINED_TOOL, toolchain->nvcc ? toolchain->nvcc : "gcc", cause);
+    try_to_run(sandbox, CONFINED_TOOL, compiler.nvcc ? compiler.nvcc : "gcc", cause);
   free(copy);
 }
 
-static bool try_isolation(Sandbox *sandbox, Isolation isolation, const Toolchain *toolchain,
+static bool try_isolation(Sandbox *sandbox, Isolation isolation, CudaCompiler compiler,
                           Text *error) {
   sandbox->isolation = isolation;
   remove_abandoned_folders(changes_user(isolation));
@@ -125,7 +125,7 @@ static bool try_isolation(Sandbox *sandbox, Isolation isolation, const Toolchain
   else if (!sandbox_open(sandbox))
     text_append(&cause, "cannot make a temporary folder for it: %s", strerror(errno));
   else
-    try_programs(sandbox, toolchain, &cause);
+    try_programs(sandbox, compiler, &cause);
   sandbox_close(sandbox);
   bool works = cause.length == 0;
   if (!works) text_append(error, "\n  %s: %s", ISOLATION_NAMES[isolation], cause.bytes);
@@ -134,14 +134,14 @@ static bool try_isolation(Sandbox *sandbox, Isolation isolation, const Toolchain
   return works;
 }
 
-bool sandbox_choose(Sandbox *sandbox, Isolation wanted, const Toolchain *toolchain, Text *error) {
+bool sandbox_choose(Sandbox *sandbox, Isolation wanted, CudaCompiler compiler, Text *error) {
   *sandbox = (Sandbox){.compile_seconds = SANDBOX_COMPILE_SECONDS};
-  survey(sandbox, toolchain);
+  survey(sandbox, compiler);
   Text causes = {0};
   bool works = wanted == ISOLATION_AUTO
-                   ? try_isolation(sandbox, ISOLATION_BUBBLEWRAP, toolchain, &causes) ||
-                         try_isolation(sandbox, ISOLATION_LANDLOCK, toolchain, &causes)
-                   : try_isolation(sandbox, wanted, toolchain, &causes);
+                   ? try_isolation(sandbox, ISOLATION_BUBBLEWRAP, compiler, &causes) ||
+                         try_isolation(sandbox, ISOLATION_LANDLOCK, compiler, &causes)
+                   : try_isolation(sandbox, wanted, compiler, &causes);
   if (!works) text_append(error, "there is no sandbox to be had here:%s", text_string(&causes));
   text_free(&causes);
   return works;

@@ -5,8 +5,8 @@
 // The build cache is never visible, and nothing built from a student's code goes into it.
 #pragma once
 
-#include "grader/backend/build/toolchain.h"
 #include "grader/os/child.h"
+#include "grader/os/paths.h"
 
 typedef enum {
   ISOLATION_AUTO,       // the first of the next two that works
@@ -44,9 +44,14 @@ typedef struct Sandbox {
   int folder_lock, user_lock;
 } Sandbox;
 
+// Both are NULL where there is none.
+typedef struct {
+  const char *nvcc, *toolkit_folder;
+} CudaCompiler;
+
 // Finds a way that works here by trying it. Returns false with what stopped each way in `error`.
 // Call sandbox_free either way.
-bool sandbox_choose(Sandbox *sandbox, Isolation wanted, const Toolchain *toolchain, Text *error);
+bool sandbox_choose(Sandbox *sandbox, Isolation wanted, CudaCompiler compiler, Text *error);
 void sandbox_free(Sandbox *sandbox);
 
 // Whether confined code could read the file or folder.

@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/diag/counters.h"
-#include "grader/os/source_view.h"
+#include "grader/lab/source_view.h"
 
 // In plain words, plural: "sectors of global memory".
 const char *counter_description(Counter counter);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/os/source_view.h"
+#include "grader/os/clean_text.h"
 #include "grader/render/terminal/style.h"
 #include "grader/result/remedies.h"
 

@@ -64,8 +64,8 @@ static void student_text_cannot_steer_the_terminal(void **state) {
 static void only_handed_in_files_are_quoted(void **state) {
   (void)state;
   Text text = {0};
-  source_append_quote(&text, "/box/../source_view.h", 1, &VIEW);
-  source_append_quote(&text, "../source_view.h", 1, &VIEW);
+  source_append_quote(&text, "/box/../findings_text.h", 1, &VIEW);
+  source_append_quote(&text, "../findings_text.h", 1, &VIEW);
   source_append_quote(&text, "/boxsample.txt", 1, &VIEW);
   source_append_quote(&text, "/box/sample.txt", 99, &VIEW);
   assert_text(&text, "");

@@ -1,10 +1,11 @@
-#include "grader/cli/isolation.h"
+#include "grader/backend/isolation.h"
 
 #include <string.h>
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "grader/cli/command.h"
+#include "grader/backend/build/toolchain.h"
+#include "grader/os/errors.h"
 
 bool parse_isolation(const char *value, Isolation *isolation) {
   for (*isolation = 0; *isolation < ISOLATION_NONE; ++*isolation)
@@ -17,7 +18,8 @@ int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, cons
   Toolchain toolchain = toolchain_find(paths);
   Text error = {0};
   int status = EXIT_PASSED;
-  if (!sandbox_choose(sandbox, wanted, &toolchain, &error))
+  if (!sandbox_choose(sandbox, wanted, (CudaCompiler){toolchain.nvcc, toolchain.toolkit_folder},
+                      &error))
     status = fault_error("%s\nWithout one, students' code can do whatever you can. `gpulab class` "
                          "runs it all the same if told --no-sandbox.",
                          text_string(&error));

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/base/text.h"
+#include "grader/os/clean_text.h"
 
 // A program can claim any file name with #line, so a grader must set `directory`: only files
 // inside it are then quoted. A NULL view, as `gpulab run` uses, quotes any file.
@@ -13,9 +13,6 @@ typedef struct {
   const char *compiled_in; // where the compiler saw them, if that was elsewhere (a sandbox)
   const char *shown_as;    // printed in place of the directory; NULL prints the bare name
 } SourceView;
-
-// Appends `string` with control characters and invalid UTF-8 replaced.
-void source_append_clean(Text *text, const char *string);
 
 // The file's name as printed: relative to the view's directory, or else to the current one.
 void source_append_name(Text *text, const char *file, const SourceView *view);
