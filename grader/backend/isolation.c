@@ -1,11 +1,13 @@
 #include "grader/backend/isolation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/backend/build/toolchain.h"
 #include "grader/os/errors.h"
+#include "grader/os/files.h"
 
 bool parse_isolation(const char *value, Isolation *isolation) {
   for (*isolation = 0; *isolation < ISOLATION_NONE; ++*isolation)
@@ -14,21 +16,29 @@ bool parse_isolation(const char *value, Isolation *isolation) {
   return false;
 }
 
-int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, const char *secret) {
+bool find_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, Text *error) {
   Toolchain toolchain = toolchain_find(paths);
+  bool is_found = sandbox_choose(sandbox, wanted,
+                                 (CudaCompiler){toolchain.nvcc, toolchain.toolkit_folder}, error);
+  toolchain_free(&toolchain);
+  return is_found;
+}
+
+int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, const char *secret) {
   Text error = {0};
   int status = EXIT_PASSED;
-  if (!sandbox_choose(sandbox, wanted, (CudaCompiler){toolchain.nvcc, toolchain.toolkit_folder},
-                      &error))
-    status = fault_error("%s\nWithout one, students' code can do whatever you can. `gpulab class` "
-                         "runs it all the same if told --no-sandbox.",
+  if (!find_sandbox(sandbox, wanted, paths, &error))
+    status = fault_error("%s\nWithout one, students' code can do whatever you can. It is run all "
+                         "the same with --no-sandbox.",
                          text_string(&error));
-  const char *secrets[] = {paths->kit, paths->cache, secret};
+  // An installed kit lies among the system's libraries, but holds only what students are given.
+  char *solutions = path_join(paths->kit, "solutions");
+  const char *secrets[] = {solutions, paths->cache, secret};
   for (size_t i = 0; i < COUNT_OF(secrets) && status == EXIT_PASSED; i++)
     if (wanted != ISOLATION_NONE && secrets[i] && sandbox_exposes(sandbox, secrets[i]))
       status = fault_error("%s is among the system's files, which students' code can read; move it",
                            secrets[i]);
+  free(solutions);
   text_free(&error);
-  toolchain_free(&toolchain);
   return status;
 }

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "common/base/exit_status.h"
+#include "grader/backend/isolation.h"
 #include "grader/cli/labs.h"
 #include "grader/os/files.h"
-#include "grader/os/sandbox/sandbox.h"
 #include "grader/os/tool.h"
 #include "grader/render/terminal/style.h"
 #include "grader/result/remedies.h"
@@ -41,17 +41,16 @@ static void try_a_kernel(Diagnosis *diagnosis, const Paths *paths, const Survey 
   free(cache);
 }
 
-static void try_the_sandbox(Diagnosis *diagnosis, const Toolchain *toolchain) {
+static void try_the_sandbox(Diagnosis *diagnosis, const Paths *paths) {
   Sandbox sandbox;
   Text error = {0};
-  if (sandbox_choose(&sandbox, ISOLATION_AUTO,
-                     (CudaCompiler){toolchain->nvcc, toolchain->toolkit_folder}, &error)) {
+  if (find_sandbox(&sandbox, ISOLATION_AUTO, paths, &error)) {
     diagnosis_add(diagnosis, HEALTH_GOOD, "sandbox", NULL, "%s",
                   ISOLATION_NAMES[sandbox.isolation]);
   } else {
     text_append(&error, "\nInstall bubblewrap, or use a kernel with Landlock (5.13 or later).");
     diagnosis_add(diagnosis, HEALTH_NOTE, "sandbox", text_string(&error),
-                  "none; only `gpulab class` needs one");
+                  "none; only grading others' work needs one");
   }
   sandbox_free(&sandbox);
   text_free(&error);
@@ -67,7 +66,7 @@ static int doctor(const Paths *paths, int argc, char **argv) {
   Survey survey = survey_system(root ? absolute_root : "", &toolchain);
   Diagnosis diagnosis = {0};
   diagnose(&diagnosis, &survey, &toolchain);
-  try_the_sandbox(&diagnosis, &toolchain);
+  try_the_sandbox(&diagnosis, paths);
   print_text(&diagnosis.text, stdout);
   if (diagnosis.bad_count == 0) try_a_kernel(&diagnosis, paths, &survey);
   text_append(&diagnosis.text, "\n%s\n",

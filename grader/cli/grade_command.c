@@ -22,6 +22,7 @@ typedef struct {
   const char *from, *submission;
   const Platform *platform;
   Isolation isolation;
+  bool names_isolation;
   BackendChoice backend;
   uint64_t seed;
   bool is_json, is_full;
@@ -51,15 +52,12 @@ static bool check_options(const GradeOptions *options) {
 }
 
 static bool parse_options(int argc, char **argv, GradeOptions *options) {
-  const struct option known[] = {{"from", required_argument, NULL, 'f'},
-                                 {"backend", required_argument, NULL, 'b'},
-                                 {"seed", required_argument, NULL, 's'},
-                                 {"json", no_argument, NULL, 'j'},
-                                 {"full", no_argument, NULL, 'F'},
-                                 {"submission", required_argument, NULL, 'u'},
-                                 {"format", required_argument, NULL, 'p'},
-                                 {"sandbox", required_argument, NULL, 'x'},
-                                 {0}};
+  const struct option known[] = {
+      {"from", required_argument, NULL, 'f'},   {"backend", required_argument, NULL, 'b'},
+      {"seed", required_argument, NULL, 's'},   {"json", no_argument, NULL, 'j'},
+      {"full", no_argument, NULL, 'F'},         {"submission", required_argument, NULL, 'u'},
+      {"format", required_argument, NULL, 'p'}, {"sandbox", required_argument, NULL, 'x'},
+      {"no-sandbox", no_argument, NULL, 'n'},   {0}};
   bool is_good = true;
   for (int option; is_good && (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
     switch (option) {
@@ -71,8 +69,10 @@ static bool parse_options(int argc, char **argv, GradeOptions *options) {
     case 'u': options->submission = optarg; break;
     case 'p': is_good = parse_platform(optarg, options); break;
     case 'x': is_good = parse_isolation(optarg, &options->isolation); break;
+    case 'n': options->isolation = ISOLATION_NONE; break;
     default: is_good = false;
     }
+    options->names_isolation |= option == 'x' || option == 'n';
   }
   return is_good && check_options(options);
 }
@@ -183,8 +183,24 @@ static int grade_submission(const Catalog *catalog, Session *session, GradeOptio
   return status;
 }
 
-static int confine(Paths *paths, Sandbox *sandbox, Isolation isolation) {
-  int status = prepare_sandbox(sandbox, isolation, paths, NULL);
+// A submission is someone else's code, so it is confined without being asked, wherever it can be.
+static bool find_default_sandbox(Sandbox *sandbox, const Paths *paths) {
+  Text error = {0};
+  bool is_found = find_sandbox(sandbox, ISOLATION_AUTO, paths, &error);
+  if (!is_found)
+    fprintf(stderr, "gpulab: warning: the submission runs unconfined, as %s\n",
+            text_string(&error));
+  text_free(&error);
+  return is_found;
+}
+
+static int confine(Paths *paths, Sandbox *sandbox, const GradeOptions *options) {
+  int status = EXIT_PASSED;
+  if (options->isolation != ISOLATION_NONE)
+    status = prepare_sandbox(sandbox, options->isolation, paths, NULL);
+  else if (options->names_isolation || !options->submission ||
+           !find_default_sandbox(sandbox, paths))
+    return EXIT_PASSED;
   if (status == EXIT_PASSED && !sandbox_open(sandbox))
     status = fault_error("cannot make a temporary folder: %s", strerror(errno));
   paths->sandbox = sandbox;
@@ -199,8 +215,7 @@ static int grade(const Paths *found, int argc, char **argv) {
   Sandbox sandbox = {0};
   Session session = {.paths = &paths, .seed = options.seed, .is_full = options.is_full};
   int status = load_named_labs(&catalog, &paths, argc, argv);
-  if (status == EXIT_PASSED && options.isolation != ISOLATION_NONE)
-    status = confine(&paths, &sandbox, options.isolation);
+  if (status == EXIT_PASSED) status = confine(&paths, &sandbox, &options);
   if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, options.backend);
   if (status == EXIT_PASSED)
     status = options.submission ? grade_submission(&catalog, &session, &options)
@@ -214,7 +229,8 @@ static int grade(const Paths *found, int argc, char **argv) {
 const Command GRADE_COMMAND = {
     "grade", "build, check and score labs",
     "usage: gpulab grade [LAB...] [--from DIR] [--backend auto|gpu|emulator] [--seed N] [--json]\n"
-    "                    [--full] [--submission PATH] [--sandbox WAY] [--format PLATFORM]\n\n"
+    "                    [--full] [--submission PATH] [--sandbox WAY|--no-sandbox] [--format "
+    "PLATFORM]\n\n"
     "Grades the labs named, or all. LAB is a number, a name or both: 3, saxpy, 03-saxpy.\n\n"
     "  --from DIR     take the handed-in files from DIR/NN-name/ (default: labs)\n"
     "  --backend B    auto uses a GPU if there is one; gpu insists on it; emulator never does\n"
@@ -222,8 +238,10 @@ const Command GRADE_COMMAND = {
     "  --json         print the results as JSON\n"
     "  --full         also run a lab's original, full-size problem\n\n"
     "For autograding platforms (docs/instructors.md):\n"
-    "  --submission PATH  find the files in a file, folder or archive, however they are named\n"
-    "  --sandbox WAY      confine the code: auto, bubblewrap, landlock or user\n"
+    "  --submission PATH  find the files in a file, folder or archive, however they are named,\n"
+    "                     and confine the code if there is a sandbox to be had\n"
+    "  --sandbox WAY      insist on one: auto, bubblewrap, landlock or user\n"
+    "  --no-sandbox       run the code with all of your rights\n"
     "  --format PLATFORM  print the result for gradescope, autolab or prairielearn\n\n"
     "Exit status: 0 all passed, 1 some work failed, 2 wrong usage, 3 a fault of the grader or\n"
     "the machine.\n\n"

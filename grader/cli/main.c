@@ -7,6 +7,7 @@
 #include "common/base/memory.h"
 #include "grader/cli/command.h"
 #include "grader/os/child.h"
+#include "grader/os/streams.h"
 #include "grader/os/suggestion.h"
 
 static const char VERSION[] = "0.1.0";
@@ -74,9 +75,11 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  open_closed_streams();
   end_children_on_signals();
   int status = dispatch(argc, argv);
-  if (fflush(stdout) != 0 || ferror(stdout))
-    return errno == EPIPE ? status : fault_error("cannot write the output: %s", strerror(errno));
-  return status;
+  bool is_flushed = fflush(stdout) == 0;
+  const char *cause = is_flushed ? "a part of it was lost" : strerror(errno);
+  if ((is_flushed && !ferror(stdout)) || output_has_lost_its_reader()) return status;
+  return fault_error("cannot write the output: %s", cause);
 }

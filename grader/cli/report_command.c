@@ -1,14 +1,13 @@
 // gpulab report
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/exit_status.h"
-#include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/cli/labs.h"
 #include "grader/course/gradebook/gradebook.h"
 #include "grader/os/files.h"
+#include "grader/os/output_file.h"
 #include "grader/render/html/class_report.h"
 #include "grader/render/html/student_report.h"
 #include "grader/result/result.h"
@@ -69,6 +68,26 @@ static int make_page(Text *page, const Paths *paths, const char *class_folder, c
   return status;
 }
 
+// Every release's pages open so, and a page from elsewhere does not.
+static bool is_report(const char *text) {
+  return starts_with(text, "<!DOCTYPE html>\n") &&
+         strstr(text, "</title>\n<style>\n:root{color-scheme:light dark;--ink:");
+}
+
+static int write_report(const Paths *paths, const char *class_folder, const char *from,
+                        const char *out) {
+  OutputFile output = {out, "a report", is_report, .is_private = class_folder != NULL};
+  Text page = {0}, error = {0};
+  int status = output_is_allowed(&output, &error) ? make_page(&page, paths, class_folder, from)
+                                                  : usage_error("%s", text_string(&error));
+  if (status == EXIT_PASSED && !output_write(&output, &page, &error))
+    status = fault_error("%s", text_string(&error));
+  if (status == EXIT_PASSED) printf("Wrote %s.\n", out);
+  text_free(&error);
+  text_free(&page);
+  return status;
+}
+
 static int report(const Paths *paths, int argc, char **argv) {
   const struct option known[] = {
       {"from", required_argument, NULL, 'f'}, {"out", required_argument, NULL, 'o'}, {0}};
@@ -80,13 +99,7 @@ static int report(const Paths *paths, int argc, char **argv) {
   if (argc - optind > (from ? 0 : 1))
     return usage_error("report takes one class folder, or --from");
   if (from && !is_folder(from)) return usage_error("--from %s: there is no such folder", from);
-  Text page = {0};
-  int status = make_page(&page, paths, argv[optind], from);
-  if (status == EXIT_PASSED && !write_file(out, text_string(&page), page.length))
-    status = fault_error("cannot write %s: %s", out, strerror(errno));
-  if (status == EXIT_PASSED) printf("Wrote %s.\n", out);
-  text_free(&page);
-  return status;
+  return write_report(paths, argv[optind], from, out);
 }
 
 const Command REPORT_COMMAND = {
@@ -96,7 +109,7 @@ const Command REPORT_COMMAND = {
     "your\n"
     "history. CLASS is a folder that `gpulab class` wrote; the page then shows that class.\n\n"
     "  --from DIR     report on the labs graded from DIR (default: labs)\n"
-    "  --out FILE     where to write it (default: report.html)\n\n"
+    "  --out FILE     where to write it (default: report.html); only a report is replaced\n\n"
     "Examples:\n"
     "  gpulab report\n"
     "  gpulab report grades --out class.html\n",

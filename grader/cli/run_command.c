@@ -15,6 +15,7 @@
 #include "grader/os/child.h"
 #include "grader/os/files.h"
 #include "grader/os/gpu.h"
+#include "grader/os/output_file.h"
 #include "grader/result/findings/counters_text.h"
 #include "grader/result/findings/findings_text.h"
 
@@ -212,11 +213,36 @@ static int status_of(const Child *program) {
   return SIGNAL_STATUS_BASE + program->code;
 }
 
-static bool write_profile(const char *path, const Counters *counters) {
-  json_t *json = counters_to_json(counters);
-  bool written = json_dump_file(json, path, JSON_INDENT(1)) == 0;
-  json_decref(json);
-  return written;
+static bool is_profile(const char *text) {
+  json_t *kernels = json_loads(text, 0, NULL), *first = json_array_get(kernels, 0);
+  bool is_ours = json_is_array(kernels) &&
+                 (!first || (json_object_get(first, "kernel") && json_object_get(first, "totals")));
+  json_decref(kernels);
+  return is_ours;
+}
+
+// With no `counters` yet, this only checks that the file may be written. Returns an exit status.
+static int write_profile(const RunRequest *request, const Counters *counters) {
+  if (!request->profile_file) return EXIT_PASSED;
+  StringList inputs = {0};
+  list_add_all(&inputs, &request->build.included);
+  list_add_all(&inputs, &request->devices);
+  list_add_all(&inputs, &request->arguments);
+  OutputFile output = {request->profile_file, "a profile", is_profile, .inputs = &inputs};
+  Text text = {0}, error = {0};
+  int status = output_is_allowed(&output, &error) ? EXIT_PASSED : usage_error("%s", error.bytes);
+  if (status == EXIT_PASSED && counters) {
+    json_t *json = counters_to_json(counters);
+    char *dump = json_dumps(json, JSON_INDENT(1));
+    text_append(&text, "%s\n", dump);
+    if (!output_write(&output, &text, &error)) status = fault_error("%s", error.bytes);
+    free(dump);
+    json_decref(json);
+  }
+  text_free(&error);
+  text_free(&text);
+  list_free(&inputs);
+  return status;
 }
 
 static int present(const RunRequest *request, const EmulationReport *report, const Child *program) {
@@ -233,8 +259,8 @@ static int present(const RunRequest *request, const EmulationReport *report, con
   text_free(&text);
 
   if (report->unsupported) return refuse_unsupported(report->unsupported);
-  if (request->profile_file && !write_profile(request->profile_file, &report->counters))
-    return fault_error("cannot write %s: %s", request->profile_file, strerror(errno));
+  int status = write_profile(request, &report->counters);
+  if (status != EXIT_PASSED) return status;
   return findings_error_count(&report->findings) ? EXIT_WORK_FAILED : status_of(program);
 }
 
@@ -284,6 +310,7 @@ static int run(const Paths *paths, int argc, char **argv) {
   int status = parse_request(argc, argv, &request);
   if (status == EXIT_PASSED) status = choose_target(paths, &request);
   if (status == EXIT_PASSED) status = build_program(paths, &request.build);
+  if (status == EXIT_PASSED) status = write_profile(&request, NULL);
   if (status == EXIT_PASSED)
     status = request.build.target == TARGET_GPU ? run_on_gpu(&request)
                                                 : run_on_emulator(paths, &request);
