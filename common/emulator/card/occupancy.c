@@ -24,30 +24,29 @@ static uint64_t warp_registers(uint32_t registers) {
 
 static uint64_t warps_of(uint32_t threads) { return round_up(threads, WARP_LANES) / WARP_LANES; }
 
-bool occupancy_lacks_registers(const Profile *profile, const LoadedKernel *loaded,
-                               uint32_t threads) {
+bool occupancy_lacks_registers(const Profile *profile, KernelResources kernel, uint32_t threads) {
   enum { OLDEST_LIKE_MAJOR = 7 }; // older cards have another instruction set
   double slack =
       profile->attributes[ATTRIBUTE_ComputeCapabilityMajor] >= OLDEST_LIKE_MAJOR ? 1.25 : 2;
-  return (double)(warps_of(threads) * warp_registers(loaded->registers)) >
+  return (double)(warps_of(threads) * warp_registers(kernel.registers)) >
          slack * profile->attributes[ATTRIBUTE_MaxRegistersPerBlock];
 }
 
-uint32_t occupancy_max_threads(const Profile *profile, const LoadedKernel *loaded) {
+uint32_t occupancy_max_threads(const Profile *profile, KernelResources kernel) {
   uint32_t limit = profile->attributes[ATTRIBUTE_MaxThreadsPerBlock];
-  if (loaded->kernel->max_threads) limit = least(limit, loaded->kernel->max_threads);
-  if (!occupancy_lacks_registers(profile, loaded, limit)) return limit;
+  if (kernel.max_threads) limit = least(limit, kernel.max_threads);
+  if (!occupancy_lacks_registers(profile, kernel, limit)) return limit;
   uint64_t warps =
-      profile->attributes[ATTRIBUTE_MaxRegistersPerBlock] / warp_registers(loaded->registers);
+      profile->attributes[ATTRIBUTE_MaxRegistersPerBlock] / warp_registers(kernel.registers);
   if (warps > SCHEDULERS) warps -= warps % SCHEDULERS;
   return least(limit, warps * WARP_LANES);
 }
 
-uint32_t occupancy_registers(const Profile *profile, const LoadedKernel *loaded) {
-  uint64_t threads = round_up(occupancy_max_threads(profile, loaded), WARP_LANES);
-  if (threads == 0) return loaded->registers;
+uint32_t occupancy_registers(const Profile *profile, KernelResources kernel) {
+  uint64_t threads = round_up(occupancy_max_threads(profile, kernel), WARP_LANES);
+  if (threads == 0) return kernel.registers;
   uint64_t most = profile->attributes[ATTRIBUTE_MaxRegistersPerBlock] / threads;
-  return least(loaded->registers, most / THREAD_REGISTER_GRAIN * THREAD_REGISTER_GRAIN);
+  return least(kernel.registers, most / THREAD_REGISTER_GRAIN * THREAD_REGISTER_GRAIN);
 }
 
 uint32_t occupancy_blocks(const Profile *profile, uint32_t threads, uint32_t registers,

@@ -68,11 +68,11 @@ static char *objection_to_resources(const ApiCall *call, const LoadedKernel *loa
 static char *objection_to_registers(const ApiCall *call, const LoadedKernel *loaded) {
   const Profile *profile = call->card->profile;
   uint32_t threads = (uint32_t)dim3_volume(dim3_of(call->request->launch.block));
-  if (!occupancy_lacks_registers(profile, loaded, threads)) return NULL;
+  if (!occupancy_lacks_registers(profile, loaded->resources, threads)) return NULL;
   return format_string(
       "each thread needs about %u registers, so a block can have only about %u threads, "
       "not %u. Use a smaller block, or keep less in each thread",
-      loaded->registers, occupancy_max_threads(profile, loaded), threads);
+      loaded->resources.registers, occupancy_max_threads(profile, loaded->resources), threads);
 }
 
 static CudaStatus refuse_launch(const ApiCall *call, const LoadedKernel *loaded, CudaStatus status,
@@ -279,9 +279,10 @@ CudaStatus launch_get_occupancy(const ApiCall *call) {
     return call_misuse(call, STATUS_INVALID_VALUE, "a block must have at least one thread");
   const Kernel *kernel = loaded->kernel;
   if (asked->shared_bytes <= loaded->max_dynamic_shared_bytes)
-    call->reply->number = occupancy_blocks(call->card->profile, asked->block[0],
-                                           occupancy_registers(call->card->profile, loaded),
-                                           kernel->static_shared_bytes + asked->shared_bytes);
+    call->reply->number =
+        occupancy_blocks(call->card->profile, asked->block[0],
+                         occupancy_registers(call->card->profile, loaded->resources),
+                         kernel->static_shared_bytes + asked->shared_bytes);
   return STATUS_SUCCESS;
 }
 

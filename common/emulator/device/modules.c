@@ -171,7 +171,8 @@ static LoadedKernel study_kernel(const ApiCall *call, Module *module, const Kern
   const Text *cubin = &call->machine->modules.items[call->request->module].cubin;
   LoadedKernel loaded = {
       .kernel = kernel,
-      .registers = cubin_registers(text_string(cubin), cubin->length, kernel->name),
+      .resources = {cubin_registers(text_string(cubin), cubin->length, kernel->name),
+                    kernel->max_threads},
       .name = name_of_kernel(kernel->name),
       .device = call->request->device,
       .max_dynamic_shared_bytes = usual_dynamic_shared_bytes(call->card, kernel)};
@@ -193,17 +194,17 @@ static LoadedKernel study_kernel(const ApiCall *call, Module *module, const Kern
 
 static void describe(const ApiCall *call, const LoadedKernel *loaded) {
   const Kernel *kernel = loaded->kernel;
-  call->reply->kernel =
-      (KernelDescription){.number = (uint32_t)(loaded - call->machine->modules.kernels),
-                          .parameter_count = (uint32_t)kernel->parameter_count,
-                          .parameter_bytes = kernel->parameter_bytes,
-                          .static_shared_bytes = kernel->static_shared_bytes,
-                          .max_dynamic_shared_bytes = loaded->max_dynamic_shared_bytes,
-                          .constant_bytes = loaded->constant_bytes,
-                          .local_bytes = kernel->local_bytes,
-                          .registers = occupancy_registers(call->card->profile, loaded),
-                          .max_threads = occupancy_max_threads(call->card->profile, loaded),
-                          .architecture = kernel->architecture};
+  call->reply->kernel = (KernelDescription){
+      .number = (uint32_t)(loaded - call->machine->modules.kernels),
+      .parameter_count = (uint32_t)kernel->parameter_count,
+      .parameter_bytes = kernel->parameter_bytes,
+      .static_shared_bytes = kernel->static_shared_bytes,
+      .max_dynamic_shared_bytes = loaded->max_dynamic_shared_bytes,
+      .constant_bytes = loaded->constant_bytes,
+      .local_bytes = kernel->local_bytes,
+      .registers = occupancy_registers(call->card->profile, loaded->resources),
+      .max_threads = occupancy_max_threads(call->card->profile, loaded->resources),
+      .architecture = kernel->architecture};
 }
 
 CudaStatus modules_find_kernel(const ApiCall *call) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/emulator/abi/protocol.h"
+#include "common/emulator/card/occupancy.h"
 #include "common/emulator/ir/module.h"
 
 struct ApiCall;
@@ -19,7 +20,7 @@ typedef struct {
   char *name; // as the student spells it
   int device;
   uint32_t constant_bytes;
-  uint32_t registers;                // for each thread, as ptxas allotted them; 0 if unknown
+  KernelResources resources;
   uint32_t max_dynamic_shared_bytes; // cudaFuncSetAttribute can raise it
   bool has_fence;
   bool can_signal_host; // by a volatile store, or at the scope of the whole system
