@@ -11,3 +11,9 @@ $(BUILD)/tests/report_test: $(call objects,common/diag/tests/report_test.c) \
 $(BUILD)/tests/wording_test: $(call objects,grader/result/findings/tests/wording_test.c) \
                              $(FINDINGS_OBJECTS) $(REPORT_OBJECTS) $(BASE_OBJECTS)
 	$(LINK) -lcmocka -ljansson
+
+UNIT_TESTS += $(BUILD)/tests/estimate_test
+
+$(BUILD)/tests/estimate_test: $(call objects,common/diag/tests/estimate_test.c) \
+                              $(REPORT_OBJECTS) $(BASE_OBJECTS)
+	$(LINK) -lcmocka -ljansson
