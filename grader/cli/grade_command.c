@@ -7,7 +7,7 @@
 #include "common/base/memory.h"
 #include "grader/backend/isolation.h"
 #include "grader/cli/labs.h"
-#include "grader/course/export/entry.h"
+#include "grader/course/gradebook/entry.h"
 #include "grader/course/intake/unpack.h"
 #include "grader/course/platforms/autograders.h"
 #include "grader/judge/job.h"

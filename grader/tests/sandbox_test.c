@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "grader/course/export/entry.h"
+#include "grader/course/gradebook/entry.h"
 #include "grader/os/sandbox/sandbox.h"
 #include "grader/result/result.h"
 #include "grader/tests/class_support.h"

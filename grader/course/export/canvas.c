@@ -5,7 +5,7 @@
 
 #include "common/base/memory.h"
 #include "grader/course/export/sheet.h"
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 #include "grader/result/result.h"
 
 // An assignment's heading ends in its id: "Lab 2 (5531)".

@@ -1,7 +1,7 @@
 // A gradebook, as gradebook_read gives it, in the forms that other programs take.
 #pragma once
 
-#include "grader/course/export/entry.h"
+#include "grader/course/gradebook/entry.h"
 #include "grader/course/roster/roster.h"
 
 // A row for each student and lab.

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 
 static const char MOODLE_MARK[] = "_assignsubmission_", BLACKBOARD_MARK[] = "_attempt_";
 static const char BLACKBOARD_TIME[] = "0000-00-00-00-00-00", DIGITS[] = "0123456789";

@@ -9,7 +9,7 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 #include "grader/os/files.h"
 
 enum { MAX_PATH_BYTES = 1024 };

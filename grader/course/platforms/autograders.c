@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/course/export/entry.h"
+#include "grader/course/gradebook/entry.h"
 #include "grader/result/result.h"
 
 // PrairieLearn takes 1 MiB in all.

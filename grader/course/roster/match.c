@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 #include "grader/course/roster/roster.h"
 
 enum { SEVERAL = -1, MAX_NAME_WORDS = 12 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 #include "grader/os/user_text.h"
 
 enum { MAX_ROSTER_BYTES = 32 << 20, MAX_TITLE_ROWS = 30 };

@@ -6,7 +6,7 @@
 #include "common/base/exit_status.h"
 #include "common/base/io.h"
 #include "common/base/memory.h"
-#include "grader/course/export/entry.h"
+#include "grader/course/gradebook/entry.h"
 #include "grader/os/files.h"
 #include "grader/result/result.h"
 

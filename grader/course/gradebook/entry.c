@@ -1,4 +1,4 @@
-#include "grader/course/export/entry.h"
+#include "grader/course/gradebook/entry.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "grader/course/roster/names.h"
+#include "grader/course/intake/names.h"
 
 #include <ctype.h>
 #include <iconv.h>
