@@ -22,9 +22,9 @@ enum { MAX_ENTRIES = 32 };
 typedef struct {
   const char *name;
   double (*call)(void); // NULL if the student has not defined the function
-} Entry;
+} LabEntry;
 
-static Entry entries[MAX_ENTRIES];
+static LabEntry entries[MAX_ENTRIES];
 static size_t entry_count;
 
 // The call in progress.
@@ -62,7 +62,7 @@ __attribute__((constructor(101))) static void say_started(void) {
 
 void harness_register(const char *name, void (*function)(void), double (*call)(void)) {
   if (entry_count == MAX_ENTRIES) stop("the lab's header has too many entries", REPLY_FAULT);
-  entries[entry_count++] = (Entry){name, function ? call : NULL};
+  entries[entry_count++] = (LabEntry){name, function ? call : NULL};
 }
 
 static const RequestArgument *argument_at(size_t position) {
@@ -79,7 +79,7 @@ void *pointer_of_argument(size_t position) {
   return buffer < 0 ? NULL : pointers[buffer];
 }
 
-static const Entry *requested_entry(void) {
+static const LabEntry *requested_entry(void) {
   for (size_t i = 0; i < entry_count; i++)
     if (strcmp(entries[i].name, request.entry) == 0) return &entries[i];
   stop("check.c calls a function that has no ENTRY in the lab's header", REPLY_FAULT);
@@ -130,7 +130,7 @@ static void retrieve_buffers(char *arena) {
 }
 
 static void serve_request(void) {
-  const Entry *entry = requested_entry();
+  const LabEntry *entry = requested_entry();
   if (!entry->call) stop(entry->name, REPLY_UNDEFINED);
   char *arena = map_arena();
   stage_buffers(arena);

@@ -1,6 +1,7 @@
 // gpulab class
 #include "common/base/exit_status.h"
 #include "grader/backend/isolation.h"
+#include "grader/cli/command.h"
 #include "grader/course/scheduler/class.h"
 #include "grader/course/scheduler/scheduler.h"
 

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdint.h>
 
+#include "grader/backend/choice.h"
 #include "grader/os/errors.h"
 #include "grader/os/paths.h"
 
@@ -30,8 +31,6 @@ bool parse_only_flag(int argc, char **argv, const char *name, bool *is_set);
 
 // The same for --NAME VALUE. `value` is NULL if the option is not given.
 bool parse_only_value(int argc, char **argv, const char *name, const char **value);
-
-typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_EMULATOR } BackendChoice;
 
 // Both print a usage error and return false for a bad value.
 bool parse_backend(const char *value, BackendChoice *choice);

@@ -10,7 +10,7 @@
 #include "grader/course/gradebook/entry.h"
 #include "grader/course/intake/unpack.h"
 #include "grader/course/platforms/autograders.h"
-#include "grader/judge/job.h"
+#include "grader/judge/judge.h"
 #include "grader/judge/machine.h"
 #include "grader/os/files.h"
 #include "grader/render/terminal/feedback.h"

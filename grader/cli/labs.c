@@ -5,7 +5,6 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
-#include "grader/judge/machine.h"
 #include "grader/os/files.h"
 #include "grader/result/history/history.h"
 #include "grader/result/result.h"
@@ -23,20 +22,6 @@ int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv)
 
 int load_all_labs(Catalog *catalog, const Paths *paths) {
   return load_named_labs(catalog, paths, 0, NULL);
-}
-
-int prepare_machine(Session *session, const Catalog *catalog, BackendChoice backend) {
-  static const GpuPolicy POLICIES[] = {[BACKEND_AUTO] = USE_GPU_IF_ANY,
-                                       [BACKEND_GPU] = USE_GPU_OR_FAIL,
-                                       [BACKEND_EMULATOR] = USE_NO_GPU};
-  Text message = {0};
-  int status = EXIT_PASSED;
-  if (!machine_prepare(session, catalog, POLICIES[backend], &message))
-    status = fault_error("%s", text_string(&message));
-  else if (message.length > 0)
-    fprintf(stderr, "gpulab: warning: %s\n", text_string(&message));
-  text_free(&message);
-  return status;
 }
 
 json_t *load_history(const Paths *paths) {

@@ -4,16 +4,12 @@
 #include <jansson.h>
 
 #include "grader/cli/command.h"
-#include "grader/judge/trial/session.h"
 #include "grader/lab/catalog.h"
 #include "grader/tools/workspace/workspace.h"
 
 // Loads the labs named by the arguments that next_option left, or all. Returns an exit status.
 int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv);
 int load_all_labs(Catalog *catalog, const Paths *paths);
-
-// Finds the compilers, and the GPU if it is wanted. Returns an exit status.
-int prepare_machine(Session *session, const Catalog *catalog, BackendChoice backend);
 
 // As history_rows; NULL after a failure.
 json_t *load_history(const Paths *paths);

@@ -10,7 +10,8 @@
 #include "common/base/memory.h"
 #include "common/emulator/abi/protocol.h"
 #include "grader/backend/build/build.h"
-#include "grader/backend/emulator/emulation.h"
+#include "grader/backend/emulator.h"
+#include "grader/backend/gpu.h"
 #include "grader/cli/command.h"
 #include "grader/os/child.h"
 #include "grader/os/files.h"
@@ -149,7 +150,7 @@ static int choose_target(const Paths *paths, RunRequest *request) {
   Gpu gpu = seeks_gpu ? gpu_find() : (Gpu){0};
   if (request->backend == BACKEND_GPU && !gpu.found)
     return fault_error("there is no usable GPU: %s", gpu.why_not);
-  request->build.target = gpu.found ? TARGET_GPU : TARGET_EMULATOR;
+  request->build.target = gpu.found ? &TARGET_GPU : &TARGET_EMULATOR;
   request->build.capability = gpu.found ? gpu.capability : EMULATED_CAPABILITY;
   if (gpu.found) return EXIT_PASSED;
   drop_cuda_libraries(&request->build.link_flags);
@@ -169,7 +170,7 @@ static int build_program(const Paths *paths, Build *build) {
   build_all(paths, &toolchain, &build, 1);
   toolchain_free(&toolchain);
   const char *log = text_string(&build->log);
-  bool may_be_ours = build->status != BUILD_DONE && build->target == TARGET_EMULATOR;
+  bool may_be_ours = build->status != BUILD_DONE && build->target == &TARGET_EMULATOR;
   char *unsupported = may_be_ours ? emulation_unsupported_in_log(log) : NULL;
   if (unsupported) {
     int status = refuse_unsupported(unsupported);
@@ -312,8 +313,8 @@ static int run(const Paths *paths, int argc, char **argv) {
   if (status == EXIT_PASSED) status = build_program(paths, &request.build);
   if (status == EXIT_PASSED) status = write_profile(&request, NULL);
   if (status == EXIT_PASSED)
-    status = request.build.target == TARGET_GPU ? run_on_gpu(&request)
-                                                : run_on_emulator(paths, &request);
+    status = request.build.target == &TARGET_GPU ? run_on_gpu(&request)
+                                                 : run_on_emulator(paths, &request);
   build_free(&request.build);
   list_free(&request.arguments);
   list_free(&request.devices);

@@ -31,7 +31,7 @@ static int verify_labs(const Catalog *catalog, Session *session, const VerifyOpt
   render_machine(&heading, run);
   print_text(&heading, stdout);
   json_decref(run);
-  Tally tally = {0};
+  VerifyTally tally = {0};
   for (size_t i = 0; i < catalog->count; i++)
     verify_lab(&catalog->labs[i], session, options, &tally);
   if (tally.passed + tally.failed == 0)

@@ -55,10 +55,11 @@ static void fail_build(Job *job, const Build *build) {
 // Code that builds for the GPU but not for the emulator is no mistake of the student's.
 static void judge_checked_build(Job *job) {
   if (job->checked.status == BUILD_DONE) return;
-  char *unsupported = NULL;
-  if (job->lab->is_cuda && job->checked.status != BUILD_FAULT)
-    unsupported = emulation_unsupported_in_log(text_string(&job->checked.log));
-  if (job->hardware.program && job->lab->is_cuda && job->checked.status != BUILD_FAULT)
+  const Backend *backend = job->checked_on;
+  bool may_lack_something = backend->unsupported_in_log && job->checked.status != BUILD_FAULT;
+  char *unsupported =
+      may_lack_something ? backend->unsupported_in_log(text_string(&job->checked.log)) : NULL;
+  if (job->hardware.program && may_lack_something)
     job->evidence.was_not_emulated = true;
   else if (unsupported && job->hardware.sources.count == 0)
     submission_quote_output(&job->submission, unsupported,

@@ -8,43 +8,7 @@
 
 #include "common/diag/json_values.h"
 #include "grader/os/usage.h"
-#include "grader/result/remedies.h"
 #include "grader/result/result.h"
-
-static bool has_cuda_lab(const Catalog *catalog) {
-  for (size_t i = 0; i < catalog->count; i++)
-    if (catalog->labs[i].is_cuda) return true;
-  return false;
-}
-
-static void append_remedy(Text *message) {
-  const char *remedy = remedy_for_message(text_string(message));
-  if (remedy) text_append(message, "\n%s", remedy);
-}
-
-bool machine_prepare(Session *session, const Catalog *catalog, GpuPolicy policy, Text *message) {
-  bool wants_gpu = policy != USE_NO_GPU && has_cuda_lab(catalog);
-  if (wants_gpu) session->gpu = gpu_find();
-  session->toolchain = toolchain_find(session->paths);
-  if (!wants_gpu) return true;
-  if (!session->gpu.found) {
-    // With no driver, or no card for it, the emulator is the expected choice and needs no word.
-    const char *why_not = session->gpu.why_not, *remedy = remedy_for_message(why_not);
-    if (policy == USE_GPU_OR_FAIL || (remedy && remedy != remedy_for(TROUBLE_NO_DEVICE)))
-      text_append(message, "there is no GPU to use: %s", why_not);
-    append_remedy(message);
-    return policy != USE_GPU_OR_FAIL;
-  }
-  // Measuring the card also proves that this toolkit, this driver and this card work together.
-  Text cause = {0};
-  session->gpu.found = measured_ceilings(session, TARGET_GPU, &cause) != NULL;
-  if (!session->gpu.found)
-    text_append(message, "the %s cannot be used%s: %s", session->gpu.name,
-                policy == USE_GPU_IF_ANY ? ", so the emulator is" : "", text_string(&cause));
-  append_remedy(message);
-  text_free(&cause);
-  return session->gpu.found || policy == USE_GPU_IF_ANY;
-}
 
 uint64_t fresh_seed(void) {
   enum { SEED_BITS = 48 }; // few enough for any reader of JSON to keep them all
@@ -72,8 +36,11 @@ json_t *run_describe(const Session *session) {
                    (json_int_t)session->seed, "machine", machine, "labs");
 }
 
-static json_t *ceilings_json(const Ceilings *ceilings) {
-  if (ceilings->copy_bytes_per_s <= 0) return json_null();
+static json_t *ceilings_json(const Session *session, const Backend *backend) {
+  const Ceilings *ceilings = NULL;
+  for (size_t i = 0; i < MAX_BACKENDS; i++)
+    if (session->probes[i].backend == backend) ceilings = &session->probes[i].ceilings;
+  if (!ceilings || ceilings->copy_bytes_per_s <= 0) return json_null();
   json_t *object =
       json_pack("{so so}", "copy_bytes_per_s", json_of_number(ceilings->copy_bytes_per_s),
                 "flops_per_s", json_of_number(ceilings->flops_per_s));
@@ -84,9 +51,11 @@ static json_t *ceilings_json(const Ceilings *ceilings) {
 }
 
 void run_add_measurements(json_t *run, const Session *session) {
-  json_object_set_new(run, "ceilings",
-                      json_pack("{so so}", "cpu", ceilings_json(&session->cpu_ceilings), "gpu",
-                                ceilings_json(&session->gpu_ceilings)));
+  json_t *ceilings = json_object();
+  for (const Backend *const *each = BACKENDS; *each; each++)
+    if ((*each)->can_time)
+      json_object_set_new(ceilings, (*each)->name, ceilings_json(session, *each));
+  json_object_set_new(run, "ceilings", ceilings);
   json_t *rows = json_array();
   for (size_t i = 0; i < session->full_run_count; i++)
     json_array_append_new(

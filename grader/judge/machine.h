@@ -1,16 +1,9 @@
-// Chooses what a run grades on, and describes it for the record.
+// Describes a run and its machine, for the record.
 #pragma once
 
 #include <jansson.h>
 
-#include "grader/judge/trial/session.h"
-#include "grader/lab/catalog.h"
-
-typedef enum { USE_GPU_IF_ANY, USE_GPU_OR_FAIL, USE_NO_GPU } GpuPolicy;
-
-// Fills in the toolchain and the GPU. Call it before any thread is started. Returns false with the
-// cause in `message`; on success, `message` may say why a GPU that is there goes unused.
-bool machine_prepare(Session *session, const Catalog *catalog, GpuPolicy policy, Text *message);
+#include "grader/backend/session.h"
 
 uint64_t fresh_seed(void);
 

@@ -4,23 +4,21 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/os/files.h"
+#include "grader/judge/trial/run.h"
 
 static Pass checked_pass(const Job *job) {
-  return (Pass){.build = &job->checked, .is_checked = true, .tamper = job->tamper};
+  return (Pass){.backend = job->checked_on,
+                .build = &job->checked,
+                .is_checked = true,
+                .tamper = job->tamper};
 }
 
-static Pass hardware_pass(const Job *job) { return (Pass){.build = &job->hardware}; }
+static Pass hardware_pass(const Job *job) {
+  return (Pass){.backend = job->timed_on, .build = &job->hardware};
+}
 
 static void run_task(Subject subject, Pass pass, const Task *task, Outcome *outcome) {
   free(trial_run(subject, pass, task->name, task->run, outcome));
-}
-
-static char *find_compute_sanitizer(const Toolchain *toolchain) {
-  char *beside_nvcc = path_join(toolchain->toolkit_folder, "bin/compute-sanitizer");
-  if (is_file(beside_nvcc)) return beside_nvcc;
-  free(beside_nvcc);
-  return find_program("compute-sanitizer");
 }
 
 // A cause that an earlier task has shown is not listed again, but its count grows.
@@ -33,36 +31,40 @@ static uint64_t error_occurrences(const Findings *findings) {
 
 // Stands in for the emulator's checks. The tool's own troubles must not count against the student,
 // so only its findings are kept.
-static void run_compute_sanitizer(Subject subject, const Job *job, const char *program,
-                                  const Task *task, Outcome *outcome) {
-  const char *tools[] = {"memcheck", "racecheck"};
-  for (size_t i = 0; i < COUNT_OF(tools) && outcome->verdict == VERDICT_PASS; i++) {
-    StringList launcher = {0};
-    list_add(&launcher, program);
-    list_add_format(&launcher, "--tool=%s", tools[i]);
-    list_add_words(&launcher, "--show-backtrace=device --strip-paths=no --print-limit=20");
-    uint64_t errors_before = error_occurrences(&subject.evidence->findings);
-    Outcome under_tool = {0};
-    run_task(subject, (Pass){.build = &job->hardware, .is_checked = true, .launcher = &launcher},
-             task, &under_tool);
-    outcome->has_run |= under_tool.verdict == VERDICT_PASS;
-    if (error_occurrences(&subject.evidence->findings) > errors_before)
-      text_append(outcome_fail(outcome, VERDICT_UNSAFE, NULL), "compute-sanitizer found an error.");
-    outcome_free(&under_tool);
-    list_free(&launcher);
-  }
+static void run_under_tool(Subject subject, const Job *job, const StringList *tool,
+                           const Task *task, Outcome *outcome) {
+  Pass pass = hardware_pass(job);
+  pass.is_checked = true;
+  pass.launcher = tool;
+  uint64_t errors_before = error_occurrences(&subject.evidence->findings);
+  Outcome under_tool = {0};
+  run_task(subject, pass, task, &under_tool);
+  outcome->has_run |= under_tool.verdict == VERDICT_PASS;
+  if (error_occurrences(&subject.evidence->findings) > errors_before)
+    text_append(outcome_fail(outcome, VERDICT_UNSAFE, NULL), "%s found an error.",
+                job->timed_on->checker_name);
+  outcome_free(&under_tool);
 }
 
 static void check_without_emulator(Subject subject, const Job *job, const Task *task,
                                    Outcome *outcome) {
+  const Backend *hardware = job->timed_on;
   subject.evidence->was_not_emulated = true;
   outcome_free(outcome);
-  char *program = find_compute_sanitizer(&subject.session->toolchain);
-  if (program) run_compute_sanitizer(subject, job, program, task, outcome);
-  list_add_format(&subject.evidence->review, "The emulator cannot run %s, so %s.", task->name,
-                  outcome->has_run ? "compute-sanitizer checked it, which sees less"
-                                   : "only its results and guard zones were checked");
-  free(program);
+  for (size_t i = 0; hardware->checker_command && outcome->verdict == VERDICT_PASS; i++) {
+    StringList tool = {0};
+    if (!hardware->checker_command(&tool, &subject.session->toolchain, i)) break;
+    run_under_tool(subject, job, &tool, task, outcome);
+    list_free(&tool);
+  }
+  StringList *review = &subject.evidence->review;
+  if (outcome->has_run)
+    list_add_format(review, "The emulator cannot run %s, so %s checked it, which sees less.",
+                    task->name, hardware->checker_name);
+  else
+    list_add_format(review,
+                    "The emulator cannot run %s, so only its results and guard zones were checked.",
+                    task->name);
 }
 
 static void run_both_passes(Subject subject, const Job *job, const Task *task,
@@ -93,6 +95,7 @@ static void run_large_cases(Subject subject, const Job *job, Pass pass, const ch
   Evidence *evidence = subject.evidence;
   if (!run || !evidence_is_clean(evidence) || evidence->ran_out_of_time) return;
   Outcome outcome = {0};
+  pass.is_timed = true;
   char *entry = trial_run(subject, pass, name, run, &outcome);
   if (outcome.verdict == VERDICT_HANG) {
     evidence->ran_out_of_time = true;
@@ -120,7 +123,7 @@ static const char *find_omission(const Job *job) {
 
 static void run_check(Job *job, Session *session, const LabCheck *check) {
   Evidence *evidence = &job->evidence;
-  Subject subject = {session, job->lab, &job->submission, evidence};
+  Subject subject = {session, job->lab, &job->submission, evidence, job->timed_on != NULL};
   for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++)
     if (!job->only_task || strcmp(job->only_task, check->tasks[i].name) == 0)
       run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/backend/build/step.h"
+#include "grader/backend/gpu.h"
 #include "grader/backend/runner/sanitizer_reports.h"
 #include "grader/judge/trial/elements.h"
 #include "grader/judge/trial/mismatch.h"
@@ -56,9 +57,10 @@ static void the_rounding_bound_grows_with_the_chain(void **state) {
 
 static void sizes_shrink_to_fit_a_small_card(void **state) {
   (void)state;
-  Session session = {.gpu_ceilings = {.free_bytes = 100e6, .copy_bytes_per_s = 1}};
-  Trial trial = {.subject = {.session = &session},
-                 .pass = {.build = &(Build){.target = TARGET_GPU}}};
+  Session session = {0};
+  session_probe(&session, &GPU_BACKEND)->ceilings =
+      (Ceilings){.free_bytes = 100e6, .copy_bytes_per_s = 1};
+  Trial trial = {.subject = {.session = &session}, .pass = {.backend = &GPU_BACKEND}};
   assert_int_equal(size_that_fits(&trial, 1 << 26, 8), 1 << 21);
   assert_int_equal(size_that_fits(&trial, 1000, 8), 1000);
 }

@@ -19,7 +19,7 @@ typedef struct {
   const Toolchain *toolchain;
   Step *steps;
   size_t count, finished;
-} Plan;
+} BuildPlan;
 
 // One build's part in the plan. The user's sources come first.
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
   size_t compile_count, link_step;
 } Recipe;
 
-static size_t plan_step(Plan *plan, StringList command, bool compiles, bool is_users) {
+static size_t plan_step(BuildPlan *plan, StringList command, bool compiles, bool is_users) {
   Step step = step_make(plan->toolchain, command, compiles, is_users);
   for (size_t i = 0; i < plan->count; i++) {
     if (strcmp(plan->steps[i].key.hex, step.key.hex) != 0) continue;
@@ -38,21 +38,16 @@ static size_t plan_step(Plan *plan, StringList command, bool compiles, bool is_u
   return plan->count - 1;
 }
 
-static void run_new_steps(Plan *plan) {
+static void run_new_steps(BuildPlan *plan) {
 #pragma omp parallel for schedule(dynamic)
   for (size_t i = plan->finished; i < plan->count; i++)
     step_run(&plan->steps[i], plan->paths, plan->toolchain);
   plan->finished = plan->count;
 }
 
-static void add_stand_in_sources(const Paths *paths, StringList *sources) {
-  char *folder = path_join(paths->kit, "common/emulator/cudart");
-  list_folder(folder, ".c", sources);
-  free(folder);
-}
-
 // A confined tool sees only copies. This replaces each path that follows `prefix` with its copy's.
-static void import_paths(const Plan *plan, Build *build, StringList *words, const char *prefix) {
+static void import_paths(const BuildPlan *plan, Build *build, StringList *words,
+                         const char *prefix) {
   const Sandbox *sandbox = build->sources.count > 0 ? plan->paths->sandbox : NULL;
   for (size_t i = 0; sandbox && i < words->count && build->status == BUILD_DONE; i++) {
     if (!starts_with(words->items[i], prefix)) continue;
@@ -68,8 +63,8 @@ static void import_paths(const Plan *plan, Build *build, StringList *words, cons
   }
 }
 
-static void plan_compiles(Plan *plan, Build *build, Recipe *recipe) {
-  if (needs_nvcc(build->target) && !plan->toolchain->nvcc) {
+static void plan_compiles(BuildPlan *plan, Build *build, Recipe *recipe) {
+  if (build->target->uses_nvcc && !plan->toolchain->nvcc) {
     build->status = BUILD_FAULT;
     text_append(&build->log, "%s\n", NO_NVCC_ADVICE);
     return;
@@ -78,7 +73,7 @@ static void plan_compiles(Plan *plan, Build *build, Recipe *recipe) {
   StringList sources = {0};
   list_add_all(&sources, &build->sources);
   list_add_all(&sources, &build->kit_sources);
-  if (build->target == TARGET_EMULATOR) add_stand_in_sources(plan->paths, &sources);
+  if (build->target->add_runtime_sources) build->target->add_runtime_sources(&sources, plan->paths);
   for (size_t i = 0; i < sources.count; i++) {
     StringList command = compile_command(plan->paths, plan->toolchain, build, sources.items[i],
                                          i >= build->sources.count);
@@ -90,7 +85,7 @@ static void plan_compiles(Plan *plan, Build *build, Recipe *recipe) {
 
 // A full disk or a broken toolkit also makes a compiler fail. Compiling an empty file of the same
 // language tells that apart from a mistake in the user's code.
-static bool compiler_works(const Plan *plan, const Build *build, const char *source) {
+static bool compiler_works(const BuildPlan *plan, const Build *build, const char *source) {
   char *scratch = make_scratch_folder(paths_for_student(plan->paths).cache);
   if (!scratch) return false;
   if (plan->paths->sandbox) chmod(scratch, 0755); // the compiler may run as another user
@@ -109,7 +104,7 @@ static bool compiler_works(const Plan *plan, const Build *build, const char *sou
   return works;
 }
 
-static void plan_link(Plan *plan, Build *build, Recipe *recipe) {
+static void plan_link(BuildPlan *plan, Build *build, Recipe *recipe) {
   StringList objects = {0};
   for (size_t i = 0; i < recipe->compile_count && build->status == BUILD_DONE; i++) {
     const Step *step = &plan->steps[recipe->compile_steps[i]];
@@ -126,9 +121,14 @@ static void plan_link(Plan *plan, Build *build, Recipe *recipe) {
       build->status = BUILD_FAULT;
   }
   import_paths(plan, build, &objects, "");
+  StringList command = {0};
+  if (build->status == BUILD_DONE &&
+      !link_command(&command, plan->paths, plan->toolchain, build, &objects, &build->log))
+    build->status = BUILD_FAULT;
   if (build->status == BUILD_DONE)
-    recipe->link_step = plan_step(plan, link_command(plan->toolchain, build, &objects), false,
-                                  build->sources.count > 0);
+    recipe->link_step = plan_step(plan, command, false, build->sources.count > 0);
+  else
+    list_free(&command);
   list_free(&objects);
 }
 
@@ -145,7 +145,7 @@ static void take_link(Build *build, const Step *link) {
 }
 
 void build_all(const Paths *paths, const Toolchain *toolchain, Build *const *builds, size_t count) {
-  Plan plan = {.paths = paths, .toolchain = toolchain};
+  BuildPlan plan = {.paths = paths, .toolchain = toolchain};
   Recipe *recipes = allocate(count, sizeof *recipes);
   for (size_t i = 0; i < count; i++) plan_compiles(&plan, builds[i], &recipes[i]);
   run_new_steps(&plan);

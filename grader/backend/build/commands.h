@@ -1,10 +1,14 @@
 // The compilers' command lines, without their output files.
 #pragma once
 
-#include "grader/backend/build/build.h"
+#include "grader/backend/build/target.h"
 
 StringList compile_command(const Paths *paths, const Toolchain *toolchain, const Build *build,
                            const char *source, bool is_kit_source);
-StringList link_command(const Toolchain *toolchain, const Build *build, const StringList *objects);
 
-bool needs_nvcc(Target target);
+// Returns false with the cause in `error`. Free `command` either way.
+bool link_command(StringList *command, const Paths *paths, const Toolchain *toolchain,
+                  const Build *build, const StringList *objects, Text *error);
+
+// Adds flags for gcc, which nvcc must be told to pass on.
+void add_host_flags(StringList *command, const Target *target, const char *flags);

@@ -12,10 +12,10 @@ typedef struct {
   const char *tool, *phrase;
   FindingKind kind;
   const char *message; // NULL keeps the tool's own words
-} Pattern;
+} ReportPattern;
 
 // The first that matches counts.
-static const Pattern PATTERNS[] = {
+static const ReportPattern PATTERNS[] = {
     {ASAN, "use-after-free", FINDING_USE_AFTER_FREE, "host code uses memory that was freed"},
     {ASAN, "double-free", FINDING_USE_AFTER_FREE, "host code frees the same memory twice"},
     {ASAN, "use-after-poison", FINDING_OUT_OF_BOUNDS,
@@ -36,7 +36,7 @@ static const Pattern PATTERNS[] = {
     {COMPUTE, "Race reported", FINDING_RACE, "compute-sanitizer reports a race in shared memory"},
 };
 
-static const Pattern *match(const char *line) {
+static const ReportPattern *match(const char *line) {
   for (size_t i = 0; i < COUNT_OF(PATTERNS); i++) {
     const char *marker = strstr(line, PATTERNS[i].tool);
     if (marker && strstr(marker, PATTERNS[i].phrase)) return &PATTERNS[i];
@@ -54,7 +54,7 @@ static Place first_place(const char *report, const char *source_folder) {
   return (Place){.file = format_string("%.*s", (int)length, path), .line = (uint32_t)line};
 }
 
-static void add_finding(const Pattern *pattern, const char *line, const char *report,
+static void add_finding(const ReportPattern *pattern, const char *line, const char *report,
                         const char *source_folder, Findings *findings) {
   // UBSan's report is one line; the others go on with a stack.
   Place place = first_place(pattern->tool == UBSAN ? line : report, source_folder);
@@ -73,7 +73,7 @@ size_t read_sanitizer_reports(const char *output, const char *source_folder, Fin
   for (const char *at = output; *at;) {
     size_t length = strcspn(at, "\n"), offset = (size_t)(at - output);
     char *line = format_string("%.*s", (int)length, at);
-    const Pattern *pattern = match(line);
+    const ReportPattern *pattern = match(line);
     if (pattern) add_finding(pattern, line, at, source_folder, findings);
     bool is_report = pattern || opens_asan_report(line);
     if (is_report && offset < own_bytes && (pattern || strstr(at, ASAN))) own_bytes = offset;

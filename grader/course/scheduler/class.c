@@ -14,6 +14,7 @@
 #include "grader/course/scheduler/rounds.h"
 #include "grader/course/scheduler/wrap_up.h"
 #include "grader/judge/machine.h"
+#include "grader/os/errors.h"
 #include "grader/os/files.h"
 
 typedef struct {

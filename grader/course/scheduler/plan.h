@@ -4,7 +4,7 @@
 //   DIR/work/results/EDITION-SOURCE.json     appears whole, and is removed once it is recorded
 #pragma once
 
-#include "grader/cli/command.h"
+#include "grader/backend/choice.h"
 #include "grader/course/gradebook/gradebook.h"
 #include "grader/lab/lab.h"
 #include "grader/os/hash.h"

@@ -10,6 +10,7 @@
 #include "common/base/clock.h"
 #include "common/base/exit_status.h"
 #include "grader/course/scheduler/slurm.h"
+#include "grader/os/errors.h"
 #include "grader/os/files.h"
 
 // Rounds in a row that grade nothing. A cluster has more ways to lose a job by chance.

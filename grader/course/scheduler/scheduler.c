@@ -10,6 +10,7 @@
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/course/scheduler/task.h"
+#include "grader/os/errors.h"
 #include "grader/os/files.h"
 #include "grader/os/usage.h"
 

@@ -7,7 +7,7 @@
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/backend/isolation.h"
-#include "grader/cli/labs.h"
+#include "grader/os/errors.h"
 
 static int load_labs(WorkerSlots *slots, const Plan *plan) {
   StringList names = {0};
@@ -41,7 +41,8 @@ static int add_slot(WorkerSlots *slots, const Plan *plan, const char *gpu) {
   if (!slot->gpu_lock) return fault_error("cannot make a temporary file: %s", strerror(errno));
   if (gpu) setenv("CUDA_VISIBLE_DEVICES", gpu, true);
   // With several, falling back to the emulator for one would grade some students differently.
-  return prepare_machine(&slot->session, &slots->catalog, gpu ? BACKEND_GPU : plan->backend);
+  int status = prepare_machine(&slot->session, &slots->catalog, gpu ? BACKEND_GPU : plan->backend);
+  return status == EXIT_PASSED ? measure_machine(&slot->session, &slots->catalog) : status;
 }
 
 static int add_slots(WorkerSlots *slots, const Plan *plan) {
@@ -60,20 +61,6 @@ static int add_slots(WorkerSlots *slots, const Plan *plan) {
   return status;
 }
 
-static int measure_processor(WorkerSlots *slots) {
-  bool is_needed = false;
-  for (size_t i = 0; i < slots->catalog.count; i++)
-    is_needed |= !slots->catalog.labs[i].is_cuda && slots->catalog.labs[i].points[PART_FAST] > 0;
-  if (!is_needed) return EXIT_PASSED;
-  Text error = {0};
-  const Ceilings *ceilings = measured_ceilings(&slots->slots[0].session, TARGET_CPU, &error);
-  for (size_t i = 1; ceilings && i < slots->count; i++)
-    slots->slots[i].session.cpu_ceilings = *ceilings;
-  int status = ceilings ? EXIT_PASSED : fault_error("%s", text_string(&error));
-  text_free(&error);
-  return status;
-}
-
 int slots_prepare(WorkerSlots *slots, const Paths *paths, const Plan *plan) {
   *slots = (WorkerSlots){.paths = *paths, .gate_lock = tmpfile(), .cores_lock = tmpfile()};
   slots->paths.sandbox = &slots->sandbox;
@@ -84,7 +71,6 @@ int slots_prepare(WorkerSlots *slots, const Paths *paths, const Plan *plan) {
     status = fault_error("cannot make temporary files: %s", strerror(errno));
   if (status == EXIT_PASSED) status = load_labs(slots, plan);
   if (status == EXIT_PASSED) status = add_slots(slots, plan);
-  if (status == EXIT_PASSED) status = measure_processor(slots);
   sandbox_close(&slots->sandbox);
   omp_pause_resource_all(omp_pause_hard); // a forked task would wait for ever for our threads
   return status;

@@ -1,8 +1,8 @@
 // What one machine grades with: its sandbox, and a slot for each GPU or else one with none.
 #pragma once
 
+#include "grader/backend/session.h"
 #include "grader/course/scheduler/plan.h"
-#include "grader/judge/trial/session.h"
 #include "grader/lab/catalog.h"
 
 typedef struct {

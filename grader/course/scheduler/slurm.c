@@ -11,6 +11,7 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/judge/machine.h"
+#include "grader/os/errors.h"
 #include "grader/os/files.h"
 
 // Several tasks to a job spread the cost of measuring a node, and spare the scheduler.

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "grader/judge/job.h"
+#include "grader/judge/judge.h"
 #include "grader/judge/machine.h"
 #include "grader/os/files.h"
 #include "grader/result/result.h"

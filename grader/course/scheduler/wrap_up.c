@@ -7,6 +7,7 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/course/gradebook/entry.h"
+#include "grader/os/errors.h"
 #include "grader/os/files.h"
 #include "grader/result/result.h"
 

@@ -39,9 +39,9 @@ static bool exchange(Trial *trial, const Request *request) {
   if (!trial->pass.launcher) child_pause(&runner->child);
   if (!trial->subject.session->paths->sandbox) return true;
 
-  // A CPU lab has no copies to make, so all the time that the program was awake counts, whatever
+  // With no copies to make, all the time that the program was awake counts, whatever
   // it says about when its work began and ended.
-  if (trial->pass.build->target == TARGET_CPU) current->watched_seconds = seconds_now() - woken;
+  if (!trial->pass.backend->copies_buffers) current->watched_seconds = seconds_now() - woken;
   if (child_enforce_limits(&runner->child)) return true;
   explain_ending(trial, NULL);
   return false;

@@ -7,20 +7,9 @@
 #include "grader/judge/trial/observation.h"
 #include "grader/os/sandbox/sandbox.h"
 
-// Errors that a real GPU gives for reasons outside the student's code, such as another user.
-static const char *const MACHINE_ERRORS[] = {
-    "cudaErrorDevicesUnavailable",  "cudaErrorInsufficientDriver",     "cudaErrorNoDevice",
-    "cudaErrorECCUncorrectable",    "cudaErrorSystemDriverMismatch",   "cudaErrorSystemNotReady",
-    "cudaErrorInitializationError", "cudaErrorNoKernelImageForDevice", "cudaErrorMemoryAllocation"};
-
-static const char *machine_error_in(const Trial *trial, const char *text) {
-  for (size_t i = 0; i < COUNT_OF(MACHINE_ERRORS) && trial->pass.build->target == TARGET_GPU; i++)
-    if (strstr(text, MACHINE_ERRORS[i])) return MACHINE_ERRORS[i];
-  return NULL;
-}
-
 static void explain_cuda_error(Trial *trial, const char *text, const char *explanation) {
-  const char *machine_error = machine_error_in(trial, text);
+  const Backend *backend = trial->pass.backend;
+  const char *machine_error = backend->machine_error_in ? backend->machine_error_in(text) : NULL;
   if (machine_error)
     trial_fail(trial, VERDICT_FAULT, "The GPU could not do the work: %s.", machine_error);
   else if (strstr(text, "cudaErrorLaunchTimeout"))

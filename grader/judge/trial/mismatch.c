@@ -28,82 +28,82 @@ typedef struct {
   size_t least_column, most_column;
   double worst_excess; // error over tolerance
   size_t examples[EXAMPLE_COUNT];
-} Survey;
+} Mismatches;
 
-static void note_position(Survey *survey, const Buffer *buffer, size_t index) {
+static void note_position(Mismatches *found, const Buffer *buffer, size_t index) {
   size_t column = buffer->columns ? index % buffer->columns : 0;
-  if (survey->wrong == 0) survey->first = index;
-  if (survey->wrong == 0 || column < survey->least_column) survey->least_column = column;
-  if (column > survey->most_column) survey->most_column = column;
-  if (survey->wrong == 1) survey->gap = index - survey->last;
-  if (survey->wrong > 1 && survey->gap != index - survey->last) survey->gap = 0;
-  if (survey->wrong < EXAMPLE_COUNT) survey->examples[survey->wrong] = index;
-  survey->last = index;
-  survey->wrong++;
+  if (found->wrong == 0) found->first = index;
+  if (found->wrong == 0 || column < found->least_column) found->least_column = column;
+  if (column > found->most_column) found->most_column = column;
+  if (found->wrong == 1) found->gap = index - found->last;
+  if (found->wrong > 1 && found->gap != index - found->last) found->gap = 0;
+  if (found->wrong < EXAMPLE_COUNT) found->examples[found->wrong] = index;
+  found->last = index;
+  found->wrong++;
 }
 
-static Survey survey_errors(const Buffer *buffer, Reference *reference, const void *context) {
+static Mismatches find_mismatches(const Buffer *buffer, Reference *reference, const void *context) {
   const double near_miss = 1e4; // times the tolerance: about what half precision is off by
-  Survey survey = {0};
+  Mismatches found = {0};
   for (size_t i = 0; i < buffer->count; i++) {
     double actual = element_at(buffer->type, buffer->after, i);
     Expected expected = reference(i, context);
     if (element_matches(actual, expected)) continue;
-    note_position(&survey, buffer, i);
-    survey.untouched += is_untouched(buffer, i);
-    survey.not_numbers += isnan(actual) != 0;
-    survey.zeros += actual == 0;
+    note_position(&found, buffer, i);
+    found.untouched += is_untouched(buffer, i);
+    found.not_numbers += isnan(actual) != 0;
+    found.zeros += actual == 0;
     double error = fabs(actual - expected.value);
     if (error < near_miss * expected.tolerance && error < 0.05 * fabs(expected.value)) {
-      survey.nearly_right++;
-      survey.worst_excess = fmax(survey.worst_excess, error / expected.tolerance);
+      found.nearly_right++;
+      found.worst_excess = fmax(found.worst_excess, error / expected.tolerance);
     }
   }
-  return survey;
+  return found;
 }
 
-static void describe_which(Text *text, const Buffer *buffer, const Survey *survey) {
-  size_t count = buffer->count, wrong = survey->wrong, columns = buffer->columns;
-  bool is_one_run = survey->last - survey->first + 1 == wrong;
+static void describe_which(Text *text, const Buffer *buffer, const Mismatches *found) {
+  size_t count = buffer->count, wrong = found->wrong, columns = buffer->columns;
+  bool is_one_run = found->last - found->first + 1 == wrong;
   if (wrong == 1)
     text_append(text, "%s",
-                count == 1                  ? "The only element"
-                : survey->last + 1 == count ? "The last element"
-                : survey->first == 0        ? "The first element"
-                                            : "One element");
+                count == 1                 ? "The only element"
+                : found->last + 1 == count ? "The last element"
+                : found->first == 0        ? "The first element"
+                                           : "One element");
   else if (wrong == count)
     text_append(text, "All %zu elements", count);
   else if (columns > 0)
     text_append(text, "%zu elements, all within rows %zu to %zu and columns %zu to %zu,", wrong,
-                survey->first / columns, survey->last / columns, survey->least_column,
-                survey->most_column);
-  else if (is_one_run && survey->last + 1 == count)
+                found->first / columns, found->last / columns, found->least_column,
+                found->most_column);
+  else if (is_one_run && found->last + 1 == count)
     text_append(text, "The last %zu elements", wrong);
-  else if (is_one_run && survey->first == 0)
+  else if (is_one_run && found->first == 0)
     text_append(text, "The first %zu elements", wrong);
   else if (is_one_run)
-    text_append(text, "Elements %zu to %zu", survey->first, survey->last);
-  else if (survey->gap > 0 && wrong > 2)
-    text_append(text, "%zu elements, one in every %zu,", wrong, survey->gap);
+    text_append(text, "Elements %zu to %zu", found->first, found->last);
+  else if (found->gap > 0 && wrong > 2)
+    text_append(text, "%zu elements, one in every %zu,", wrong, found->gap);
   else
     text_append(text, "%zu of the %zu elements", wrong, count);
   text_append(text, " of %s ", buffer->name);
 }
 
-static void describe_how(Text *text, const Buffer *buffer, const Survey *survey) {
-  size_t wrong = survey->wrong;
+static void describe_how(Text *text, const Buffer *buffer, const Mismatches *found) {
+  size_t wrong = found->wrong;
   const char *are = wrong == 1 ? "is" : "are";
-  if (survey->untouched == wrong)
+  if (found->untouched == wrong)
     text_append(text, "%s never written.", wrong == 1 ? "was" : "were");
-  else if (survey->not_numbers == wrong)
+  else if (found->not_numbers == wrong)
     text_append(text, "%s NaN.%s", are,
                 starts_poisoned(buffer) ? " One cause is adding to an output that was not cleared."
                                         : "");
-  else if (survey->zeros == wrong)
+  else if (found->zeros == wrong)
     text_append(text, "%s zero.", are);
-  else if (survey->nearly_right == wrong)
+  else if (found->nearly_right == wrong)
     text_append(text, "%s close, but not accurate enough: off by up to %.1f times the tolerance.",
-                are, survey->worst_excess);
+                are, found->worst_excess);
   else
     text_append(text, "%s wrong.", are);
 }
@@ -124,14 +124,14 @@ static void describe_element(Text *text, const Buffer *buffer, size_t index, Exp
 
 void describe_mismatch(Text *text, const Buffer *buffer, Reference *reference,
                        const void *context) {
-  Survey survey = survey_errors(buffer, reference, context);
-  size_t example_count = survey.wrong < EXAMPLE_COUNT ? survey.wrong : EXAMPLE_COUNT;
+  Mismatches found = find_mismatches(buffer, reference, context);
+  size_t example_count = found.wrong < EXAMPLE_COUNT ? found.wrong : EXAMPLE_COUNT;
   // Some bytes are right by chance even if nothing was written.
   bool is_all_untouched =
       first_difference(buffer->before, buffer->after, buffer_bytes(buffer)) == buffer_bytes(buffer);
-  if (is_all_untouched && starts_poisoned(buffer)) survey.wrong = survey.untouched = buffer->count;
-  describe_which(text, buffer, &survey);
-  describe_how(text, buffer, &survey);
+  if (is_all_untouched && starts_poisoned(buffer)) found.wrong = found.untouched = buffer->count;
+  describe_which(text, buffer, &found);
+  describe_how(text, buffer, &found);
   for (size_t i = 0; i < example_count; i++)
-    describe_element(text, buffer, survey.examples[i], reference(survey.examples[i], context));
+    describe_element(text, buffer, found.examples[i], reference(found.examples[i], context));
 }

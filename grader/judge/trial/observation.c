@@ -41,12 +41,11 @@ static void fail_as_unsupported(Trial *trial, const char *message) {
 }
 
 bool observe_device(Trial *trial) {
-  enum { PATIENCE_SECONDS = 120 };
-  if (!trial->runner.emulation) return true;
+  if (!trial_is_emulated(trial)) return true;
   EmulationReport *report = &trial->current.report;
   emulation_report_free(report);
   Text error = {0};
-  if (!emulation_collect(trial->runner.emulation, true, PATIENCE_SECONDS, report, &error))
+  if (!trial->pass.backend->collect_report(&trial->runner, report, &error))
     trial_fail(trial, VERDICT_FAULT, "The emulator failed: %s", text_string(&error));
   else if (report->unsupported)
     fail_as_unsupported(trial, report->unsupported);

@@ -14,15 +14,15 @@ static const char SHADES[] = " .:-=+*#@";
 // How characters cover an image: each stands for a cell of pixels.
 typedef struct {
   size_t rows, columns, cell_rows, cell_columns, lines, width;
-} Grid;
+} Tiling;
 
 // What the pixels of one cell hold.
 typedef struct {
   double sum;
   size_t pixels, wrong, unwritten;
-} Cell;
+} PixelCell;
 
-typedef Cell Cells[PICTURE_LINES][PICTURE_COLUMNS];
+typedef PixelCell Cells[PICTURE_LINES][PICTURE_COLUMNS];
 
 typedef struct {
   double least, most;
@@ -37,19 +37,19 @@ static bool is_image(const Buffer *buffer) { return buffer->count > 0 && buffer-
 
 static size_t pieces(size_t count, size_t piece) { return (count + piece - 1) / piece; }
 
-static Grid grid_of(const Buffer *image) {
-  Grid grid = {.rows = pieces(image->count, image->columns), .columns = image->columns};
+static Tiling tiling_of(const Buffer *image) {
+  Tiling tiling = {.rows = pieces(image->count, image->columns), .columns = image->columns};
   // Two rows to a line keep a circle round, but a low image is clearer with a line for each row.
-  grid.cell_rows = pieces(grid.rows, PICTURE_LINES);
-  grid.cell_columns = pieces(grid.columns, PICTURE_COLUMNS);
-  grid.lines = pieces(grid.rows, grid.cell_rows);
-  grid.width = pieces(grid.columns, grid.cell_columns);
-  return grid;
+  tiling.cell_rows = pieces(tiling.rows, PICTURE_LINES);
+  tiling.cell_columns = pieces(tiling.columns, PICTURE_COLUMNS);
+  tiling.lines = pieces(tiling.rows, tiling.cell_rows);
+  tiling.width = pieces(tiling.columns, tiling.cell_columns);
+  return tiling;
 }
 
-static Cell *add_pixel(Cells cells, Grid grid, size_t index, double value) {
-  size_t row = index / grid.columns, column = index % grid.columns;
-  Cell *cell = &cells[row / grid.cell_rows][column / grid.cell_columns];
+static PixelCell *add_pixel(Cells cells, Tiling tiling, size_t index, double value) {
+  size_t row = index / tiling.columns, column = index % tiling.columns;
+  PixelCell *cell = &cells[row / tiling.cell_rows][column / tiling.cell_columns];
   cell->sum += value;
   cell->pixels++;
   return cell;
@@ -59,80 +59,80 @@ static void widen(Range *range, double value) {
   *range = (Range){fmin(range->least, value), fmax(range->most, value)};
 }
 
-static char shade(const Cell *cell, Range range) {
+static char shade(const PixelCell *cell, Range range) {
   double mean = cell->sum / (double)cell->pixels, span = range.most - range.least;
   if (!isfinite(mean)) return '?';
   double level = span > 0 ? fmin(1, fmax(0, (mean - range.least) / span)) : 0.5;
   return SHADES[lround(level * (double)(strlen(SHADES) - 1))];
 }
 
-static Panel shaded_panel(const char *title, Cells cells, Grid grid, Range range) {
+static Panel shaded_panel(const char *title, Cells cells, Tiling tiling, Range range) {
   Panel panel = {.title = title};
-  for (size_t line = 0; line < grid.lines; line++)
-    for (size_t x = 0; x < grid.width; x++) panel.marks[line][x] = shade(&cells[line][x], range);
+  for (size_t line = 0; line < tiling.lines; line++)
+    for (size_t x = 0; x < tiling.width; x++) panel.marks[line][x] = shade(&cells[line][x], range);
   return panel;
 }
 
-static Panel error_panel(Cells cells, Grid grid) {
+static Panel error_panel(Cells cells, Tiling tiling) {
   Panel panel = {.title = "its errors"};
-  for (size_t line = 0; line < grid.lines; line++)
-    for (size_t x = 0; x < grid.width; x++) {
-      const Cell *cell = &cells[line][x];
+  for (size_t line = 0; line < tiling.lines; line++)
+    for (size_t x = 0; x < tiling.width; x++) {
+      const PixelCell *cell = &cells[line][x];
       panel.marks[line][x] = cell->wrong == 0 ? '.' : cell->unwritten == cell->wrong ? '?' : 'X';
     }
   return panel;
 }
 
-static void draw_side_by_side(Text *text, const Panel *left, const Panel *right, Grid grid) {
-  int width = (int)grid.width, frame = width + 2, title = (int)strlen(left->title);
+static void draw_side_by_side(Text *text, const Panel *left, const Panel *right, Tiling tiling) {
+  int width = (int)tiling.width, frame = width + 2, title = (int)strlen(left->title);
   int gap = 2 + (title > frame ? title - frame : 0);
   text_append(text, "\n  %-*s%s", frame + gap, left->title, right->title);
-  for (size_t line = 0; line < grid.lines; line++)
+  for (size_t line = 0; line < tiling.lines; line++)
     text_append(text, "\n  |%.*s|%*s|%.*s|", width, left->marks[line], gap, "", width,
                 right->marks[line]);
 }
 
-static void describe_grid(Text *text, Grid grid) {
+static void describe_grid(Text *text, Tiling tiling) {
   text_append(text, "Each character is %zu by %zu pixels (high by wide), and @ is brightest.",
-              grid.cell_rows, grid.cell_columns);
+              tiling.cell_rows, tiling.cell_columns);
 }
 
 void draw_input_and_output(Text *text, const Buffer *input, const Buffer *output) {
   if (!is_image(output) || input->count != output->count) return;
-  Grid grid = grid_of(output);
+  Tiling tiling = tiling_of(output);
   Cells given = {0}, made = {0};
   Range range = {INFINITY, -INFINITY};
   for (size_t i = 0; i < output->count; i++) {
     double value = element_at(input->type, input->before, i);
     widen(&range, value);
-    add_pixel(given, grid, i, value);
-    add_pixel(made, grid, i, element_at(output->type, output->after, i));
+    add_pixel(given, tiling, i, value);
+    add_pixel(made, tiling, i, element_at(output->type, output->after, i));
   }
-  Panel left = shaded_panel(input->name, given, grid, range);
-  Panel right = shaded_panel(output->name, made, grid, range);
-  describe_grid(text, grid);
-  draw_side_by_side(text, &left, &right, grid);
+  Panel left = shaded_panel(input->name, given, tiling, range);
+  Panel right = shaded_panel(output->name, made, tiling, range);
+  describe_grid(text, tiling);
+  draw_side_by_side(text, &left, &right, tiling);
 }
 
 void draw_output_and_errors(Text *text, const Buffer *image, Reference *reference,
                             const void *context) {
   if (!is_image(image)) return;
-  Grid grid = grid_of(image);
+  Tiling tiling = tiling_of(image);
   Cells cells = {0};
   Range range = {INFINITY, -INFINITY}; // of the right answer, so that one wild pixel hides nothing
   for (size_t i = 0; i < image->count; i++) {
     double value = element_at(image->type, image->after, i);
     Expected expected = reference(i, context);
     widen(&range, expected.value);
-    Cell *cell = add_pixel(cells, grid, i, value);
+    PixelCell *cell = add_pixel(cells, tiling, i, value);
     if (element_matches(value, expected)) continue;
     cell->wrong++;
     cell->unwritten += is_untouched(image, i);
   }
-  Panel left = shaded_panel(image->name, cells, grid, range), right = error_panel(cells, grid);
-  describe_grid(text, grid);
+  Panel left = shaded_panel(image->name, cells, tiling, range), right = error_panel(cells, tiling);
+  describe_grid(text, tiling);
   text_append(text, "\nAmong the errors, X is wrong and ? was never written.");
-  draw_side_by_side(text, &left, &right, grid);
+  draw_side_by_side(text, &left, &right, tiling);
 }
 
 bool expect_picture(Trial *trial, const Buffer *image, Reference *reference, const void *context) {

@@ -14,8 +14,7 @@ static const double ENOUGH_SECONDS = 1.0;
 
 static const Ceilings *ceilings_for(Trial *trial) {
   Text error = {0};
-  const Ceilings *ceilings =
-      measured_ceilings(trial->subject.session, trial->pass.build->target, &error);
+  const Ceilings *ceilings = measured_ceilings(trial->subject.session, trial->pass.backend, &error);
   if (!ceilings) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));
   text_free(&error);
   return ceilings;
@@ -26,10 +25,9 @@ size_t size_that_fits(Trial *trial, size_t wanted, size_t bytes_for_each) {
   // device's.
   enum { HOST_COPIES = 4, DEVICE_COPIES = 3 };
   size_t room = available_memory_bytes() / HOST_COPIES;
-  if (trial->pass.build->target == TARGET_GPU) {
-    const Ceilings *ceilings = ceilings_for(trial);
-    if (ceilings) room = (size_t)fmin((double)room, ceilings->free_bytes / DEVICE_COPIES);
-  }
+  const Ceilings *ceilings = trial->pass.backend->can_time ? ceilings_for(trial) : NULL;
+  if (ceilings && ceilings->free_bytes > 0)
+    room = (size_t)fmin((double)room, ceilings->free_bytes / DEVICE_COPIES);
   while (wanted > 1 && wanted * bytes_for_each > room) wanted /= 2;
   return wanted;
 }
@@ -77,8 +75,6 @@ static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t s
 
 Timing time_case(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size) {
   enum { MOST_ATTEMPTS = 3 }; // a busy machine can disturb every run of one attempt
-  const Turns *turns = &trial->subject.session->turns;
-  if (trial->pass.build->target == TARGET_CPU) turns_take_cores(turns);
   trial->stopwatch = (Stopwatch){.is_on = true};
   run_case(trial, size); // to warm up
   Timing timing = {0};
@@ -88,7 +84,6 @@ Timing time_case(Trial *trial, void (*run_case)(Trial *trial, size_t size), size
        attempt++)
     timing = measure_runs(trial, run_case, size, &least_watched);
   trial->stopwatch = (Stopwatch){0};
-  if (trial->pass.build->target == TARGET_CPU) turns_share_cores(turns);
   if (trial_has_failed(trial)) return (Timing){0};
   if (!clocks_agree(least_watched, timing.seconds))
     doubt_timing(
@@ -115,17 +110,18 @@ static double ceiling_seconds(const Ceilings *ceilings, Work work, const char **
   return longest;
 }
 
-// The ceilings were measured earlier, and someone else may have been using the card then or since.
-// A share that looks too high, or that costs points, is worth a second look at them.
-static void measure_gpu_again(Trial *trial) {
+// The ceilings were measured earlier, and someone else may have been using the hardware then or
+// since. A share that looks too high, or that costs points, is worth a second look at them.
+static void measure_ceilings_again(Trial *trial) {
   const double least_agreement = 0.7;
-  Ceilings *ceilings = &trial->subject.session->gpu_ceilings, earlier = *ceilings;
+  Ceilings *ceilings = &session_probe(trial->subject.session, trial->pass.backend)->ceilings,
+           earlier = *ceilings;
   trial_close_runner(trial);
   *ceilings = (Ceilings){0};
   if (ceilings_for(trial) &&
       ceilings->copy_bytes_per_s < least_agreement * earlier.copy_bytes_per_s)
-    doubt_timing(trial,
-                 "The GPU has slowed down, as on a busy machine. Grade again when it is idle.");
+    doubt_timing(
+        trial, "The hardware has slowed down, as on a busy machine. Grade again when it is idle.");
   ceilings->free_bytes = earlier.free_bytes;
   ceilings->copy_bytes_per_s = fmax(ceilings->copy_bytes_per_s, earlier.copy_bytes_per_s);
   ceilings->flops_per_s = fmax(ceilings->flops_per_s, earlier.flops_per_s);
@@ -142,9 +138,7 @@ void score_timing(Trial *trial, const char *label, size_t size, Timing timing, W
   *scored =
       (TimingEvidence){.label = copy_string(label), .size = size, .timing = timing, .work = work};
   double share = ceiling_seconds(ceilings, work, &scored->ceiling) / timing.seconds;
-  if (trial->pass.build->target == TARGET_GPU &&
-      (share > likely_share || share < trial->subject.lab->fast_full))
-    measure_gpu_again(trial);
+  if (share > likely_share || share < trial->subject.lab->fast_full) measure_ceilings_again(trial);
   scored->share = ceiling_seconds(ceilings, work, &scored->ceiling) / timing.seconds;
   if (!(scored->share <= floor_share))
     doubt_timing(trial, "The time is below what this hardware can do.");

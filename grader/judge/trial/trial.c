@@ -4,9 +4,8 @@
 
 #include "common/base/memory.h"
 #include "grader/backend/runner/sanitizer_reports.h"
-#include "grader/judge/trial/kernel_work.h"
 
-bool trial_is_emulated(const Trial *trial) { return trial->pass.build->target == TARGET_EMULATOR; }
+bool trial_is_emulated(const Trial *trial) { return trial->pass.backend->collect_report != NULL; }
 bool trial_is_checked(const Trial *trial) { return trial->pass.is_checked; }
 void trial_use_threads(Trial *trial, int threads) { trial->threads = threads; }
 
@@ -72,46 +71,15 @@ bool trial_open_runner(Trial *trial, Callee callee) {
   trial->callee = callee;
   Session *session = trial->subject.session;
   Text error = {0};
-  RunnerOptions options = {
-      .program = callee == STUDENT ? trial->pass.build->program
-                                   : probe_program(session, trial->pass.build->target, &error),
-      .is_confined = callee == STUDENT,
-      .uses_gpu = trial->pass.build->target == TARGET_GPU,
-      .pins_threads = trial->pass.build->target == TARGET_CPU && !trial->pass.is_checked,
-      .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
-      .profiles = trial_is_emulated(trial) ? trial->profiles : NULL,
-      .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
+  RunnerOptions options = {.program = callee == STUDENT
+                                          ? trial->pass.build->program
+                                          : probe_program(session, trial->pass.backend, &error),
+                           .is_confined = callee == STUDENT,
+                           .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
+                           .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
+  trial->pass.backend->configure_runner(&options, trial->pass.is_checked, trial->profiles);
   bool opened = options.program && runner_open(&trial->runner, session->paths, &options, &error);
   if (!opened) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));
   text_free(&error);
   return opened;
-}
-
-// Hashed, so that one task's inputs give away neither the seed nor another's inputs.
-static uint64_t first_random_state(Subject subject, const char *name) {
-  Hasher hasher = hash_begin();
-  hash_bytes(&hasher, &subject.session->seed, sizeof subject.session->seed);
-  hash_string(&hasher, subject.lab->name);
-  hash_string(&hasher, name);
-  Hash hash = hash_end(&hasher);
-  hash.hex[2 * sizeof(uint64_t)] = '\0';
-  return strtoull(hash.hex, NULL, 16);
-}
-
-char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
-                Outcome *outcome) {
-  Trial trial = {.subject = subject,
-                 .pass = pass,
-                 .outcome = outcome,
-                 .random_state = first_random_state(subject, name),
-                 .profiles = copy_string(DEFAULT_PROFILE)};
-  outcome->has_run = true;
-  if (pass.build->target == TARGET_GPU) turns_take_gpu(&subject.session->turns);
-  run(&trial);
-  judge_host_share(&trial);
-  trial_close_runner(&trial);
-  if (pass.build->target == TARGET_GPU) turns_leave_gpu(&subject.session->turns);
-  case_free(&trial.current);
-  free(trial.profiles);
-  return copy_string(trial.last_entry);
 }

@@ -2,8 +2,7 @@
 // files of this folder are the grader's side of common/check/check.h.
 #pragma once
 
-#include "grader/backend/runner/runner.h"
-#include "grader/judge/trial/session.h"
+#include "grader/backend/session.h"
 #include "grader/judge/trial/tamper.h"
 #include "grader/lab/submission.h"
 #include "grader/result/evidence.h"
@@ -14,12 +13,14 @@ typedef struct {
   const Lab *lab;
   const Submission *submission;
   Evidence *evidence;
+  bool has_hardware; // on this machine, for this lab
 } Subject;
 
 // How the code is run.
 typedef struct {
+  const Backend *backend;
   const Build *build;
-  bool is_checked;
+  bool is_checked, is_timed;
   const StringList *launcher; // such as compute-sanitizer, or NULL
   Tamper tamper;
 } Pass;
@@ -65,11 +66,6 @@ struct Trial {
   Stopwatch stopwatch;
   HostShare host_share;
 };
-
-// The inputs depend on the seed, the lab and `name` alone. Returns the name of the last of the
-// student's functions that was called, for the caller to free.
-char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
-                Outcome *outcome);
 
 // ---- For the files of this folder ----
 

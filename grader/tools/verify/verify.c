@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/judge/job.h"
+#include "grader/backend/build/build.h"
+#include "grader/judge/judge.h"
 #include "grader/render/terminal/feedback.h"
 #include "grader/render/terminal/summary.h"
 #include "grader/result/result.h"
@@ -63,7 +64,7 @@ static void print_line(const Lab *lab, const Fixture *fixture, const json_t *res
 }
 
 static void verify_fixture(Job *job, const Fixture *fixture, Session *session,
-                           const VerifyOptions *options, Tally *tally) {
+                           const VerifyOptions *options, VerifyTally *tally) {
   const Lab *lab = job->lab;
   Text surprises = {0}, details = {0};
   json_t *result = grade_fixture(job, fixture, session, &surprises);
@@ -84,7 +85,7 @@ static void verify_fixture(Job *job, const Fixture *fixture, Session *session,
 }
 
 static void verify_fixtures(const Fixtures *fixtures, const Lab *lab, Session *session,
-                            const VerifyOptions *options, Tally *tally) {
+                            const VerifyOptions *options, VerifyTally *tally) {
   Job *jobs = allocate(fixtures->count, sizeof *jobs);
   const Fixture **chosen = allocate(fixtures->count, sizeof *chosen);
   size_t count = 0;
@@ -100,7 +101,8 @@ static void verify_fixtures(const Fixtures *fixtures, const Lab *lab, Session *s
   free(jobs);
 }
 
-void verify_lab(const Lab *lab, Session *session, const VerifyOptions *options, Tally *tally) {
+void verify_lab(const Lab *lab, Session *session, const VerifyOptions *options,
+                VerifyTally *tally) {
   Fixtures fixtures;
   Text error = {0};
   if (fixtures_find(&fixtures, session->paths->kit, lab, &error)) {

@@ -1,7 +1,7 @@
 // Tests a lab's check by grading all its fixtures.
 #pragma once
 
-#include "grader/judge/trial/session.h"
+#include "grader/backend/session.h"
 #include "grader/lab/lab.h"
 
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
   size_t passed, failed;
-} Tally;
+} VerifyTally;
 
 // Prints a line for each fixture, and the feedback of any that surprises.
-void verify_lab(const Lab *lab, Session *session, const VerifyOptions *options, Tally *tally);
+void verify_lab(const Lab *lab, Session *session, const VerifyOptions *options, VerifyTally *tally);

@@ -8,14 +8,14 @@
 
 #include "common/base/memory.h"
 #include "grader/backend/build/build.h"
-#include "grader/backend/emulator/emulation.h"
+#include "grader/backend/emulator.h"
 #include "grader/os/child.h"
 #include "grader/os/files.h"
 
 enum { PATIENCE_SECONDS = 60 };
 
 static Paths paths;
-static Build build = {.target = TARGET_EMULATOR, .capability = 80, .sanitize = true};
+static Build build = {.target = &TARGET_EMULATOR, .capability = 80, .sanitize = true};
 static Emulation *emulation;
 static Child program;
 static EmulationReport report;

@@ -4,17 +4,22 @@
 #include <stdint.h>
 
 #include "common/probe/probe.h"
-#include "grader/backend/build/build.h"
-#include "grader/judge/trial/turns.h"
-#include "grader/os/gpu.h"
+#include "grader/backend/list.h"
 
 typedef struct {
   char *label;
   double seconds;
 } FullRun;
 
-// Fill in the first group; the rest starts as zero.
+// The grader's own program for one back end, and what it has measured.
 typedef struct {
+  const Backend *backend;
+  Build build; // made when first needed
+  Ceilings ceilings;
+} Probe;
+
+// Fill in the first group; the rest starts as zero.
+typedef struct Session {
   const Paths *paths;
   Toolchain toolchain;
   Gpu gpu; // `found` is false if the GPU is not to be used
@@ -22,18 +27,18 @@ typedef struct {
   bool is_full;
   Turns turns;
 
-  Build probes[TARGET_PLUGIN]; // built when first needed
-  Ceilings cpu_ceilings, gpu_ceilings;
+  Probe probes[MAX_BACKENDS];
   FullRun *full_runs;
   size_t full_run_count;
 } Session;
 
 // A build with the harness in it, to which the caller adds what the harness will call.
-Build harness_build(const Session *session, Target target);
-void add_kit_source(Build *build, const Session *session, const char *path_in_kit);
+Build harness_build(const Session *session, const Backend *backend);
+
+Probe *session_probe(Session *session, const Backend *backend);
 
 // Both return NULL with the cause in `error`.
-const char *probe_program(Session *session, Target target, Text *error);
-const Ceilings *measured_ceilings(Session *session, Target target, Text *error);
+const char *probe_program(Session *session, const Backend *backend, Text *error);
+const Ceilings *measured_ceilings(Session *session, const Backend *backend, Text *error);
 
 void session_free(Session *session);

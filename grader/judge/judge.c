@@ -1,9 +1,11 @@
-#include "grader/judge/job.h"
+#include "grader/judge/judge.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "grader/backend/build/build.h"
+#include "grader/backend/build/plugin.h"
 #include "grader/judge/build_verdict.h"
 #include "grader/judge/passes.h"
 #include "grader/os/files.h"
@@ -26,9 +28,9 @@ static char *write_entries(const Paths *paths, const Lab *lab) {
   return path;
 }
 
-static Build student_build(const Job *job, const Session *session, Target target,
+static Build student_build(const Job *job, const Session *session, const Backend *backend,
                            const char *entries) {
-  Build build = harness_build(session, target);
+  Build build = harness_build(session, backend);
   list_add(&build.kit_sources, entries);
   for (size_t i = 0; i < job->lab->files.count; i++)
     if (is_source_file(job->lab->files.items[i]))
@@ -46,18 +48,19 @@ static void plan_builds(Job *job, const Session *session) {
                 session->paths->cache, strerror(errno));
     return;
   }
-  job->check = (Build){.target = TARGET_PLUGIN};
+  job->check = (Build){.target = &TARGET_PLUGIN};
   list_add_format(&job->check.kit_sources, "%s/check.c", lab->folder);
-  job->checked = student_build(job, session, lab->is_cuda ? TARGET_EMULATOR : TARGET_CPU, entries);
+  job->checked = student_build(job, session, job->checked_on, entries);
   job->checked.sanitize = true;
-  if (!lab->is_cuda || session->gpu.found)
-    job->hardware = student_build(job, session, lab->is_cuda ? TARGET_GPU : TARGET_CPU, entries);
+  if (job->timed_on) job->hardware = student_build(job, session, job->timed_on, entries);
   free(entries);
 }
 
 void job_begin(Job *job, const Session *session, const Lab *lab, const char *folder,
                const char *first_file) {
-  *job = (Job){.lab = lab};
+  *job = (Job){.lab = lab,
+               .checked_on = checking_backend(lab),
+               .timed_on = timing_backend(lab, &session->gpu)};
   job->evidence.budgets = allocate(lab->budget_count, sizeof *job->evidence.budgets);
   Text error = {0};
   Paths own = paths_for_student(session->paths);
@@ -87,8 +90,8 @@ void jobs_build(Job *jobs, size_t count, const Session *session) {
 json_t *job_finish(Job *job, Session *session) {
   if (job->evidence.whole.verdict == VERDICT_PASS) judge_builds(job);
   if (job->evidence.whole.verdict == VERDICT_PASS) run_passes(job, session);
-  const char *backend = !job->lab->is_cuda ? "cpu" : session->gpu.found ? "gpu" : "emulator";
-  bool can_time = !job->is_untimed && (!job->lab->is_cuda || session->gpu.found);
+  const char *backend = (job->timed_on ? job->timed_on : job->checked_on)->name;
+  bool can_time = job->timed_on && !job->is_untimed;
   json_t *result = result_make(job->lab, &job->submission, &job->evidence, backend, can_time);
   build_free(&job->check);
   build_free(&job->checked);

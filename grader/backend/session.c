@@ -1,36 +1,40 @@
-#include "grader/judge/trial/session.h"
+#include "grader/backend/session.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "grader/backend/runner/runner.h"
+#include "grader/backend/build/build.h"
 #include "grader/os/sandbox/sandbox.h"
 #include "grader/os/usage.h"
 
-void add_kit_source(Build *build, const Session *session, const char *path_in_kit) {
-  list_add_format(&build->kit_sources, "%s/%s", session->paths->kit, path_in_kit);
+static void add_common_sources(Build *build, const Session *session, const char *paths) {
+  StringList words = {0};
+  list_add_words(&words, paths);
+  for (size_t i = 0; i < words.count; i++)
+    list_add_format(&build->kit_sources, "%s/common/%s", session->paths->kit, words.items[i]);
+  list_free(&words);
 }
 
-Build harness_build(const Session *session, Target target) {
-  Build build = {.target = target};
-  if (target == TARGET_GPU) build.capability = session->gpu.capability;
-  if (target == TARGET_EMULATOR) build.capability = EMULATED_CAPABILITY;
-  add_kit_source(&build, session, "common/harness/harness.c");
-  add_kit_source(&build, session,
-                 target == TARGET_CPU ? "common/harness/device_none.c"
-                                      : "common/harness/device_cuda.c");
-  if (target == TARGET_GPU) add_kit_source(&build, session, "common/harness/cold_cache.cu");
+Build harness_build(const Session *session, const Backend *backend) {
+  Build build = {.target = backend->target,
+                 .capability = backend->capability ? backend->capability(&session->gpu) : 0};
+  add_common_sources(&build, session, "harness/harness.c");
+  add_common_sources(&build, session, backend->harness_sources);
   return build;
 }
 
-const char *probe_program(Session *session, Target target, Text *error) {
-  Build *probe = &session->probes[target];
+Probe *session_probe(Session *session, const Backend *backend) {
+  Probe *probe = session->probes;
+  while (probe->backend && probe->backend != backend) probe++;
+  probe->backend = backend;
+  return probe;
+}
+
+const char *probe_program(Session *session, const Backend *backend, Text *error) {
+  Build *probe = &session_probe(session, backend)->build;
   if (probe->kit_sources.count == 0) {
-    *probe = harness_build(session, target);
-    if (target != TARGET_CPU) add_kit_source(probe, session, "common/probe/queries.c");
-    if (target != TARGET_EMULATOR) add_kit_source(probe, session, "common/probe/ceilings_entry.c");
-    if (target == TARGET_GPU) add_kit_source(probe, session, "common/probe/gpu_ceilings.cu");
-    if (target == TARGET_CPU) add_kit_source(probe, session, "common/probe/cpu_ceilings.c");
+    *probe = harness_build(session, backend);
+    add_common_sources(probe, session, backend->probe_sources);
     build_all(session->paths, &session->toolchain, &probe, 1);
   }
   if (!probe->program) text_append(error, "cannot build the probe: %s", text_string(&probe->log));
@@ -62,22 +66,21 @@ static bool ask_for_ceilings(Runner *runner, size_t host_bytes, Ceilings *ceilin
   return false;
 }
 
-const Ceilings *measured_ceilings(Session *session, Target target, Text *error) {
+const Ceilings *measured_ceilings(Session *session, const Backend *backend, Text *error) {
   enum { MOST_HOST_BYTES = 256 << 20, MEMORY_MULTIPLE = 8 };
-  Ceilings *ceilings = target == TARGET_CPU ? &session->cpu_ceilings : &session->gpu_ceilings;
+  Ceilings *ceilings = &session_probe(session, backend)->ceilings;
   if (ceilings->copy_bytes_per_s > 0) return ceilings;
   size_t host_bytes = available_memory_bytes() / 4;
   if (host_bytes > MOST_HOST_BYTES) host_bytes = MOST_HOST_BYTES;
-  const char *probe = probe_program(session, target, error);
+  const char *probe = probe_program(session, backend, error);
   // Measuring in the sandbox also shows that a student's program can reach the hardware from there.
   const Sandbox *sandbox = session->paths->sandbox;
   char *copy = probe && sandbox ? sandbox_import(sandbox, probe) : NULL;
   if (probe && sandbox && !copy) text_append(error, "cannot copy the probe: %s", strerror(errno));
   RunnerOptions options = {.program = sandbox ? copy : probe,
                            .is_confined = true,
-                           .uses_gpu = target == TARGET_GPU,
-                           .pins_threads = target == TARGET_CPU,
                            .memory_bytes = (size_t)MEMORY_MULTIPLE * MOST_HOST_BYTES};
+  backend->configure_runner(&options, false, DEFAULT_PROFILE);
   Runner runner = {0};
   bool measured = options.program && runner_open(&runner, session->paths, &options, error) &&
                   ask_for_ceilings(&runner, host_bytes, ceilings, error);
@@ -88,7 +91,7 @@ const Ceilings *measured_ceilings(Session *session, Target target, Text *error) 
 
 void session_free(Session *session) {
   toolchain_free(&session->toolchain);
-  for (Target target = 0; target < TARGET_PLUGIN; target++) build_free(&session->probes[target]);
+  for (size_t i = 0; i < MAX_BACKENDS; i++) build_free(&session->probes[i].build);
   for (size_t i = 0; i < session->full_run_count; i++) free(session->full_runs[i].label);
   free(session->full_runs);
 }

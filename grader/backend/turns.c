@@ -1,4 +1,4 @@
-#include "grader/judge/trial/turns.h"
+#include "grader/backend/turns.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,51 @@
+// A back end is a place where a lab's code can run. Each fills in this table, and list.c lists
+// them. A function that a back end has no use for is NULL.
+#pragma once
+
+#include "grader/backend/build/target.h"
+#include "grader/backend/runner/runner.h"
+#include "grader/backend/turns.h"
+#include "grader/lab/lab.h"
+#include "grader/os/gpu.h"
+
+typedef struct {
+  const char *name; // as in JSON
+
+  // ---- Its labs ----
+
+  bool (*can_check)(const Lab *lab);
+  bool (*can_time)(const Lab *lab, const Gpu *gpu);
+
+  // ---- Building ----
+
+  const Target *target;
+  const char *harness_sources, *probe_sources; // paths in common/, with spaces between
+  int (*capability)(const Gpu *gpu);
+
+  // If a failed build only used what this back end lacks: a message, which the caller frees.
+  char *(*unsupported_in_log)(const char *log);
+
+  // ---- Running ----
+
+  // `devices` are the profiles that the lab's check has asked for.
+  void (*configure_runner)(RunnerOptions *options, bool is_checked, const char *devices);
+
+  // Waits until no other grader needs the hardware that this run does.
+  void (*take_turn)(const Turns *turns, bool is_timed);
+  void (*leave_turn)(const Turns *turns, bool is_timed);
+
+  bool copies_buffers; // the harness has work of its own before and after each call
+
+  // ---- What it can tell ----
+
+  // All that the program did since the last report. Returns false with the cause in `error`.
+  bool (*collect_report)(Runner *runner, EmulationReport *report, Text *error);
+
+  // The name of an error in `text` for which the machine is to blame, not the program.
+  const char *(*machine_error_in)(const char *text);
+
+  // The command of its `index`-th tool for checking a program that the usual checkers cannot run.
+  // Returns false if there is no such tool.
+  bool (*checker_command)(StringList *command, const Toolchain *toolchain, size_t index);
+  const char *checker_name;
+} Backend;

@@ -1,0 +1,41 @@
+// One program to build, and the kind of machine that it is for.
+#pragma once
+
+#include "grader/backend/build/toolchain.h"
+#include "grader/os/string_list.h"
+
+typedef struct Build Build;
+
+// What building for one kind of machine adds to every command line. Each back end has one.
+typedef struct {
+  bool uses_nvcc; // else gcc
+  void (*add_compile_flags)(StringList *command, const Build *build, const char *source);
+
+  // These may be NULL. The flags follow the objects; failure leaves its cause in `error`.
+  void (*add_runtime_sources)(StringList *sources, const Paths *paths);
+  bool (*add_link_flags)(StringList *command, const Paths *paths, const Toolchain *toolchain,
+                         Text *error);
+} Target;
+
+typedef enum {
+  BUILD_DONE,
+  BUILD_COMPILE_ERROR,
+  BUILD_LINK_ERROR,
+  BUILD_FAULT, // the compiler, the machine or the kit's own code is to blame
+} BuildStatus;
+
+struct Build {
+  const Target *target;
+  int capability;         // of CUDA targets: 86 is compute capability 8.6
+  bool sanitize;          // checks the host code of `sources` with ASan and UBSan
+  StringList sources;     // the user's .cu, .c and .cpp files
+  StringList flags;       // for compiling them, such as -I and -D
+  StringList kit_sources; // the kit's own; an error in one is a fault
+  StringList link_flags;
+
+  // Set by build_all.
+  BuildStatus status;
+  char *program;       // a file in the cache, if the build is done
+  StringList included; // every file that compiling `sources` read
+  Text log;            // what the compilers said about `sources`, or the cause of a fault
+};

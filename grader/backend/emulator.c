@@ -1,0 +1,66 @@
+#include "grader/backend/emulator.h"
+
+#include <stdlib.h>
+
+#include "grader/backend/build/commands.h"
+#include "grader/os/files.h"
+
+static void add_compile_flags(StringList *command, const Build *build, const char *source) {
+  list_add(command, "-O2");
+  // The shim finds its caller's line by walking the frames.
+  add_host_flags(command, build->target, "-fno-omit-frame-pointer -fno-optimize-sibling-calls");
+  // Ubuntu's default would send read() and its kin past the shim's own versions.
+  list_add(command, "-U_FORTIFY_SOURCE");
+  if (!ends_with(source, ".cu")) return;
+  // The emulator reads only the PTX, but asking for machine code too lets ptxas find errors.
+  list_add_format(command, "-arch=sm_%d", build->capability);
+  list_add(command, "-Xfatbin=-compress=false");
+}
+
+static void add_runtime_sources(StringList *sources, const Paths *paths) {
+  char *folder = path_join(paths->kit, "common/emulator/cudart");
+  list_folder(folder, ".c", sources);
+  free(folder);
+}
+
+static bool add_link_flags(StringList *command, const Paths *paths, const Toolchain *toolchain,
+                           Text *error) {
+  (void)paths, (void)toolchain, (void)error;
+  list_add(command, "-cudart=none");
+  return true;
+}
+
+const Target TARGET_EMULATOR = {.uses_nvcc = true,
+                                .add_compile_flags = add_compile_flags,
+                                .add_runtime_sources = add_runtime_sources,
+                                .add_link_flags = add_link_flags};
+
+static bool can_check(const Lab *lab) { return lab->is_cuda; }
+
+static int capability(const Gpu *gpu) {
+  (void)gpu;
+  return EMULATED_CAPABILITY;
+}
+
+static void configure_runner(RunnerOptions *options, bool is_checked, const char *devices) {
+  (void)is_checked;
+  options->profiles = devices;
+}
+
+static bool collect_report(Runner *runner, EmulationReport *report, Text *error) {
+  enum { PATIENCE_SECONDS = 120 };
+  return emulation_collect(runner->emulation, true, PATIENCE_SECONDS, report, error);
+}
+
+const Backend EMULATOR_BACKEND = {
+    .name = "emulator",
+    .can_check = can_check,
+    .target = &TARGET_EMULATOR,
+    .harness_sources = "harness/device_cuda.c",
+    .probe_sources = "probe/queries.c",
+    .capability = capability,
+    .unsupported_in_log = emulation_unsupported_in_log,
+    .configure_runner = configure_runner,
+    .copies_buffers = true,
+    .collect_report = collect_report,
+};

@@ -1,0 +1,35 @@
+#include "grader/judge/trial/run.h"
+
+#include <stdlib.h>
+
+#include "common/base/memory.h"
+#include "grader/judge/trial/kernel_work.h"
+
+// Hashed, so that one task's inputs give away neither the seed nor another's inputs.
+static uint64_t first_random_state(Subject subject, const char *name) {
+  Hasher hasher = hash_begin();
+  hash_bytes(&hasher, &subject.session->seed, sizeof subject.session->seed);
+  hash_string(&hasher, subject.lab->name);
+  hash_string(&hasher, name);
+  Hash hash = hash_end(&hasher);
+  hash.hex[2 * sizeof(uint64_t)] = '\0';
+  return strtoull(hash.hex, NULL, 16);
+}
+
+char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
+                Outcome *outcome) {
+  Trial trial = {.subject = subject,
+                 .pass = pass,
+                 .outcome = outcome,
+                 .random_state = first_random_state(subject, name),
+                 .profiles = copy_string(DEFAULT_PROFILE)};
+  outcome->has_run = true;
+  if (pass.backend->take_turn) pass.backend->take_turn(&subject.session->turns, pass.is_timed);
+  run(&trial);
+  judge_host_share(&trial);
+  trial_close_runner(&trial);
+  if (pass.backend->leave_turn) pass.backend->leave_turn(&subject.session->turns, pass.is_timed);
+  case_free(&trial.current);
+  free(trial.profiles);
+  return copy_string(trial.last_entry);
+}
