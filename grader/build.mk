@@ -15,7 +15,7 @@ $(BUILD)/gpulab: $(call objects,grader/cli/main.c) $(GRADER_OBJECTS)
 END_TO_END_TESTS += $(patsubst grader/tests/%.c,$(BUILD)/tests/%,$(wildcard grader/tests/*_test.c))
 
 $(BUILD)/tests/%_test: $(call objects,grader/tests/%_test.c grader/tests/support.c) $(GRADER_OBJECTS)
-	$(LINK) -lcmocka $(GRADER_LIBRARIES)
+	$(LINK) -rdynamic -lcmocka $(GRADER_LIBRARIES)
 
 BENCHMARKS += bench-edit-to-verdict
 .PHONY: bench-edit-to-verdict

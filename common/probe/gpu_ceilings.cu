@@ -1,4 +1,4 @@
-// Measures a GPU's ceilings with the clock that times students: the host's, around a full wait.
+// Measures a GPU's ceilings by the host's clock, around a full wait.
 #include <math.h>
 
 #include "common/base/clock.h"
@@ -73,6 +73,32 @@ static double multiply_add_rate(void) {
   return 2.0 * blocks * THREADS * CHAINS * STEPS / best;
 }
 
+static __device__ unsigned long long nanoseconds_now(void) {
+  unsigned long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+// A thread that only reads the clock sees it jump whenever another program is given the card.
+static __global__ void watch_clock(void) {
+  enum { WATCHED_NANOSECONDS = 20000000, LONGEST_TICK = 100000 };
+  unsigned long long start = nanoseconds_now(), last = start, denied = 0;
+  while (last - start < WATCHED_NANOSECONDS) {
+    unsigned long long now = nanoseconds_now();
+    if (now - last > LONGEST_TICK) denied += now - last;
+    last = now;
+  }
+  sink = (float)denied / (float)(last - start);
+}
+
+static double denied_share(void) {
+  float share;
+  watch_clock<<<1, 1>>>();
+  require(cudaGetLastError());
+  require(cudaMemcpyFromSymbol(&share, sink, sizeof share));
+  return share;
+}
+
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 void measure_ceilings(Ceilings *ceilings, size_t host_bytes) {
@@ -84,4 +110,5 @@ void measure_ceilings(Ceilings *ceilings, size_t host_bytes) {
 
   ceilings->two_way_bytes_per_s = two_way_rate(smaller(host_bytes / 2, copy_bytes));
   ceilings->flops_per_s = multiply_add_rate();
+  ceilings->denied_share = denied_share();
 }

@@ -6,6 +6,7 @@
 #include "grader/backend/runner/runner.h"
 #include "grader/backend/turns.h"
 #include "grader/lab/lab.h"
+#include "grader/os/contention.h"
 #include "grader/os/gpu.h"
 
 typedef struct {
@@ -40,6 +41,9 @@ typedef struct {
 
   // All that the program did since the last report. Returns false with the cause in `error`.
   bool (*collect_report)(Runner *runner, EmulationReport *report, Text *error);
+
+  // Whether others are using the hardware. It is asked while the student's program is stopped.
+  Contention (*sample_contention)(void);
 
   // The name of an error in `text` for which the machine is to blame, not the program.
   const char *(*machine_error_in)(const char *text);

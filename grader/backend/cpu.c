@@ -38,4 +38,5 @@ const Backend CPU_BACKEND = {
     .configure_runner = configure_runner,
     .take_turn = take_turn,
     .leave_turn = leave_turn,
+    .sample_contention = sample_contention,
 };

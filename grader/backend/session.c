@@ -86,6 +86,10 @@ const Ceilings *measured_ceilings(Session *session, const Backend *backend, Text
                   ask_for_ceilings(&runner, host_bytes, ceilings, error);
   runner_close(&runner);
   free(copy);
+  if (measured && backend->sample_contention) {
+    Contention seen = backend->sample_contention();
+    ceilings->denied_share = seen.denied_seconds / seen.seconds;
+  }
   return measured ? ceilings : NULL;
 }
 

@@ -207,6 +207,11 @@ static int confine(Paths *paths, Sandbox *sandbox, const GradeOptions *options) 
   return status;
 }
 
+// A platform's container shares its cores, and cannot be asked to grade again later.
+static void drop_measured_points(Catalog *catalog) {
+  for (size_t i = 0; i < catalog->count; i++) catalog->labs[i].points[PART_FAST] = 0;
+}
+
 static int grade(const Paths *found, int argc, char **argv) {
   GradeOptions options = {.seed = fresh_seed(), .isolation = ISOLATION_NONE};
   if (!parse_options(argc, argv, &options)) return EXIT_USAGE;
@@ -215,6 +220,7 @@ static int grade(const Paths *found, int argc, char **argv) {
   Sandbox sandbox = {0};
   Session session = {.paths = &paths, .seed = options.seed, .is_full = options.is_full};
   int status = load_named_labs(&catalog, &paths, argc, argv);
+  if (options.platform) drop_measured_points(&catalog);
   if (status == EXIT_PASSED) status = confine(&paths, &sandbox, &options);
   if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, options.backend);
   if (status == EXIT_PASSED)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/memory.h"
 #include "grader/judge/trial/run.h"
@@ -99,14 +100,35 @@ static void run_large_cases(Subject subject, const Job *job, Pass pass, const ch
   char *entry = trial_run(subject, pass, name, run, &outcome);
   if (outcome.verdict == VERDICT_HANG) {
     evidence->ran_out_of_time = true;
-    list_add_format(&evidence->notes, "Too slow to time: %s did not finish within %g s.",
-                    outcome.failing_case ? outcome.failing_case : entry, subject.lab->call_seconds);
+    if (evidence->doubt == DOUBT_NONE)
+      list_add_format(&evidence->notes, "Too slow to time: %s did not finish within %g s.",
+                      outcome.failing_case ? outcome.failing_case : entry,
+                      subject.lab->call_seconds);
   } else if (outcome.verdict != VERDICT_PASS &&
              !(job->only_task && outcome.verdict == VERDICT_MISSING)) {
     blame_task(evidence, entry, &outcome);
   }
   outcome_free(&outcome);
   free(entry);
+}
+
+static void run_timing(Subject subject, const Job *job, const LabCheck *check) {
+  enum { MOST_ATTEMPTS = 3, PAUSE_MICROSECONDS = 500000 };
+  Evidence *evidence = subject.evidence;
+  size_t point_count = evidence->point_count, note_count = evidence->notes.count;
+  for (int attempt = 1;; attempt++) {
+    // The inputs follow from the name, and no attempt may get those of an earlier one.
+    char *name = attempt == 1 ? copy_string("time") : format_string("time %d", attempt);
+    run_large_cases(subject, job, hardware_pass(job), name, check->time);
+    free(name);
+    if (evidence->doubt == DOUBT_NONE || !evidence_is_clean(evidence)) return;
+    if (attempt == MOST_ATTEMPTS) break;
+    evidence_forget_timing(evidence, point_count, note_count);
+    usleep(PAUSE_MICROSECONDS);
+  }
+  // The other doubts are also what tampering with the clock looks like.
+  if (evidence->doubt != DOUBT_BUSY)
+    list_add(&evidence->review, doubt_description(evidence->doubt));
 }
 
 // What a lab's check.c failed to do for its lab.ini, or NULL.
@@ -129,7 +151,7 @@ static void run_check(Job *job, Session *session, const LabCheck *check) {
       run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);
 
   if (evidence->task_count > 0 && job->hardware.program && !job->is_untimed)
-    run_large_cases(subject, job, hardware_pass(job), "time", check->time);
+    run_timing(subject, job, check);
   if (evidence->task_count > 0 && session->is_full)
     run_large_cases(subject, job, job->hardware.program ? hardware_pass(job) : checked_pass(job),
                     "full", check->full);

@@ -40,6 +40,30 @@ Text *outcome_fail(Outcome *outcome, Verdict verdict, const char *failing_case) 
   return &outcome->explanation;
 }
 
+const char *doubt_description(TimingDoubt doubt) {
+  static const char *const DESCRIPTIONS[] = {
+      [DOUBT_BUSY] = "This is a busy machine, or its share of the cores is limited.",
+      [DOUBT_CLOCKS] =
+          "The program's clock and the grader's own disagree. A very busy machine can cause that.",
+      [DOUBT_BELOW_FLOOR] = "The time is below what this hardware can do."};
+  return DESCRIPTIONS[doubt];
+}
+
+void evidence_forget_timing(Evidence *evidence, size_t point_count, size_t note_count) {
+  while (evidence->timing_count > 0) free(evidence->timings[--evidence->timing_count].label);
+  while (evidence->point_count > point_count) {
+    CurvePoint *point = &evidence->points[--evidence->point_count];
+    free(point->series);
+    free(point->unit);
+  }
+  StringList kept = {0};
+  for (size_t i = 0; i < note_count; i++) list_add(&kept, evidence->notes.items[i]);
+  list_free(&evidence->notes);
+  evidence->notes = kept;
+  evidence->doubt = DOUBT_NONE;
+  evidence->ran_out_of_time = false;
+}
+
 void outcome_free(Outcome *outcome) {
   free(outcome->failing_case);
   text_free(&outcome->explanation);
@@ -60,12 +84,8 @@ void evidence_free(Evidence *evidence, const Lab *lab) {
     text_free(&evidence->budgets[i].spender);
   free(evidence->budgets);
   counters_free(&evidence->counters);
-  for (size_t i = 0; i < evidence->timing_count; i++) free(evidence->timings[i].label);
+  evidence_forget_timing(evidence, 0, 0);
   free(evidence->timings);
-  for (size_t i = 0; i < evidence->point_count; i++) {
-    free(evidence->points[i].series);
-    free(evidence->points[i].unit);
-  }
   free(evidence->points);
   list_free(&evidence->notes);
   list_free(&evidence->review);

@@ -41,6 +41,14 @@ typedef struct {
   bool is_modelled;
 } CurvePoint;
 
+// Why a time cannot be trusted. Slow code causes none of these.
+typedef enum {
+  DOUBT_NONE,
+  DOUBT_BUSY,        // others had the hardware, and the time would cost points
+  DOUBT_CLOCKS,      // the program's clock and the grader's disagree
+  DOUBT_BELOW_FLOOR, // no code can be so fast on this hardware
+} TimingDoubt;
+
 // Start from `Evidence evidence = {0}`.
 typedef struct {
   Outcome whole; // has run only if something stopped the lab as a whole, such as a compile error
@@ -54,9 +62,9 @@ typedef struct {
 
   TimingEvidence *timings;
   size_t timing_count;
-  bool ran_out_of_time;   // in a timed run, which costs the Fast points alone
-  bool timing_is_doubted; // so that it is not scored
-  bool was_not_emulated;  // the emulator lacks something that the code uses
+  bool ran_out_of_time;  // in a timed run, which costs the Fast points alone
+  TimingDoubt doubt;     // any keeps the time from being scored
+  bool was_not_emulated; // the emulator lacks something that the code uses
 
   CurvePoint *points;
   size_t point_count;
@@ -74,6 +82,12 @@ bool evidence_is_clean(const Evidence *evidence);
 // Only the first failure is kept, but any other replaces VERDICT_UNSAFE. Returns the text to
 // explain it in, or NULL if it is not kept.
 Text *outcome_fail(Outcome *outcome, Verdict verdict, const char *failing_case);
+
+// A whole sentence; NULL for DOUBT_NONE.
+const char *doubt_description(TimingDoubt doubt);
+
+// Forgets a timed pass, so that it can be run again. The counts are those from before it.
+void evidence_forget_timing(Evidence *evidence, size_t point_count, size_t note_count);
 
 void outcome_free(Outcome *outcome);
 void evidence_free(Evidence *evidence, const Lab *lab);

@@ -57,17 +57,18 @@ static json_t *strings_json(const StringList *list) {
   return array;
 }
 
-static json_t *parts_json(const Lab *lab, const Score *score) {
+static json_t *parts_json(const Lab *lab, const Evidence *evidence, const Score *score) {
   static const char *const STATES[] = {
       [PART_SCORED] = "scored", [PART_LOCKED] = "locked", [PART_NOT_MEASURED] = "not measured"};
   json_t *parts = json_object();
   for (Part part = 0; part < PART_COUNT; part++) {
     const PartScore *scored = &score->parts[part];
     if (lab->points[part] <= 0) continue;
+    const char *why = part == PART_FAST ? doubt_description(evidence->doubt) : NULL;
     json_object_set_new(parts, PART_NAMES[part],
-                        json_pack("{ss so so}", "state", STATES[scored->state], "points",
+                        json_pack("{ss so so ss?}", "state", STATES[scored->state], "points",
                                   number_if(scored->state != PART_NOT_MEASURED, scored->points),
-                                  "max_points", json_of_number(lab->points[part])));
+                                  "max_points", json_of_number(lab->points[part]), "why", why));
   }
   return parts;
 }
@@ -195,7 +196,7 @@ json_t *result_make(const Lab *lab, const Submission *submission, const Evidence
       {"backend", json_string(backend)},
       {"folder", report_json_string(submission->folder)},
       {"source_hash", report_json_string(submission->snapshot ? submission->hash.hex : NULL)},
-      {"parts", parts_json(lab, &score)},
+      {"parts", parts_json(lab, evidence, &score)},
       {"explanation", text_or_null(&evidence->whole.explanation)},
       {"compiler_log", text_or_null(&evidence->compiler_log)},
       {"remedy", remedy_json(evidence, score.verdict)},

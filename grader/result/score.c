@@ -51,7 +51,7 @@ static double measured_speedup(const Evidence *evidence) {
     serial += timing->serial_seconds;
     if (timing->serial_seconds > 0) own += timing->seconds;
   }
-  return own > 0 && !evidence->timing_is_doubted ? serial / own : 0;
+  return own > 0 && evidence->doubt == DOUBT_NONE ? serial / own : 0;
 }
 
 static double to_hundredths(double points) { return round(points * 100) / 100; }
@@ -67,7 +67,7 @@ Score score_lab(const Lab *lab, const Evidence *evidence, bool can_time) {
   bool is_clean = score.verdict == VERDICT_PASS, is_graded = verdict_is_grade(score.verdict);
   PartState first_two = is_graded ? PART_SCORED : PART_NOT_MEASURED;
   PartState last_two = is_clean || !is_graded ? first_two : PART_LOCKED;
-  bool is_timed = can_time && !evidence->timing_is_doubted;
+  bool is_timed = can_time && evidence->doubt == DOUBT_NONE;
 
   score.parts[PART_CORRECT] =
       score_part(lab, PART_CORRECT, first_two, task_fraction(evidence, VERDICT_UNSAFE));
@@ -83,6 +83,6 @@ Score score_lab(const Lab *lab, const Evidence *evidence, bool can_time) {
     score.max_points = to_hundredths(score.max_points + score.parts[part].max_points);
   }
   if (is_clean) score.speedup = measured_speedup(evidence);
-  score.awaits_timing = is_clean && evidence->timing_is_doubted && lab->points[PART_FAST] > 0;
+  score.awaits_timing = is_clean && evidence->doubt != DOUBT_NONE && lab->points[PART_FAST] > 0;
   return score;
 }

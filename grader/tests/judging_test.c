@@ -119,9 +119,11 @@ static void points_follow_the_rules(void **state) {
   timing.share = 0.05;
   charges[1].spent = 1.01;
   expect_points(&evidence, true, 7, 10);
-  evidence.timing_is_doubted = evidence.was_not_emulated = true;
+  evidence.doubt = DOUBT_BUSY;
+  evidence.was_not_emulated = true;
   expect_points(&evidence, true, 6, 6);
-  evidence.timing_is_doubted = evidence.was_not_emulated = false;
+  evidence.doubt = DOUBT_NONE;
+  evidence.was_not_emulated = false;
   evidence.tasks[0].checked.verdict = VERDICT_UNSAFE;
   expect_points(&evidence, true, 5, 10);
   evidence.tasks[0].hardware.verdict = VERDICT_WRONG;

@@ -7,6 +7,7 @@
 #include "common/base/io.h"
 #include "grader/os/child.h"
 #include "grader/os/files.h"
+#include "grader/result/result.h"
 
 enum { PATIENCE_SECONDS = 900 };
 
@@ -115,9 +116,11 @@ void expect_not_within(const char *text, const char *part) {
 }
 
 void expect_speedup(const json_t *result) {
-  const char *doubt = json_string_value(json_array_get(json_object_get(result, "review"), 0));
-  if (doubt) expect_within(doubt, "busy machine");
-  assert_int_equal(json_number_value(json_object_get(result, "speedup")) > 0, !doubt);
+  bool awaits_timing = result_awaits_timing(result);
+  if (awaits_timing)
+    expect_within(text_at(json_object_get(json_object_get(result, "parts"), "fast"), "why"),
+                  "busy machine");
+  assert_int_equal(number_at(result, "speedup") > 0, !awaits_timing);
 }
 
 void copy_small_kit(bool is_timed) {

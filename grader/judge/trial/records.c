@@ -7,7 +7,9 @@
 void record_point(Trial *trial, const char *series, double size, double value, const char *unit) {
   Evidence *evidence = trial->subject.evidence;
   // Where the hardware is there, its measurements make the modelled figures needless.
-  if (trial_has_failed(trial) || (trial_is_checked(trial) && trial->subject.has_hardware)) return;
+  if (trial_has_failed(trial) || trial->is_doubted ||
+      (trial_is_checked(trial) && trial->subject.has_hardware))
+    return;
   *APPEND(evidence->points, evidence->point_count) =
       (CurvePoint){copy_string(series), copy_string(unit), size, value, trial_is_emulated(trial)};
 }

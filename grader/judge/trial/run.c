@@ -4,6 +4,7 @@
 
 #include "common/base/memory.h"
 #include "grader/judge/trial/kernel_work.h"
+#include "grader/judge/trial/timing.h"
 
 // Hashed, so that one task's inputs give away neither the seed nor another's inputs.
 static uint64_t first_random_state(Subject subject, const char *name) {
@@ -28,6 +29,7 @@ char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial 
   run(&trial);
   judge_host_share(&trial);
   trial_close_runner(&trial);
+  excuse_time_limit(&trial);
   if (pass.backend->leave_turn) pass.backend->leave_turn(&subject.session->turns, pass.is_timed);
   case_free(&trial.current);
   free(trial.profiles);

@@ -1,16 +1,19 @@
-// Timed runs, and how they compare with the hardware's ceilings.
+#include "grader/judge/trial/timing.h"
+
 #include <math.h>
 
 #include "common/base/clock.h"
 #include "common/base/median.h"
 #include "common/base/memory.h"
-#include "grader/judge/trial/trial.h"
 #include "grader/os/usage.h"
 
 enum { MOST_RUNS = 7, LEAST_RUNS = 3, SERIAL_RUNS = 3 };
 
 // Slow code needs no more runs than this to show that it is slow.
 static const double ENOUGH_SECONDS = 1.0;
+
+// Hardware is busy when others have it for more than this share of the time.
+static const double MOST_DENIED_SHARE = 0.15;
 
 static const Ceilings *ceilings_for(Trial *trial) {
   Text error = {0};
@@ -41,10 +44,28 @@ void serial_timer_stop(Trial *trial) {
   trial->stopwatch.serial_seconds = seconds_now() - trial->stopwatch.serial_start;
 }
 
-static void doubt_timing(Trial *trial, const char *reason) {
-  Evidence *evidence = trial->subject.evidence;
-  evidence->timing_is_doubted = true;
-  if (!list_contains(&evidence->review, reason)) list_add(&evidence->review, reason);
+static void doubt_timing(Trial *trial, TimingDoubt doubt) {
+  trial->is_doubted = true;
+  trial->subject.evidence->doubt = doubt;
+}
+
+static void look_for_contention(Trial *trial) {
+  const Backend *backend = trial->pass.backend;
+  if (!backend->sample_contention || trial->subject.lab->points[PART_FAST] <= 0) return;
+  Contention seen = backend->sample_contention(), *total = &trial->disturbance.contention;
+  total->seconds += seen.seconds;
+  total->denied_seconds += seen.denied_seconds;
+}
+
+static bool met_contention(const Trial *trial) {
+  Contention total = trial->disturbance.contention;
+  return total.denied_seconds > MOST_DENIED_SHARE * total.seconds;
+}
+
+void excuse_time_limit(Trial *trial) {
+  if (!trial->pass.is_timed || trial->outcome->verdict != VERDICT_HANG) return;
+  for (int i = 0; i < MOST_RUNS; i++) look_for_contention(trial);
+  if (met_contention(trial)) doubt_timing(trial, DOUBT_BUSY);
 }
 
 // The harness's clock sits beside student code. The grader's is coarser, but out of reach: its
@@ -54,41 +75,34 @@ static bool clocks_agree(double least_watched, double claimed) {
   return claimed > 0 && least_watched < claimed * (1 + slack_share) + slack_seconds;
 }
 
-// Also gives the shortest time by the grader's own clock.
-static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size,
-                           double *least_watched) {
+static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size) {
   double seconds[MOST_RUNS], serial[SERIAL_RUNS], total = 0, serial_total = 0;
+  double least_watched = INFINITY;
   size_t runs = 0, serial_runs = 0;
   while (runs < MOST_RUNS && (runs < LEAST_RUNS || total < ENOUGH_SECONDS)) {
     bool wants_serial = serial_runs < SERIAL_RUNS && serial_total < ENOUGH_SECONDS;
     trial->stopwatch = (Stopwatch){.is_on = true, .wants_serial = wants_serial};
     run_case(trial, size);
+    if (trial_has_failed(trial)) return (Timing){0};
+    look_for_contention(trial);
     total += seconds[runs++] = case_seconds(trial);
-    *least_watched = fmin(*least_watched, trial->current.watched_seconds);
+    least_watched = fmin(least_watched, trial->current.watched_seconds);
     if (wants_serial) serial_total += serial[serial_runs++] = trial->stopwatch.serial_seconds;
   }
   Timing timing = {.seconds = median_of(seconds, runs),
                    .serial_seconds = median_of(serial, serial_runs)};
   timing.spread = (seconds[runs - 1] - seconds[0]) / timing.seconds;
+  trial->disturbance.clocks_disagree |= !clocks_agree(least_watched, timing.seconds);
   return timing;
 }
 
 Timing time_case(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size) {
-  enum { MOST_ATTEMPTS = 3 }; // a busy machine can disturb every run of one attempt
+  if (trial->is_doubted) return (Timing){0};
   trial->stopwatch = (Stopwatch){.is_on = true};
   run_case(trial, size); // to warm up
-  Timing timing = {0};
-  double least_watched = INFINITY;
-  for (int attempt = 0; attempt < MOST_ATTEMPTS && !trial_has_failed(trial) &&
-                        !clocks_agree(least_watched, timing.seconds);
-       attempt++)
-    timing = measure_runs(trial, run_case, size, &least_watched);
+  look_for_contention(trial);
+  Timing timing = measure_runs(trial, run_case, size);
   trial->stopwatch = (Stopwatch){0};
-  if (trial_has_failed(trial)) return (Timing){0};
-  if (!clocks_agree(least_watched, timing.seconds))
-    doubt_timing(
-        trial,
-        "The program's clock and the grader's own disagree. A very busy machine can cause that.");
   return timing;
 }
 
@@ -110,36 +124,53 @@ static double ceiling_seconds(const Ceilings *ceilings, Work work, const char **
   return longest;
 }
 
-// The ceilings were measured earlier, and someone else may have been using the hardware then or
-// since. A share that looks too high, or that costs points, is worth a second look at them.
-static void measure_ceilings_again(Trial *trial) {
+// Someone else may have been using the hardware when its ceilings were measured, or since. Keeps
+// the best of both times, and returns whether it is in use now.
+static bool measure_ceilings_again(Trial *trial, Work work) {
   const double least_agreement = 0.7;
-  Ceilings *ceilings = &session_probe(trial->subject.session, trial->pass.backend)->ceilings,
-           earlier = *ceilings;
+  Ceilings *ceilings = &session_probe(trial->subject.session, trial->pass.backend)->ceilings;
+  Ceilings earlier = *ceilings;
+  const char *name;
   trial_close_runner(trial);
   *ceilings = (Ceilings){0};
-  if (ceilings_for(trial) &&
-      ceilings->copy_bytes_per_s < least_agreement * earlier.copy_bytes_per_s)
-    doubt_timing(
-        trial, "The hardware has slowed down, as on a busy machine. Grade again when it is idle.");
+  ceilings_for(trial);
+  bool is_busy = ceilings->denied_share > MOST_DENIED_SHARE ||
+                 least_agreement * ceiling_seconds(ceilings, work, &name) >
+                     ceiling_seconds(&earlier, work, &name);
   ceilings->free_bytes = earlier.free_bytes;
   ceilings->copy_bytes_per_s = fmax(ceilings->copy_bytes_per_s, earlier.copy_bytes_per_s);
   ceilings->flops_per_s = fmax(ceilings->flops_per_s, earlier.flops_per_s);
   ceilings->two_way_bytes_per_s = fmax(ceilings->two_way_bytes_per_s, earlier.two_way_bytes_per_s);
+  ceilings->denied_share = fmin(ceilings->denied_share, earlier.denied_share);
+  return is_busy;
+}
+
+static bool costs_points(const Lab *lab, double share) {
+  return lab->points[PART_FAST] > 0 && share < lab->fast_full;
 }
 
 void score_timing(Trial *trial, const char *label, size_t size, Timing timing, Work work) {
   // A kernel that only reads can beat a copy by a little. No honest code reaches the floor.
   const double likely_share = 1.15, floor_share = 1.5;
   const Ceilings *ceilings = trial_has_failed(trial) ? NULL : ceilings_for(trial);
-  if (!ceilings) return;
+  if (!ceilings || trial->is_doubted) return;
+  const Lab *lab = trial->subject.lab;
   Evidence *evidence = trial->subject.evidence;
   TimingEvidence *scored = APPEND(evidence->timings, evidence->timing_count);
   *scored =
       (TimingEvidence){.label = copy_string(label), .size = size, .timing = timing, .work = work};
   double share = ceiling_seconds(ceilings, work, &scored->ceiling) / timing.seconds;
-  if (share > likely_share || share < trial->subject.lab->fast_full) measure_ceilings_again(trial);
+  bool is_busy = met_contention(trial);
+  if (share > likely_share || costs_points(lab, share) ||
+      (ceilings->denied_share > MOST_DENIED_SHARE && !is_busy))
+    is_busy |= measure_ceilings_again(trial, work);
   scored->share = ceiling_seconds(ceilings, work, &scored->ceiling) / timing.seconds;
-  if (!(scored->share <= floor_share))
-    doubt_timing(trial, "The time is below what this hardware can do.");
+
+  if (trial->disturbance.clocks_disagree)
+    doubt_timing(trial, DOUBT_CLOCKS);
+  else if (!(scored->share <= floor_share))
+    doubt_timing(trial, DOUBT_BELOW_FLOOR);
+  else if (is_busy && costs_points(lab, scored->share))
+    doubt_timing(trial, DOUBT_BUSY); // a time that earns every point even so can stand
+  trial->disturbance = (Disturbance){0};
 }

@@ -45,6 +45,12 @@ typedef struct {
   double serial_start, serial_seconds;
 } Stopwatch;
 
+// What the timed runs since the last scored time have shown.
+typedef struct {
+  Contention contention; // summed
+  bool clocks_disagree;
+} Disturbance;
+
 // The host's part in the case with the most input on the device so far.
 typedef struct {
   char *label;
@@ -64,6 +70,8 @@ struct Trial {
   char last_entry[MAX_NAME_BYTES]; // of the student's
   Case current;
   Stopwatch stopwatch;
+  Disturbance disturbance;
+  bool is_doubted; // so nothing more is timed
   HostShare host_share;
 };
 

@@ -106,11 +106,16 @@ static void render_part(Text *text, const json_t *result, Part which, const Pale
     if (which == PART_FAST && strcmp(text_at(result, "backend"), "emulator") == 0)
       text_append(text, "  %sit needs a GPU%s", palette->faint, palette->reset);
     text_append(text, "\n");
+    append_wrapped(text, DETAIL_MARGIN, text_at(part, "why"));
   }
+  if (which == PART_FAST && result_awaits_timing(result))
+    append_wrapped(text, DETAIL_MARGIN,
+                   "So the time does not count, and costs no points. Grade it again later.");
   if (which == PART_CORRECT || which == PART_SAFE)
     render_tasks(text, result, which == PART_SAFE, palette);
   if (which == PART_EFFICIENT && !is_locked) render_budgets(text, result, palette);
-  if (which == PART_FAST && !is_locked) render_timings(text, result);
+  if (which == PART_FAST && !is_locked && !result_awaits_timing(result))
+    render_timings(text, result);
 }
 
 static void render_sentences(Text *text, const json_t *sentences, const char *lead) {
