@@ -11,6 +11,8 @@ PROGRAMS += $(BUILD)/gpulab
 $(BUILD)/gpulab: $(call objects,grader/cli/main.c) $(GRADER_OBJECTS)
 	$(LINK) -rdynamic $(GRADER_LIBRARIES)
 
+$(call objects,grader/backend/build/toolchain.c): grader/setup/find-nvcc.sh
+
 # grader/tests/NAME_test.c becomes a test program by its name alone.
 END_TO_END_TESTS += $(patsubst grader/tests/%.c,$(BUILD)/tests/%,$(wildcard grader/tests/*_test.c))
 

@@ -40,6 +40,11 @@ void text_append(Text *text, const char *format, ...) {
 
 const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
 
+bool text_equals(const Text *text, const Text *other) {
+  return text->length == other->length &&
+         memcmp(text_string(text), text_string(other), text->length) == 0;
+}
+
 char *text_release(Text *text) {
   char *string = text->bytes ? text->bytes : copy_string("");
   *text = (Text){0};

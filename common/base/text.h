@@ -21,6 +21,8 @@ void text_append_list(Text *text, const char *format, va_list arguments)
 // Never NULL, and valid until the text next changes.
 const char *text_string(const Text *text);
 
+bool text_equals(const Text *text, const Text *other);
+
 // Hands the string to the caller, who frees it, and leaves the text empty.
 char *text_release(Text *text) __attribute__((returns_nonnull));
 void text_free(Text *text);

@@ -66,6 +66,7 @@ static int doctor(const Paths *paths, int argc, char **argv) {
   Survey survey = survey_system(root ? absolute_root : "", &toolchain);
   Diagnosis diagnosis = {0};
   diagnose(&diagnosis, &survey, &toolchain);
+  diagnose_cache(&diagnosis, paths->cache);
   try_the_sandbox(&diagnosis, paths);
   print_text(&diagnosis.text, stdout);
   if (diagnosis.bad_count == 0) try_a_kernel(&diagnosis, paths, &survey);
@@ -83,9 +84,9 @@ static int doctor(const Paths *paths, int argc, char **argv) {
 const Command DOCTOR_COMMAND = {
     "doctor", "check this machine's set-up, and say how to mend it",
     "usage: gpulab doctor [--root DIR]\n\n"
-    "Checks the card, the driver, the compilers, their versions, the paths, the free space and "
-    "the\n"
-    "sandbox, and then compiles and runs a kernel. It changes nothing. Having no GPU is fine.\n\n"
+    "Checks the card, the driver, the compilers, their versions, the paths, the free space, the\n"
+    "build cache and the sandbox, and then compiles and runs a kernel. It changes nothing. Having\n"
+    "no GPU is fine.\n\n"
     "  --root DIR     read /sys, /etc and the other system folders below DIR\n\n"
     "Exit status: 0 if all is ready, 3 if not.\n\n"
     "Example:\n"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/memory.h"
 #include "grader/os/files.h"
@@ -54,6 +55,7 @@ static bool read_originals(Submission *submission, const Lab *lab, const char *f
 }
 
 static bool write_copies(const Submission *submission, const Lab *lab, const StringList *sources) {
+  if (is_file(submission->snapshot)) unlink(submission->snapshot); // a damaged cache
   // Touching the folder keeps the cache from pruning it.
   bool written =
       make_folders(submission->snapshot) && utimensat(AT_FDCWD, submission->snapshot, NULL, 0) == 0;

@@ -36,6 +36,10 @@ const char *path_below(const char *path, const char *folder) {
   return rest + strspn(rest, "/");
 }
 
+bool is_within(const char *path, const char *folder) {
+  return strcmp(path, folder) == 0 || path_below(path, folder);
+}
+
 bool path_exists(const char *path) {
   struct stat status;
   return lstat(path, &status) == 0;
@@ -50,6 +54,10 @@ bool is_same_file(const char *path, const char *other_path) {
 bool is_folder(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_writable_folder(const char *path) {
+  return is_folder(path) && access(path, W_OK | X_OK) == 0;
 }
 
 bool is_file(const char *path) {
@@ -67,7 +75,7 @@ bool make_folders(const char *path) {
 }
 
 char *make_scratch_folder(const char *parent) {
-  char *path = path_join(parent, "scratch-XXXXXX");
+  char *path = path_join(parent, SCRATCH_PREFIX "XXXXXX");
   if (mkdtemp(path)) return path;
   free(path);
   return NULL;

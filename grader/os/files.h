@@ -13,16 +13,20 @@ const char *path_name(const char *path);
 
 // The rest of `path` if it lies in `folder`, going by the names alone; or else NULL.
 const char *path_below(const char *path, const char *folder);
+bool is_within(const char *path, const char *folder); // or is the folder itself
 
 // Even as a link that leads nowhere.
 bool path_exists(const char *path);
 
 bool is_same_file(const char *path, const char *other_path);
 bool is_folder(const char *path);
+bool is_writable_folder(const char *path); // false with the cause in errno
 bool is_file(const char *path);
 
 // Makes the folder and its parents. Returns false with the cause in errno.
 bool make_folders(const char *path);
+
+#define SCRATCH_PREFIX "gpulab-scratch-"
 
 // Makes a new private folder inside `parent`. Returns NULL with the cause in errno.
 char *make_scratch_folder(const char *parent);

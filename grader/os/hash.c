@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/base/io.h"
 
@@ -24,6 +25,13 @@ void hash_file(Hasher *hasher, const char *path) {
   read_file(path, SIZE_MAX, &contents);
   hash_bytes(hasher, text_string(&contents), contents.length);
   text_free(&contents);
+}
+
+void hash_stamp(Hasher *hasher, const char *path) {
+  struct stat status = {0};
+  stat(path, &status);
+  int64_t stamp[] = {S_ISREG(status.st_mode) ? status.st_size : -1, status.st_mtime};
+  hash_bytes(hasher, stamp, sizeof stamp);
 }
 
 Hash hash_end(Hasher *hasher) {

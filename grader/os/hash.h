@@ -18,4 +18,8 @@ void hash_string(Hasher *hasher, const char *string);
 
 // A file that cannot be read counts as empty.
 void hash_file(Hasher *hasher, const char *path);
+
+// Only the size and the time, in the whole seconds that survive in a container's image.
+void hash_stamp(Hasher *hasher, const char *path);
+
 Hash hash_end(Hasher *hasher);

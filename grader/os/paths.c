@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
@@ -41,12 +42,37 @@ static char *user_folder(const char *own_variable, const char *xdg_variable, con
   return format_string("%s/%s/gpulab", setting("HOME") ? setting("HOME") : kit, in_home);
 }
 
-static char *choose_cache(const char *kit) {
+// Anyone can make a folder of this name first, and programs are run from the cache.
+static char *temporary_cache(void) {
+  char *cache = format_string("%s/gpulab-cache-%u", setting("TMPDIR") ? setting("TMPDIR") : "/tmp",
+                              (unsigned)geteuid());
+  mkdir(cache, S_IRWXU);
+  struct stat status;
+  bool is_private = lstat(cache, &status) == 0 && S_ISDIR(status.st_mode) &&
+                    status.st_uid == geteuid() && !(status.st_mode & (S_IRWXG | S_IRWXO));
+  char *real = is_private ? realpath(cache, NULL) : NULL;
+  free(cache);
+  return real;
+}
+
+// Frees `folder`. Returns its real path, or NULL with the cause in errno.
+static char *usable_cache(char *folder) {
+  char *real = make_folders(folder) && is_writable_folder(folder) ? realpath(folder, NULL) : NULL;
+  free(folder);
+  return real;
+}
+
+static char *find_cache(const char *kit, Text *error) {
+  const char *chosen = setting("GPULAB_CACHE");
   char *build = path_join(kit, "build");
-  bool beside_kit = !setting("GPULAB_CACHE") && access(build, W_OK) == 0;
-  char *cache = beside_kit ? path_join(build, "cache")
-                           : user_folder("GPULAB_CACHE", "XDG_CACHE_HOME", ".cache", kit);
+  char *cache = !chosen && is_folder(build) ? usable_cache(path_join(build, "cache")) : NULL;
   free(build);
+  if (!cache) cache = usable_cache(user_folder("GPULAB_CACHE", "XDG_CACHE_HOME", ".cache", kit));
+  int cause = errno;
+  if (!cache && !chosen) cache = temporary_cache();
+  if (!cache)
+    text_append(error, "cannot make the build cache %s: %s (GPULAB_CACHE chooses another place)",
+                chosen ? chosen : "in the home or the temporary folder", strerror(cause));
   return cache;
 }
 
@@ -61,12 +87,7 @@ bool paths_find(Paths *paths, Text *error) {
     return false;
   }
   paths->data = user_folder("GPULAB_DATA", "XDG_DATA_HOME", ".local/share", paths->kit);
-  char *cache = choose_cache(paths->kit);
-  if (make_folders(cache)) paths->cache = realpath(cache, NULL);
-  if (!paths->cache)
-    text_append(error, "cannot make the build cache %s: %s (GPULAB_CACHE chooses another place)",
-                cache, strerror(errno));
-  free(cache);
+  paths->cache = find_cache(paths->kit, error);
   return paths->cache != NULL;
 }
 

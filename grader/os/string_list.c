@@ -22,6 +22,10 @@ void list_add_format(StringList *list, const char *format, ...) {
   add_owned(list, text_release(&text));
 }
 
+void list_add_new(StringList *list, const char *string) {
+  if (!list_contains(list, string)) list_add(list, string);
+}
+
 void list_add_all(StringList *list, const StringList *more) {
   for (size_t i = 0; i < more->count; i++) list_add(list, more->items[i]);
 }
@@ -39,6 +43,19 @@ bool list_contains(const StringList *list, const char *string) {
   for (size_t i = 0; i < list->count; i++)
     if (strcmp(list->items[i], string) == 0) return true;
   return false;
+}
+
+static int compare_strings(const void *one, const void *other) {
+  return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+void list_sort(StringList *list) {
+  if (list->count > 0) qsort(list->items, list->count, sizeof *list->items, compare_strings);
+}
+
+bool sorted_list_contains(const StringList *list, const char *string) {
+  return list->count > 0 &&
+         bsearch(&string, list->items, list->count, sizeof *list->items, compare_strings);
 }
 
 void list_free(StringList *list) {

@@ -1,23 +1,48 @@
 #!/bin/sh
+# find-nvcc.sh [--toolkit | --all KIT...]
 # Prints the path of an nvcc of CUDA 12 or later, or with --toolkit its toolkit's folder, or fails.
-# It looks where gpulab itself does (grader/backend/build/toolchain.c), but is needed before that is built.
-# Run it from the kit's top folder.
+# --all prints the path, the folder and the version, a line each, and tries the .toolkit/ of each
+# KIT rather than the current folder's. gpulab has this script built in, so it relies on no PATH.
 wanted=${1:-}
+if [ $# -gt 1 ]; then shift; else set -- .; fi
+newline='
+'
 
-# nvcc may be a wrapper script; a dry run names the folder of the real compiler.
-print_toolkit() {
-  bin=$("$1" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')
-  [ -d "$bin/../include" ] || [ -d "$bin/../targets" ] || bin=
-  dirname "${bin:-$(dirname "$1")}"
+# text_after TEXT LABEL: the rest of the label's line.
+text_after() {
+  found=
+  case $1 in *"$2"*) found=${1#*"$2"} ;; esac
+  found=${found%%"$newline"*}
+}
+
+# An nvcc with no nvcc.profile beside it is a wrapper script; a dry run names the real one's folder.
+# Debian's leads to a folder without headers: that toolkit is spread over /usr, around the wrapper.
+find_toolkit() {
+  bin=${1%/*}
+  if [ ! -e "$bin/nvcc.profile" ]; then
+    text_after "$("$1" --dryrun -E -x cu /dev/null 2>&1)" '#$ _HERE_='
+    if [ -d "${found:-/dev/null}/../include" ] || [ -d "${found:-/dev/null}/../targets" ]; then
+      bin=$found
+    fi
+  fi
+  toolkit=${bin%/*}
+  toolkit=${toolkit:-/}
 }
 
 try() {
-  path=$(command -v "$1") && path=$(realpath "$path") || return 0
-  major=$("$path" --version 2>/dev/null | sed -n 's/.*, V\([0-9]*\)\..*/\1/p')
-  if [ "${major:-0}" -ge 12 ]; then
-    if [ "$wanted" = --toolkit ]; then print_toolkit "$path"; else echo "$path"; fi
-    exit 0
-  fi
+  # nvcc finds its parts beside the path that it is called by, so links must be resolved.
+  path=$(command -v "$1") && path=$(command -p realpath -- "$path") &&
+    banner=$("$path" --version 2>/dev/null) || return 0
+  text_after "$banner" ', V'
+  version=$found
+  [ "${version%%.*}" -ge 12 ] 2>/dev/null || return 0
+  [ -z "$wanted" ] || find_toolkit "$path"
+  case $wanted in
+  --toolkit) printf '%s\n' "$toolkit" ;;
+  --all) printf '%s\n' "$path" "$toolkit" "$version" ;;
+  *) printf '%s\n' "$path" ;;
+  esac
+  exit 0
 }
 
 if [ -n "${NVCC:-}" ]; then
@@ -25,7 +50,10 @@ if [ -n "${NVCC:-}" ]; then
   exit 1
 fi
 try nvcc
-for folder in "${CUDA_HOME:-}" "${CUDA_PATH:-}" .toolkit /usr/local/cuda /opt/cuda; do
+for folder in "${CUDA_HOME:-}" "${CUDA_PATH:-}"; do
   [ -z "$folder" ] || try "$folder/bin/nvcc"
 done
+for kit in "$@"; do try "$kit/.toolkit/bin/nvcc"; done
+try /usr/local/cuda/bin/nvcc
+try /opt/cuda/bin/nvcc
 exit 1

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "grader/backend/build/step.h"
+#include "grader/backend/build/inputs.h"
 #include "grader/backend/gpu.h"
 #include "grader/backend/runner/sanitizer_reports.h"
 #include "grader/judge/trial/elements.h"

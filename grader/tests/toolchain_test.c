@@ -20,7 +20,7 @@ static void expect_toolkit(const char *expected) {
   char *top = realpath(scratch_folder(), NULL);
   char *wrapper = path_join(top, "usr/bin/nvcc"), *folder = path_join(top, expected);
   setenv("NVCC", wrapper, 1);
-  Toolchain toolchain = toolchain_find(&(Paths){0});
+  Toolchain toolchain = toolchain_find(&(Paths){.kit = top, .programs = top});
   assert_string_equal(toolchain.nvcc, wrapper); // it may add flags, so it is still what is called
   assert_string_equal(toolchain.toolkit_folder, folder);
   run_shell(0, "printf %%s \"$(sh \"$KIT/grader/setup/find-nvcc.sh\" --toolkit)\"");

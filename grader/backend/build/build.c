@@ -8,6 +8,7 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
+#include "grader/backend/build/cache.h"
 #include "grader/backend/build/commands.h"
 #include "grader/backend/build/step.h"
 #include "grader/os/files.h"

@@ -1,7 +1,5 @@
 // One run of a compiler or linker, skipped when the cache has its result.
-//
-// A step's key covers the compilers and the command. The cache keeps, under that key, the list of
-// files that the compiler read; the result is named by the key and those files' contents.
+// A step's key covers the compilers, the command and the source.
 #pragma once
 
 #include "grader/backend/build/toolchain.h"
@@ -26,13 +24,7 @@ typedef struct {
   Text log;
 } Step;
 
-// Takes over `command`.
+// Takes over `command`, to which "-o RESULT" is added when it runs.
 Step step_make(const Toolchain *toolchain, StringList command, bool compiles, bool is_users);
 void step_run(Step *step, const Paths *shared, const Toolchain *toolchain);
 void step_free(Step *step);
-
-// Adds the files named by a compiler's make rule.
-void parse_make_rule(const char *rule, StringList *files);
-
-// Removes what has not been used for two weeks.
-void cache_prune(const Paths *paths);

@@ -2,122 +2,138 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/os/files.h"
 #include "grader/os/tool.h"
 #include "grader/os/usage.h"
 
-enum { OLDEST_CUDA = 12 };
-
 const char NO_NVCC_ADVICE[] = "found no nvcc of CUDA 12 or later. `make setup` installs one, with "
                               "no need for root or a GPU; or set NVCC to its path";
 
-// What the program prints for --version; empty if it does not run. The caller frees it.
-static char *version_text(const char *program) {
-  Text text = {0};
-  if (!run_for_output((const char *[]){program, "--version", NULL}, &text)) text_free(&text);
-  return text_release(&text);
-}
+// The Makefile needs nvcc before gpulab is built, so the search is a script, which both run.
+__asm__(".pushsection .rodata\n"
+        "FIND_NVCC_SCRIPT: .incbin \"grader/setup/find-nvcc.sh\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char FIND_NVCC_SCRIPT[] __attribute__((visibility("hidden")));
 
-static StringList nvcc_candidates(const Paths *paths) {
-  StringList candidates = {0};
-  const char *chosen = getenv("NVCC");
-  if (!chosen || !*chosen) chosen = NULL;
-  if (chosen && strchr(chosen, '/')) {
-    list_add(&candidates, chosen);
-    return candidates;
-  }
-  char *on_path = find_program(chosen ? chosen : "nvcc");
-  if (on_path) list_add(&candidates, on_path);
-  free(on_path);
-  if (chosen) return candidates;
-  const char *variables[] = {"CUDA_HOME", "CUDA_PATH"};
-  for (size_t i = 0; i < COUNT_OF(variables); i++)
-    if (getenv(variables[i])) list_add_format(&candidates, "%s/bin/nvcc", getenv(variables[i]));
-  list_add_format(&candidates, "%s/.toolkit/bin/nvcc", paths->kit);
+static void find_nvcc(Toolchain *toolchain, const Paths *paths) {
   // With GPULAB_KIT set, the kit that gpulab was built in is another one.
-  list_add_format(&candidates, "%s/../.toolkit/bin/nvcc", paths->programs);
-  list_add_format(&candidates, "%s/../../.toolkit/bin/nvcc", paths->programs);
-  list_add_words(&candidates, "/usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc");
-  return candidates;
-}
-
-static bool has_entry(const char *folder, const char *name) {
-  char *path = path_join(folder, name);
-  bool exists = access(path, F_OK) == 0;
-  free(path);
-  return exists;
-}
-
-// A dry run names the folder of the real compiler, whatever script started it; else empty.
-static char *ask_for_bin(const char *nvcc) {
-  Text plan = {0};
-  run_for_output((const char *[]){nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null", NULL}, &plan);
-  char *bin = text_after(text_string(&plan), "#$ _HERE_=", "\n");
-  text_free(&plan);
-  return bin;
-}
-
-// An nvcc with no nvcc.profile beside it is a wrapper script, and its toolkit may lie elsewhere.
-// Debian's leads to a folder without headers: that toolkit is spread over /usr, around the wrapper.
-static char *find_toolkit_folder(const char *nvcc) {
-  char *bin = path_folder(nvcc);
-  char *real_bin = has_entry(bin, "nvcc.profile") ? NULL : ask_for_bin(nvcc);
-  char *folder = real_bin && *real_bin ? path_folder(real_bin) : NULL;
-  if (!folder || !(has_entry(folder, "include") || has_entry(folder, "targets"))) {
-    free(folder);
-    folder = path_folder(bin);
+  char *above = format_string("%s/..", paths->programs), *higher = path_join(above, "..");
+  Text answer = {0};
+  if (run_for_output((const char *[]){"/bin/sh", "-c", FIND_NVCC_SCRIPT, "find-nvcc.sh", "--all",
+                                      paths->kit, above, higher, NULL},
+                     &answer)) {
+    char **fields[] = {&toolchain->nvcc, &toolchain->toolkit_folder, &toolchain->nvcc_version};
+    char *rest = answer.bytes;
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+      *fields[i] = copy_string(rest ? strsep(&rest, "\n") : "");
   }
-  free(real_bin);
-  free(bin);
-  return folder;
+  text_free(&answer);
+  free(higher);
+  free(above);
 }
 
-static void try_nvcc(Toolchain *toolchain, const char *candidate) {
-  // nvcc finds its parts beside the path that it is called by, so links must be resolved.
-  char *path = realpath(candidate, NULL);
-  if (!path) return;
-  char *banner = version_text(path), *version = text_after(banner, ", V", "\n");
-  if (strtol(version, NULL, 10) >= OLDEST_CUDA) {
-    toolchain->nvcc = copy_string(path);
-    toolchain->nvcc_version = copy_string(version);
-    toolchain->toolkit_folder = find_toolkit_folder(path);
-  }
-  free(version);
-  free(banner);
+// A wrapper script, or a file of options, can change while its size and second stay the same.
+static void hash_tool(Hasher *hasher, const char *path) {
+  enum { MAX_SCRIPT_BYTES = 16 << 10 };
+  Text script = {0};
+  if (read_file(path, MAX_SCRIPT_BYTES, &script))
+    hash_bytes(hasher, text_string(&script), script.length);
+  else
+    hash_stamp(hasher, path);
+  text_free(&script);
+}
+
+static void hash_program(Hasher *hasher, const char *name) {
+  char *path = find_program(name);
+  hash_string(hasher, path ? path : "");
+  if (path) hash_tool(hasher, path);
   free(path);
 }
 
-static char *describe_identity(const Toolchain *toolchain) {
-  Text identity = {0};
-  char *gcc = version_text("gcc");
+// A setting may name a host compiler, a file of options, or a folder that gcc drops if absent.
+static void hash_setting(Hasher *hasher, const char *value) {
+  hash_string(hasher, value);
+  char *words = copy_string(value);
+  for (char *rest = words, *word; (word = strsep(&rest, " :=,@"));) {
+    hash_string(hasher, is_folder(word) ? "folder" : "");
+    if (is_file(word)) hash_tool(hasher, word);
+    if (strstr(word, "++") || strstr(word, "gcc")) hash_program(hasher, word);
+  }
+  free(words);
+}
+
+static void hash_environment(Hasher *hasher) {
+  StringList variables = {0};
+  list_add_words(&variables,
+                 "NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS "
+                 "INCLUDES SYSTEM_INCLUDES LIBRARIES CUDAFE_FLAGS NVVM_FLAGS PTXAS_FLAGS OCG_FLAGS "
+                 "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH "
+                 "COMPILER_PATH GCC_EXEC_PREFIX");
+  for (size_t i = 0; i < variables.count; i++)
+    hash_setting(hasher, getenv(variables.items[i]) ? getenv(variables.items[i]) : "");
+  list_free(&variables);
+}
+
+static void hash_toolkit(Hasher *hasher, const Toolchain *toolchain) {
+  static const char *const PARTS[] = {"bin/nvcc",
+                                      "bin/nvcc.profile",
+                                      "bin/cudafe++",
+                                      "bin/ptxas",
+                                      "bin/fatbinary",
+                                      "nvvm/bin/cicc",
+                                      "nvvm/libdevice/libdevice.10.bc"};
+  hash_string(hasher, toolchain->nvcc);
+  hash_string(hasher, toolchain->nvcc_version);
+  hash_tool(hasher, toolchain->nvcc);
+  for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+    char *path = path_join(toolchain->toolkit_folder, PARTS[i]);
+    hash_tool(hasher, path);
+    free(path);
+  }
+}
+
+static Hash identify(const Toolchain *toolchain) {
+  static const char *const PROGRAMS[] = {"gcc", "g++", "as", "ld"};
+  Hasher hasher = hash_begin();
+  Text version = {0};
+  run_for_output((const char *[]){"gcc", "--version", NULL}, &version);
+  hash_string(&hasher, text_string(&version));
+  text_free(&version);
   char *processor = processor_name(); // code for CPU labs is built for this very processor
-  text_append(&identity, "%s%s\n", gcc, processor);
-  if (toolchain->nvcc) text_append(&identity, "%s %s\n", toolchain->nvcc, toolchain->nvcc_version);
-  const char *variables[] = {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH"};
-  for (size_t i = 0; i < COUNT_OF(variables); i++)
-    if (getenv(variables[i])) text_append(&identity, "%s=%s\n", variables[i], getenv(variables[i]));
+  hash_string(&hasher, processor);
   free(processor);
-  free(gcc);
-  return text_release(&identity);
+  for (size_t i = 0; i < COUNT_OF(PROGRAMS); i++) hash_program(&hasher, PROGRAMS[i]);
+  if (toolchain->nvcc) hash_toolkit(&hasher, toolchain);
+  hash_environment(&hasher);
+  return hash_end(&hasher);
 }
 
 Toolchain toolchain_find(const Paths *paths) {
   Toolchain toolchain = {0};
-  StringList candidates = nvcc_candidates(paths);
-  for (size_t i = 0; i < candidates.count && !toolchain.nvcc; i++)
-    try_nvcc(&toolchain, candidates.items[i]);
-  list_free(&candidates);
-  toolchain.identity = describe_identity(&toolchain);
+  find_nvcc(&toolchain, paths);
+  toolchain.identity = identify(&toolchain);
   return toolchain;
+}
+
+bool toolchain_owns(const Toolchain *toolchain, const char *path) {
+  static const char *const SYSTEM[] = {"/usr/include", "/usr/lib/gcc", "/usr/lib64", "/lib",
+                                       "/lib64"};
+  static const char *const TOOLKIT[] = {"bin", "include", "targets", "lib", "lib64"};
+  const char *in_toolkit = path_below(path, toolchain->toolkit_folder);
+  bool is_owned = starts_with(path, "/usr/lib/") && strstr(path, "-linux-gnu");
+  for (size_t i = 0; i < COUNT_OF(SYSTEM); i++) is_owned |= is_within(path, SYSTEM[i]);
+  for (size_t i = 0; in_toolkit && i < COUNT_OF(TOOLKIT); i++)
+    is_owned |= is_within(in_toolkit, TOOLKIT[i]);
+  return is_owned;
 }
 
 void toolchain_free(Toolchain *toolchain) {
   free(toolchain->nvcc);
   free(toolchain->nvcc_version);
   free(toolchain->toolkit_folder);
-  free(toolchain->identity);
   *toolchain = (Toolchain){0};
 }

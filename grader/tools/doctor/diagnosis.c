@@ -1,10 +1,14 @@
 #include "grader/tools/doctor/diagnosis.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/memory.h"
 #include "grader/os/clean_text.h"
+#include "grader/os/files.h"
 #include "grader/render/terminal/style.h"
 #include "grader/result/remedies.h"
 
@@ -153,6 +157,26 @@ static void diagnose_space(Diagnosis *diagnosis, const Survey *survey) {
     diagnosis_add(diagnosis, is_enough ? HEALTH_GOOD : HEALTH_BAD, "space",
                   is_enough ? NULL : remedy, "%s GB free in %s",
                   format_figure(survey->temporary_bytes / 1e9).text, folder);
+}
+
+// Its entries need no look, as each is checked whenever it is used.
+void diagnose_cache(Diagnosis *diagnosis, const char *cache) {
+  static const char REMEDY[] =
+      "Mend that, or `export GPULAB_CACHE=FOLDER` to choose another place.";
+  enum { TRIAL_BYTES = 4 << 20 }; // about what one program takes
+  char *scratch = make_scratch_folder(cache), *trial = scratch ? path_join(scratch, "trial") : NULL;
+  char *zeros = allocate(TRIAL_BYTES, 1);
+  if (!trial || !create_file(trial, zeros, TRIAL_BYTES, S_IRWXU))
+    diagnosis_add(diagnosis, HEALTH_BAD, "cache", REMEDY, "cannot write to %s: %s", cache,
+                  strerror(errno));
+  else if (access(trial, X_OK) != 0)
+    diagnosis_add(diagnosis, HEALTH_BAD, "cache", REMEDY, "no program may be run from %s", cache);
+  else
+    diagnosis_add(diagnosis, HEALTH_GOOD, "cache", NULL, "%s", cache);
+  if (scratch) remove_tree(scratch);
+  free(zeros);
+  free(trial);
+  free(scratch);
 }
 
 void diagnose(Diagnosis *diagnosis, const Survey *survey, const Toolchain *toolchain) {

@@ -19,3 +19,4 @@ void diagnosis_add(Diagnosis *diagnosis, Health health, const char *topic, const
                    const char *format, ...) PRINTF_LIKE(5);
 
 void diagnose(Diagnosis *diagnosis, const Survey *survey, const Toolchain *toolchain);
+void diagnose_cache(Diagnosis *diagnosis, const char *cache);
