@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/emulator/device/timeline.h"
-#include "common/emulator/observers/checks.h"
+#include "common/emulator/observers/observers.h"
 
 // Beyond this much unfinished work the oldest is forgotten, and a race with it goes unseen.
 enum { MAX_UNFINISHED_WORK = 512, MAX_WORK_NAME_BYTES = 80, MAX_KEPT_WRITE_BYTES = 1 << 16 };

@@ -8,7 +8,7 @@
 #include "common/diag/student_code.h"
 #include "common/emulator/card/occupancy.h"
 #include "common/emulator/device/call.h"
-#include "common/emulator/exec/grid.h"
+#include "common/emulator/exec/run.h"
 
 enum { GRID_WORKSPACE_BYTES = 8, HEAP_GRAIN = 16 };
 

@@ -11,7 +11,7 @@
 #include "common/emulator/device/modules.h"
 #include "common/emulator/device/regions.h"
 #include "common/emulator/device/timeline.h"
-#include "common/emulator/observers/checks.h"
+#include "common/emulator/observers/observers.h"
 
 typedef struct {
   const Profile *profile;

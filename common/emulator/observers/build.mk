@@ -1,5 +1,6 @@
 # The checks and counters. Link CHECKS_OBJECTS with CORE_OBJECTS, REPORT_OBJECTS and -ljansson.
-CHECKS_OBJECTS := $(call objects,$(wildcard common/emulator/observers/*.c))
+CHECKS_OBJECTS := $(call objects,$(wildcard common/emulator/observers/*.c) \
+  $(filter-out common/emulator/observers/tests/%,$(wildcard common/emulator/observers/*/*.c)))
 
 CHECKS_TESTS := common/emulator/observers/tests
 CHECKS_TEST_BUILD := $(BUILD)/tests/checks

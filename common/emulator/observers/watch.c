@@ -5,15 +5,15 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/exec/grid.h"
-#include "common/emulator/observers/barriers.h"
-#include "common/emulator/observers/causes.h"
-#include "common/emulator/observers/footprint.h"
-#include "common/emulator/observers/junk.h"
-#include "common/emulator/observers/race_verdict.h"
-#include "common/emulator/observers/races.h"
-#include "common/emulator/observers/strays.h"
-#include "common/emulator/observers/tally.h"
+#include "common/emulator/exec/run.h"
+#include "common/emulator/observers/counters/counters.h"
+#include "common/emulator/observers/footprint/footprint.h"
+#include "common/emulator/observers/initcheck/state.h"
+#include "common/emulator/observers/memcheck/memcheck.h"
+#include "common/emulator/observers/racecheck/accesses.h"
+#include "common/emulator/observers/racecheck/verdict.h"
+#include "common/emulator/observers/shared/causes.h"
+#include "common/emulator/observers/synccheck/synccheck.h"
 
 static void *on_block_begin(void *context, uint32_t worker, uint64_t index) {
   (void)worker;

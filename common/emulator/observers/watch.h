@@ -1,10 +1,10 @@
 // The state that the checks share while they watch one launch.
 #pragma once
 
-#include "common/emulator/observers/analysis.h"
-#include "common/emulator/observers/buffer.h"
-#include "common/emulator/observers/layout.h"
-#include "common/emulator/observers/order.h"
+#include "common/emulator/exec/coalescing.h"
+#include "common/emulator/ir/analysis.h"
+#include "common/emulator/observers/initcheck/written_bytes.h"
+#include "common/emulator/observers/shared/order.h"
 
 struct Checks {
   Findings *findings;

@@ -1,8 +1,8 @@
 // Loads PTX and runs its kernels without a device process, for the tests and the fuzzer.
 #pragma once
 
-#include "common/emulator/exec/grid.h"
 #include "common/emulator/exec/observer.h"
+#include "common/emulator/exec/run.h"
 #include "common/emulator/ir/module.h"
 
 typedef struct {

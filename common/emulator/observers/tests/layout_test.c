@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "common/emulator/observers/layout.h"
+#include "common/emulator/exec/coalescing.h"
 #include "common/emulator/observers/tests/table.h"
 
 // A negative index leaves its lane idle. Returns where the request starts.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/emulator/ir/module.h"
-#include "common/emulator/observers/checks.h"
+#include "common/emulator/observers/observers.h"
 
 #define RIG_KERNEL_FOLDER "common/emulator/observers/tests/kernels"
 

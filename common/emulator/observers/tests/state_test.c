@@ -7,10 +7,10 @@
 #include <cmocka.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/bitmap.h"
 #include "common/emulator/observers/names.h"
+#include "common/emulator/observers/shared/bitmap.h"
+#include "common/emulator/observers/shared/vector_clock.h"
 #include "common/emulator/observers/tests/rig.h"
-#include "common/emulator/observers/vector_clock.h"
 #include "common/emulator/observers/watch.h"
 
 static void bitmaps_match_an_array(void **state) {

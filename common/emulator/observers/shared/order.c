@@ -1,4 +1,4 @@
-#include "common/emulator/observers/order.h"
+#include "common/emulator/observers/shared/order.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "common/emulator/observers/shadow.h"
+#include "common/emulator/observers/racecheck/shadow.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/junk.h"
+#include "common/emulator/observers/initcheck/state.h"
 
 // Junk is not followed further into a thread's local memory.
 enum { MAX_LOCAL_WORDS = 4096 };

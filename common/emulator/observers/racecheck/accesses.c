@@ -1,12 +1,12 @@
-#include "common/emulator/observers/races.h"
+#include "common/emulator/observers/racecheck/accesses.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/bitmap.h"
-#include "common/emulator/observers/flags.h"
-#include "common/emulator/observers/race_verdict.h"
+#include "common/emulator/observers/racecheck/flags.h"
+#include "common/emulator/observers/racecheck/verdict.h"
+#include "common/emulator/observers/shared/bitmap.h"
 
 // One request on its way through the shadow.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "common/emulator/observers/analysis.h"
+#include "common/emulator/ir/analysis.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/bitmap.h"
-#include "common/emulator/observers/junk.h"
+#include "common/emulator/observers/initcheck/state.h"
+#include "common/emulator/observers/shared/bitmap.h"
 
 // Padding within or between structs is shorter than this.
 enum { LONGEST_PADDING = 32 };

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "common/emulator/observers/causes.h"
-#include "common/emulator/observers/junk.h"
-#include "common/emulator/observers/wording.h"
+#include "common/emulator/observers/initcheck/state.h"
+#include "common/emulator/observers/shared/causes.h"
+#include "common/emulator/observers/shared/wording.h"
 
 static const char *remedy_for(const Origin *origin, const Buffer *buffer) {
   if (origin->is_shared)

@@ -1,4 +1,4 @@
-#include "common/emulator/observers/layout.h"
+#include "common/emulator/exec/coalescing.h"
 
 #include <string.h>
 

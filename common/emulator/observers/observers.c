@@ -1,4 +1,4 @@
-#include "common/emulator/observers/checks.h"
+#include "common/emulator/observers/observers.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
-#include "common/emulator/observers/barriers.h"
+#include "common/emulator/observers/synccheck/synccheck.h"
 
 #include <stdlib.h>
 
 #include "common/diag/student_code.h"
-#include "common/emulator/observers/causes.h"
-#include "common/emulator/observers/wording.h"
+#include "common/emulator/observers/shared/causes.h"
+#include "common/emulator/observers/shared/wording.h"
 
 // The compiler may copy a barrier, as when it unrolls a loop, so only its place in the source
 // counts.

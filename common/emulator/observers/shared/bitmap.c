@@ -1,4 +1,4 @@
-#include "common/emulator/observers/bitmap.h"
+#include "common/emulator/observers/shared/bitmap.h"
 
 #include <stdio.h>
 #include <stdlib.h>

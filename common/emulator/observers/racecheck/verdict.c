@@ -1,8 +1,8 @@
-#include "common/emulator/observers/race_verdict.h"
+#include "common/emulator/observers/racecheck/verdict.h"
 
 #include "common/diag/student_code.h"
-#include "common/emulator/observers/causes.h"
-#include "common/emulator/observers/wording.h"
+#include "common/emulator/observers/shared/causes.h"
+#include "common/emulator/observers/shared/wording.h"
 
 static const char LIBRARY_REMEDY[] =
     "This is inside a library's kernel, and may be harmless. Check that the input and output that "

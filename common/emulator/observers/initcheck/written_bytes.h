@@ -1,8 +1,8 @@
 // What the checks know of each allocation, and the table that finds it by address.
 #pragma once
 
-#include "common/emulator/observers/checks.h"
-#include "common/emulator/observers/shadow.h"
+#include "common/emulator/observers/observers.h"
+#include "common/emulator/observers/racecheck/shadow.h"
 
 // The bytes of a buffer that the running launch has touched in one way.
 typedef struct {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "common/emulator/exec/launch.h"
-#include "common/emulator/observers/vector_clock.h"
+#include "common/emulator/observers/shared/vector_clock.h"
 
 typedef uint32_t Time;
 

@@ -1,5 +1,5 @@
 // Spreads a launch's blocks over cores, and puts the results together.
-#include "common/emulator/exec/grid.h"
+#include "common/emulator/exec/run.h"
 
 #include <stdlib.h>
 #ifdef _OPENMP

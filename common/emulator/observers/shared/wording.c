@@ -1,4 +1,4 @@
-#include "common/emulator/observers/wording.h"
+#include "common/emulator/observers/shared/wording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "common/emulator/observers/footprint.h"
+#include "common/emulator/observers/footprint/footprint.h"
 
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/bitmap.h"
+#include "common/emulator/observers/shared/bitmap.h"
 
 void footprint_record(Watch *watch, const Request *request) {
   Buffer *buffer = request->buffer;

@@ -1,4 +1,4 @@
-#include "common/emulator/observers/vector_clock.h"
+#include "common/emulator/observers/shared/vector_clock.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "common/emulator/observers/strays.h"
+#include "common/emulator/observers/memcheck/memcheck.h"
 
 #include <inttypes.h>
 
-#include "common/emulator/observers/causes.h"
-#include "common/emulator/observers/wording.h"
+#include "common/emulator/observers/shared/causes.h"
+#include "common/emulator/observers/shared/wording.h"
 
 // Linux puts a program's data between these. Anything lower is a null pointer plus an index.
 #define LOWEST_HOST_ADDRESS UINT64_C(0x400000)

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/bitmap.h"
-#include "common/emulator/observers/junk.h"
+#include "common/emulator/observers/initcheck/state.h"
+#include "common/emulator/observers/shared/bitmap.h"
 
 // More than shared memory holds, so a warp that gets here never waits. Its copies are then trusted.
 enum { MAX_WORDS_IN_FLIGHT = 1 << 16 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/emulator/exec/observer.h"
-#include "common/emulator/observers/shadow.h"
+#include "common/emulator/observers/racecheck/shadow.h"
 
 // Neighbouring lanes, each of which starts where the last one ended.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "common/emulator/observers/flags.h"
+#include "common/emulator/observers/racecheck/flags.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-#include "common/emulator/observers/buffer.h"
+#include "common/emulator/observers/initcheck/written_bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/bitmap.h"
+#include "common/emulator/observers/shared/bitmap.h"
 
 void buffer_drop_shadow(Buffer *buffer) {
   sparse_free(buffer->shadow, shadow_bytes(buffer->size));

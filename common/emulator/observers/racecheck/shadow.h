@@ -3,7 +3,7 @@
 // cell for each word, or each byte, until the launch ends.
 #pragma once
 
-#include "common/emulator/observers/order.h"
+#include "common/emulator/observers/shared/order.h"
 
 enum { SECTOR_BYTES = 32, WORD_BYTES = 4 };
 

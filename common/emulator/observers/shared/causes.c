@@ -1,4 +1,4 @@
-#include "common/emulator/observers/causes.h"
+#include "common/emulator/observers/shared/causes.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "common/emulator/observers/tally.h"
+#include "common/emulator/observers/counters/counters.h"
 
 enum { SAMPLE_ALIGNMENT = 128 };
 
