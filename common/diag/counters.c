@@ -64,11 +64,7 @@ LineCounters *counters_line(KernelCounters *kernel, const char *file, uint32_t l
 }
 
 void counters_keep_worse_sample(AccessSample *kept, const AccessSample *sample) {
-  if (!sample->lanes) return;
-  int64_t waste = (int64_t)sample->cost - sample->ideal;
-  int64_t kept_waste = (int64_t)kept->cost - kept->ideal;
-  if (!kept->lanes || waste > kept_waste || (waste == kept_waste && sample->cost > kept->cost))
-    *kept = *sample;
+  if (sample->lanes && sample_is_worse(sample->cost, sample->ideal, kept)) *kept = *sample;
 }
 
 void counters_add_to_line(LineCounters *line, const LineCounters *more) {

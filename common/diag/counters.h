@@ -67,6 +67,12 @@ bool counter_from_name(const char *name, Counter *counter);
 KernelCounters *counters_kernel(Counters *counters, const char *name);
 LineCounters *counters_line(KernelCounters *kernel, const char *file, uint32_t line);
 
+// Whether a request wastes more than the sample, or as much at a greater cost.
+static inline bool sample_is_worse(uint32_t cost, uint32_t ideal, const AccessSample *kept) {
+  int64_t waste = (int64_t)cost - ideal, kept_waste = (int64_t)kept->cost - kept->ideal;
+  return !kept->lanes || waste > kept_waste || (waste == kept_waste && cost > kept->cost);
+}
+
 // Replaces `kept` if `sample` wastes more.
 void counters_keep_worse_sample(AccessSample *kept, const AccessSample *sample);
 void counters_add_to_line(LineCounters *line, const LineCounters *more);

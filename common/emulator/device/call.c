@@ -26,7 +26,7 @@ uint32_t call_site(const ApiCall *call) {
 }
 
 void call_report(const ApiCall *call, Finding finding) {
-  if (call->machine->checks)
+  if (!call->machine->setup.skip_checks)
     findings_add(&call->machine->findings, finding);
   else
     finding_free(&finding);

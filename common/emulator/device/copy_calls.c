@@ -146,14 +146,14 @@ static void move_bytes(const ApiCall *call, const CopyArguments *copy, Side dest
                                          : (source.region ? TRANSFER_DOWNLOAD : TRANSFER_ON_HOST);
   call->reply->transfer = transfer;
   machine->transfer = (TransferInProgress){transfer, *copy, 0};
-  for (uint64_t row = 0; destination.region && row < copy->height; row++) {
+  for (uint64_t row = 0; (destination.region || source.region) && row < copy->height; row++) {
     uint64_t to = row * destination.pitch, from = row * source.pitch;
-    if (source.region) memmove(bytes_of(destination) + to, bytes_of(source) + from, copy->width);
-    if (!machine->checks) continue;
-    if (source.region)
-      checks_copied(machine->checks, destination.address + to, source.address + from, copy->width);
-    else
-      checks_host_wrote(machine->checks, destination.address + to, copy->width);
+    if (destination.region && source.region)
+      memmove(bytes_of(destination) + to, bytes_of(source) + from, copy->width);
+    observers_host_copy(machine->observers,
+                        (HostCopy){.to = destination.region ? destination.address + to : 0,
+                                   .from = source.region ? source.address + from : 0,
+                                   .bytes = copy->width});
   }
 }
 
@@ -230,8 +230,8 @@ CudaStatus copy_set(const ApiCall *call) {
 
   for (uint64_t row = 0; row < copy.height; row++) {
     memset(bytes_of(side) + row * side.pitch, copy.value, copy.width);
-    if (machine->checks)
-      checks_host_wrote(machine->checks, side.address + row * side.pitch, copy.width);
+    observers_host_copy(machine->observers,
+                        (HostCopy){.to = side.address + row * side.pitch, .bytes = copy.width});
   }
   Work work = work_of(call);
   work.has_written = true;

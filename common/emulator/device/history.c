@@ -136,7 +136,7 @@ void history_add(const ApiCall *call, Handle *stream, Work work, Engine engine, 
   History *history = &machine->history;
   Moment start = timeline_next_moment(&machine->timeline, stream);
   work.stamp = timeline_add_work(&machine->timeline, stream, engine, seconds);
-  if (!machine->checks) {
+  if (machine->setup.skip_checks) {
     free(work.footprint.touches);
     return;
   }

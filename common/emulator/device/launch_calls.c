@@ -170,7 +170,7 @@ static void take_fault(const ApiCall *call, const LoadedKernel *loaded, const Fa
   } else if (kind == FINDING_KIND_COUNT) {
     text_append(&machine->error_output, "%s:%u: kernel %s stopped: %s\n",
                 place.file ? place.file : "(unknown)", place.line, loaded->name, fault->message);
-  } else if (!machine->checks) { // the checks have said it better
+  } else if (machine->setup.skip_checks) { // the checks have said it better
     Finding finding = finding_make(kind, place, "%s", fault->message);
     finding.kernel = copy_string(loaded->name);
     finding_set_remedy(&finding, "Run it with the checks on to learn more.");
@@ -199,26 +199,22 @@ static bool raises_flag_for_host(const Machine *machine, const LoadedKernel *loa
   return false;
 }
 
-static uint64_t bytes_written(const Machine *machine) {
-  return machine->checks ? checks_traffic(machine->checks).written : 0;
-}
-
 static void run(const ApiCall *call, const LoadedKernel *loaded, Handle *stream, Launch *launch) {
   Machine *machine = call->machine;
   Work work = {.is_worth_timing = true, .has_written = true, .has_fence = loaded->has_fence};
   snprintf(work.name, sizeof work.name, "kernel %s", loaded->name);
-  LaunchResult result = {0};
-  uint64_t written_before = bytes_written(machine);
   bool can_race = machine->timeline.stream_count || machine->regions.has_had_shared_memory ||
                   machine->setup.device_count > 1;
-  if (machine->checks)
-    checks_run_launch(machine->checks, launch, call_site(call), &result,
-                      can_race ? &work.footprint : NULL);
-  else
-    result = launch_run(launch);
+  LaunchContext context = {.launch = *launch,
+                           .card = call->card->profile,
+                           .host_site = call_site(call),
+                           .wants_footprint = can_race};
+  LaunchReport report = observers_run_launch(machine->observers, &context);
+  LaunchResult result = report.result;
+  work.footprint = report.footprint;
 
   machine->usage.launches++;
-  uint64_t written = bytes_written(machine) - written_before;
+  uint64_t written = report.traffic.written;
   if (machine->usage.most_bytes_written_by_a_launch < written)
     machine->usage.most_bytes_written_by_a_launch = written;
   if (result.output.length &&
@@ -252,6 +248,7 @@ CudaStatus launch_kernel(const ApiCall *call) {
   uint32_t parameter_bytes = loaded->kernel->parameter_bytes;
   void *parameters = memcpy(allocate(parameter_bytes + 1, 1), machine->window, parameter_bytes);
   Launch launch = {.kernel = loaded->kernel,
+                   .name = loaded->name,
                    .grid = dim3_of(asked->grid),
                    .block = dim3_of(asked->block),
                    .dynamic_shared_bytes = (uint32_t)asked->shared_bytes,

@@ -7,6 +7,7 @@
 #include "common/emulator/device/copy_calls.h"
 #include "common/emulator/device/launch_calls.h"
 #include "common/emulator/device/memory_calls.h"
+#include "common/emulator/observers/list.h"
 
 enum { MAX_EXPLANATION_BYTES = 256 };
 
@@ -18,12 +19,14 @@ Machine *machine_create(const DeviceSetup *setup, uint8_t *shared_file) {
     machine->cards[device].profile = &machine->setup.profiles[device];
   regions_start(&machine->regions);
   timeline_start(&machine->timeline);
-  if (!setup->skip_checks) machine->checks = checks_create(&machine->findings, &machine->counters);
+  ObserverSetup observing = {machine->regions.space, &machine->findings, &machine->counters,
+                             setup->skip_checks};
+  machine->observers = observers_create(&observing, OBSERVER_LIST);
   return machine;
 }
 
 void machine_destroy(Machine *machine) {
-  if (machine->checks) checks_destroy(machine->checks);
+  observers_destroy(machine->observers);
   history_free(&machine->history);
   guards_free(&machine->guards);
   timeline_free(&machine->timeline);

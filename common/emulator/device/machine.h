@@ -51,7 +51,7 @@ typedef struct Machine {
   TransferInProgress transfer;
   Text output, error_output; // what kernels printed, until the program waits for them
 
-  Checks *checks; // NULL with the checks off
+  Observers *observers;
   Findings findings;
   Findings unsupported; // kept as findings for their places' sake
   Counters counters;

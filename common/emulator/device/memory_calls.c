@@ -152,9 +152,8 @@ CudaStatus memory_name_allocation(const ApiCall *call) {
 CudaStatus memory_mark_unwritten(const ApiCall *call) {
   const MemoryArguments *range = &call->request->memory;
   const MemoryRegion *region = live_region(call);
-  if (call->machine->checks && region &&
-      allocation_holds(region->allocation, range->address, range->bytes))
-    checks_mark_uninitialized(call->machine->checks, range->address, range->bytes);
+  if (region && allocation_holds(region->allocation, range->address, range->bytes))
+    observers_mark_uninitialized(call->machine->observers, range->address, range->bytes);
   return STATUS_SUCCESS;
 }
 
@@ -170,7 +169,7 @@ void memory_reset_card(const ApiCall *call) {
 }
 
 void memory_report_leaks(Machine *machine) {
-  for (size_t i = 0; machine->checks && i < machine->regions.count; i++) {
+  for (size_t i = 0; !machine->setup.skip_checks && i < machine->regions.count; i++) {
     MemoryRegion *region = machine->regions.items[i];
     if (!region->is_programs || region->allocation->freed || region->is_named_by_harness ||
         region->leak_is_reported)

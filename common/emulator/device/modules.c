@@ -7,7 +7,7 @@
 #include "common/base/memory.h"
 #include "common/emulator/card/occupancy.h"
 #include "common/emulator/device/call.h"
-#include "common/emulator/observers/names.h"
+#include "common/emulator/observers/shared/names.h"
 #include "common/emulator/ptx/cubin.h"
 #include "common/emulator/ptx/fatbin.h"
 

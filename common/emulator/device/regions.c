@@ -71,16 +71,6 @@ static void account(Machine *machine, const MemoryRegion *region, int sign) {
   regions_note_peaks(machine);
 }
 
-static BufferKind kind_for_checks(AllocationKind kind) {
-  switch (kind) {
-  case ALLOCATION_PINNED: return BUFFER_PINNED;
-  case ALLOCATION_MANAGED: return BUFFER_MANAGED;
-  case ALLOCATION_VARIABLE:
-  case ALLOCATION_CONSTANT: return BUFFER_VARIABLE;
-  default: return BUFFER_DEVICE;
-  }
-}
-
 static MemoryRegion *record(Machine *machine, MemoryRegion contents) {
   Regions *regions = &machine->regions;
   const Allocation *allocation = contents.allocation;
@@ -93,9 +83,7 @@ static MemoryRegion *record(Machine *machine, MemoryRegion contents) {
   MemoryRegion *region = *APPEND(regions->items, regions->count) = allocate(1, sizeof *region);
   *region = contents;
   account(machine, region, 1);
-  if (machine->checks)
-    checks_allocated(machine->checks, allocation->address, allocation->size,
-                     kind_for_checks(allocation->kind), region->site);
+  observers_allocated(machine->observers, allocation, region->site);
   return region;
 }
 
@@ -130,7 +118,7 @@ void regions_release(Machine *machine, MemoryRegion *region, uint32_t site) {
     if (region->file_offset + bytes == regions->file_used_bytes) regions->file_used_bytes -= bytes;
   }
   account(machine, region, -1);
-  if (machine->checks) checks_freed(machine->checks, allocation->address, site);
+  observers_freed(machine->observers, allocation, site);
   region->freed_site = site;
   address_space_free(regions->space, allocation);
 }
@@ -138,9 +126,9 @@ void regions_release(Machine *machine, MemoryRegion *region, uint32_t site) {
 void regions_set_label(Machine *machine, MemoryRegion *region, const AllocationLabel *label) {
   if (!region->label) region->label = allocate(1, sizeof *region->label);
   *region->label = *label;
-  if (machine->checks)
-    checks_name_buffer(machine->checks, region->allocation->address, label->name,
-                       label->element_type[0] ? label->element_type : NULL, label->element_bytes);
+  observers_name_allocation(machine->observers, region->allocation, label->name,
+                            label->element_type[0] ? label->element_type : NULL,
+                            label->element_bytes);
 }
 
 MemoryRegion *regions_find(const Regions *regions, uint64_t address) {

@@ -42,9 +42,8 @@ static json_t *named_allocations(const Machine *machine) {
     const MemoryRegion *region = machine->regions.items[i];
     const Allocation *allocation = region->allocation;
     if (!region->is_named_by_harness || allocation->freed) continue;
-    Provenance provenance = {0};
-    if (machine->checks)
-      provenance = checks_provenance(machine->checks, allocation->address, allocation->size);
+    Provenance provenance =
+        observers_provenance(machine->observers, allocation->address, allocation->size);
     json_array_append_new(array, json_pack("{s:o, s:I, s:I, s:I}", "name",
                                            report_json_string(region->label->name), "bytes",
                                            (json_int_t)allocation->size, "from_kernels",
@@ -59,7 +58,7 @@ static void put_count(json_t *report, const char *key, uint64_t count) {
 }
 
 static void take_tally(Machine *machine, json_t *report) {
-  Traffic traffic = machine->checks ? checks_traffic(machine->checks) : (Traffic){0};
+  Traffic traffic = observers_traffic(machine->observers);
   put_count(report, "kernel_bytes_read", traffic.read - machine->reported_traffic.read);
   put_count(report, "kernel_bytes_written", traffic.written - machine->reported_traffic.written);
   put_count(report, "kernel_bytes_for_host",

@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "common/base/memory.h"
 #include "common/emulator/exec/memory_object.h"
 
 enum { OCTET = 8, PART_REACH_BYTES = 1 << 28 };
@@ -120,12 +121,40 @@ static inline void store(Warp *warp, const Instruction *instruction, AccessForm 
     scatter(row_at(warp, instruction->inputs[i]), at.memory, at.deltas, bytes, lanes);
 }
 
+__attribute__((noinline)) static AccessLayout *renew_layout(Worker *worker, const Site *site,
+                                                            const AddressPattern *pattern) {
+  AccessLayout **layout = &worker->layouts[site->index];
+  if (!*layout) *layout = allocate(1, sizeof **layout);
+  layout_update(*layout, pattern->lanes, pattern->deltas, pattern->size, site->kind);
+  (*layout)->pattern = pattern->number;
+  return *layout;
+}
+
+// The spaces whose accesses go to the same callback as this one's.
+static uint32_t spaces_reported_with(Space space) {
+  if (space == SPACE_LOCAL) return 1u << SPACE_LOCAL;
+  return space == SPACE_GLOBAL || space == SPACE_SHARED
+             ? 1u << SPACE_GLOBAL | 1u << SPACE_SHARED
+             : 1u << SPACE_CONSTANT | 1u << SPACE_PARAMETER;
+}
+
+static inline void notify_of_access(Warp *warp, Access *access) {
+  if (access->space == SPACE_GLOBAL || access->space == SPACE_SHARED) {
+    warp->worker->now.event++;
+    for (const AccessCallback *each = warp->block->observers->on_access; each->call; each++)
+      each->call(each->state, access);
+  } else if (access->space == SPACE_LOCAL) {
+    access->lane_stride = warp->storage->local_stride;
+    NOTIFY(warp->worker, warp->block, local_access, access);
+  } else {
+    NOTIFY(warp->worker, warp->block, constant_access, access);
+  }
+}
+
 static inline void report(Warp *warp, const Instruction *instruction, const AddressPattern *pattern,
                           const MemoryObject *object, bool continues, LaneMask changed) {
-  const Observer *observer = warp->worker->observer;
-  if (!observer || !observer->access ||
-      (object->space != SPACE_GLOBAL && object->space != SPACE_SHARED))
-    return;
+  Worker *worker = warp->worker;
+  if (!(worker->observed_spaces >> object->space & 1)) return;
   Access access;
   access.actor = actor_of(warp, instruction, pattern->lanes);
   access.space = object->space;
@@ -137,12 +166,15 @@ static inline void report(Warp *warp, const Instruction *instruction, const Addr
   access.deltas = pattern->deltas;
   access.span = pattern->span;
   access.shape = pattern->shape;
-  access.pattern = pattern->number;
+  access.layout = worker->layouts[instruction->site];
+  if (!access.layout || access.layout->pattern != pattern->number)
+    access.layout = renew_layout(worker, access.actor.site, pattern);
   access.memory = object->storage + access.start;
+  access.lane_stride = 0;
   access.changed = changed;
   for (size_t i = 1; i < instruction->input_count; i++)
     access.values[i - 1] = row_at(warp, instruction->inputs[i]);
-  observer->access(observer->context, &access);
+  notify_of_access(warp, &access);
 }
 
 // Every lane has local memory of its own.
@@ -151,8 +183,8 @@ static inline void spread_over_lanes(Warp *warp, LaneAddresses *at, uint32_t *de
   Worker *worker = warp->worker;
   uint32_t stride = warp->storage->local_stride;
   EACH_LANE (lane) deltas[lane] = at->deltas[lane] + (uint32_t)lane * stride;
-  worker->has_local_addresses = warp->is_traced;
-  if (warp->is_traced)
+  worker->has_local_addresses = warp->tracers;
+  if (warp->tracers)
     EACH_BIT (lane, lanes) worker->local_addresses[lane] = start + at->deltas[lane];
   *at = (LaneAddresses){at->memory, deltas, OCTETS_SCATTERED};
 }
@@ -223,7 +255,7 @@ __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruct
       return false;
     lanes &= ~(1u << lane);
   }
-  for (bool continues = false; lanes;) {
+  for (uint32_t spaces_done = 0; lanes;) {
     LaneMask part = 0;
     EACH_BIT (lane, lanes)
       part |= (LaneMask)lie_together(&objects[lowest_lane(lanes)], &objects[lane]) << lane;
@@ -231,8 +263,9 @@ __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruct
     pattern_find(warp->worker, &pattern, addresses, true, part, size);
     MemoryObject object = find_object(warp, space, pattern.lowest);
     assert(object.storage); // the lowest lane was found sound above
-    transfer(warp, instruction, general_form(instruction), &pattern, &object, false, continues);
-    continues |= object.space == SPACE_GLOBAL || object.space == SPACE_SHARED;
+    transfer(warp, instruction, general_form(instruction), &pattern, &object, false,
+             spaces_done >> object.space & 1);
+    spaces_done |= spaces_reported_with(object.space);
     lanes &= ~part;
   }
   return true;

@@ -34,7 +34,7 @@ static void deliver(Warp *warp, Group group, Votes votes) {
                         [BARRIER_OR] = votes.ayes > 0};
   if (operands->variant < BARRIER_SYNC)
     EACH_BIT (lane, group.lanes) set_output(warp, operands, 0, lane, results[operands->variant]);
-  if (warp->is_traced)
+  if (warp->tracers)
     warp_report_step(warp, &(InstructionStep){.actor = actor_of(warp, operands, group.lanes)});
 }
 
@@ -47,9 +47,8 @@ static void open_if_complete(Worker *worker, Block *block, uint32_t number) {
   block->barriers[number] = (Barrier){0};
   block->barriers_in_use &= ~(1u << number);
   worker->meetings++;
-  const Observer *observer = worker->observer;
-  if (observer && observer->barrier_open)
-    observer->barrier_open(observer->context, block->observed, number, barrier.warps, whole_block);
+  BarrierOpening opening = {block->index, number, barrier.warps, whole_block};
+  NOTIFY(worker, block, barrier_open, &opening);
 
   Votes votes = count_votes(block, number, barrier.warps);
   EACH_BIT (index, barrier.warps) {
@@ -85,7 +84,6 @@ static void count_warp_if_complete(Warp *warp, uint32_t number) {
 
 bool barrier_arrive(Warp *warp, Group group) {
   const Instruction *operands = operands_at(warp, group.basic_block);
-  const Observer *observer = warp->worker->observer;
   const uint32_t *numbers = row_at(warp, operands->inputs[0]);
   for (LaneMask rest = group.lanes; rest; rest &= ~group.lanes) {
     uint32_t number = numbers[lowest_lane(rest)];
@@ -98,9 +96,8 @@ bool barrier_arrive(Warp *warp, Group group) {
     if (threads % WARP_LANES)
       return warp_fault(warp, FAULT_ILLEGAL_INSTRUCTION, actor.site, rest,
                         "a barrier's thread count must be a multiple of %d", WARP_LANES);
-    if (observer && observer->barrier_arrive)
-      observer->barrier_arrive(observer->context, &actor, number,
-                               operands->variant != BARRIER_ARRIVE);
+    NOTIFY(warp->worker, warp->block, barrier_arrive, &actor, number,
+           operands->variant != BARRIER_ARRIVE);
     warp->waiters[warp->waiter_count++] = (Waiter){.group = group, .key = number};
     count_warp_if_complete(warp, number);
   }

@@ -15,7 +15,8 @@ static void reset_warp(Worker *worker, Block *block, uint32_t index) {
   // Field by field, since clearing the lists too would cost as much as a short kernel.
   warp->storage = NULL;
   warp->resting = 0;
-  warp->is_traced = false;
+  warp->tracers = 0;
+  warp->suspended_at = NULL;
   warp->progress = (LoopProgress){0};
   warp->ready_count = warp->waiter_count = 0;
   warp->worker = worker;
@@ -26,41 +27,52 @@ static void reset_warp(Worker *worker, Block *block, uint32_t index) {
       (Group){program->functions[program->function_count - 1].entry, warp->live};
 }
 
-Block *block_start(Worker *worker, uint64_t index) {
-  const RunningLaunch *running = worker->running;
-  Block *block = worker->spare_block;
-  worker->spare_block = NULL;
-  uint8_t *shared = block ? block->shared : allocate_rows(running->shared_bytes);
-  if (!block) block = allocate(1, sizeof *block + running->warp_count * sizeof(Warp));
-  *block = (Block){.index = index,
-                   .position = dim3_at(running->launch.grid, index),
-                   .shared = memset(shared, POISON_BYTE, running->shared_bytes),
-                   .live_warps = (uint32_t)low_bits(UINT32_MAX, running->warp_count)};
-  for (uint32_t i = 0; i < running->warp_count; i++) reset_warp(worker, block, i);
-  const Observer *observer = worker->observer;
-  if (observer && observer->block_begin)
-    block->observed = observer->block_begin(observer->context, worker->index, index);
+static Block *take_block(Worker *worker) {
+  Block *block = worker->spare_blocks;
+  if (block) {
+    worker->spare_blocks = block->next_spare;
+    return block;
+  }
+  block = allocate(1, sizeof *block + worker->running->warp_count * sizeof(Warp));
+  block->shared = allocate_rows(worker->running->shared_bytes);
+  block->observers = block_observers_create(worker);
   return block;
 }
 
-void block_free(Block *block) {
-  if (block) free(block->shared);
-  free(block);
+Block *block_start(Worker *worker, uint64_t index) {
+  const RunningLaunch *running = worker->running;
+  Block *block = take_block(worker);
+  *block = (Block){.index = index,
+                   .position = dim3_at(running->launch.grid, index),
+                   .observers = block->observers,
+                   .shared = memset(block->shared, POISON_BYTE, running->shared_bytes),
+                   .live_warps = (uint32_t)low_bits(UINT32_MAX, running->warp_count)};
+  for (uint32_t i = 0; i < running->warp_count; i++) reset_warp(worker, block, i);
+  NOTIFY(worker, block, block_begin, index);
+  return block;
 }
 
 void block_end(Worker *worker, Block *block) {
-  const Observer *observer = worker->observer;
-  if (observer && observer->block_end) observer->block_end(observer->context, block->observed);
+  NOTIFY(worker, block, block_end);
   if (block->output.bytes)
     *APPEND(worker->outputs, worker->output_count) = (BlockOutput){block->index, block->output};
-  block_free(worker->spare_block);
-  worker->spare_block = block;
+  block->next_spare = worker->spare_blocks;
+  worker->spare_blocks = block;
+}
+
+void worker_free_blocks(Worker *worker) {
+  while (worker->spare_blocks) {
+    Block *block = worker->spare_blocks;
+    worker->spare_blocks = block->next_spare;
+    block_observers_destroy(block->observers);
+    free(block->shared);
+    free(block);
+  }
 }
 
 // Returns false if the block is stuck for good.
 static bool break_deadlock(Worker *worker, Block *block) {
-  // An observer reports the wrong mask, after which the kernel may as well go on.
-  if (worker->observer && worker->observer->warp_sync)
+  if (worker->running->launch.survives_errors)
     EACH_BIT (index, block->live_warps)
       if (collectives_break_deadlock(&block->warps[index])) return true;
 
@@ -100,23 +112,26 @@ void block_report_hang(Worker *worker, Block *block, const char *reason) {
              reason);
 }
 
-static bool run_round(Worker *worker, Block *block) {
-  bool ran = false;
-  EACH_BIT (index, block->live_warps) {
-    Warp *warp = &block->warps[index];
-    if (!warp->ready_count) continue;
-    ran = true;
-    if (!warp_take_turn(warp)) return false;
+static RunOutcome run_round(Worker *worker, Block *block) {
+  Round *round = &block->round;
+  if (!round->warps_left)
+    *round = (Round){.warps_left = block->live_warps, .earlier_writes = worker->writes};
+  for (; round->warps_left; round->warps_left &= round->warps_left - 1) {
+    Warp *warp = &block->warps[lowest_lane(round->warps_left)];
+    if (!warp->ready_count && !warp->suspended_at) continue;
+    round->has_run = true;
+    RunOutcome outcome = warp_take_turn(warp);
+    if (outcome != RUN_YIELD) return outcome;
   }
-  return ran || break_deadlock(worker, block);
+  return round->has_run || break_deadlock(worker, block) ? RUN_ON : RUN_FAULT;
 }
 
 BlockState block_run(Worker *worker, Block *block) {
   RunningLaunch *running = worker->running;
-  for (uint32_t impatience = 0; impatience < PATIENCE;) {
-    uint64_t writes = worker->writes;
-    block->has_polled = false;
-    if (!run_round(worker, block)) return BLOCK_FAULTED;
+  if (!block->round.warps_left) block->impatience = 0;
+  while (block->impatience < PATIENCE) {
+    RunOutcome outcome = run_round(worker, block);
+    if (outcome != RUN_ON) return outcome == RUN_SUSPEND ? BLOCK_SUSPENDED : BLOCK_FAULTED;
     if (!block->live_warps) return BLOCK_FINISHED;
     if (block->index > atomic_load_explicit(&running->faulted_block, memory_order_relaxed))
       return BLOCK_FAULTED;
@@ -130,7 +145,9 @@ BlockState block_run(Worker *worker, Block *block) {
       free(reason);
       return BLOCK_FAULTED;
     }
-    if (block->has_polled) impatience += writes == worker->writes ? COST_OF_A_QUIET_ROUND : 1;
+    if (block->round.has_polled)
+      block->impatience +=
+          block->round.earlier_writes == worker->writes ? COST_OF_A_QUIET_ROUND : 1;
   }
   return BLOCK_WAITING;
 }

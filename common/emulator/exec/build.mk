@@ -13,8 +13,9 @@ $(call objects,common/emulator/ir/lanes.c \
 endif
 
 EXEC_TESTS := common/emulator/exec/tests
+# Only the static analysis needs common/diag, and record_forms is built where Jansson may be absent.
 EXEC_TEST_OBJECTS := $(call objects,$(addprefix $(EXEC_TESTS)/,rig.c forms.c form_operands.c)) \
-                     $(CORE_OBJECTS) $(BASE_OBJECTS)
+                     $(filter-out %/ir/analysis.o,$(CORE_OBJECTS)) $(BASE_OBJECTS)
 UNIT_TESTS += $(patsubst %,$(BUILD)/tests/exec_%_test,differential input launch)
 END_TO_END_TESTS += $(BUILD)/tests/exec_features_test
 

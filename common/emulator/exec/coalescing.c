@@ -26,8 +26,7 @@ static uint32_t count_units(const AccessLayout *layout, uint32_t start, uint32_t
   SmallSet seen;
   seen.occupied = 0;
   uint32_t count = 0;
-  for (LaneMask rest = layout->lanes; rest; rest &= rest - 1)
-    count += set_add(&seen, (start + layout->deltas[lowest_lane(rest)]) >> shift);
+  EACH_BIT (lane, layout->lanes) count += set_add(&seen, (start + layout->deltas[lane]) >> shift);
   return count;
 }
 
@@ -47,8 +46,7 @@ static uint32_t drop_repeats(Run *runs, uint32_t count) {
 uint32_t layout_find_runs(LaneMask lanes, const uint32_t deltas[WARP_LANES], uint32_t size,
                           SiteKind kind, Run runs[WARP_LANES]) {
   uint32_t count = 0;
-  for (LaneMask rest = lanes; rest; rest &= rest - 1) {
-    uint32_t lane = lowest_lane(rest);
+  EACH_BIT (lane, lanes) {
     if (!count || !includes_lane(lanes, lane - 1) || deltas[lane] != deltas[lane - 1] + size)
       runs[count++] = (Run){.delta = deltas[lane], .first_lane = (uint8_t)lane};
     runs[count - 1].bytes += (uint16_t)size;
@@ -57,19 +55,13 @@ uint32_t layout_find_runs(LaneMask lanes, const uint32_t deltas[WARP_LANES], uin
   return kind == SITE_LOAD ? drop_repeats(runs, count) : count;
 }
 
-void layout_update(AccessLayout *layout, const Access *access) {
-  if (layout->lanes == access->actor.lanes &&
-      (layout->pattern == access->pattern ||
-       memcmp(layout->deltas, access->deltas, sizeof layout->deltas) == 0)) {
-    layout->pattern = access->pattern;
-    return;
-  }
-  layout->pattern = access->pattern;
-  layout->lanes = access->actor.lanes;
-  layout->size = access->size;
-  memcpy(layout->deltas, access->deltas, sizeof layout->deltas);
-  layout->run_count = layout_find_runs(layout->lanes, layout->deltas, layout->size,
-                                       access->actor.site->kind, layout->runs);
+void layout_update(AccessLayout *layout, LaneMask lanes, const uint32_t deltas[WARP_LANES],
+                   uint32_t size, SiteKind kind) {
+  if (layout->lanes == lanes && memcmp(layout->deltas, deltas, sizeof layout->deltas) == 0) return;
+  layout->lanes = lanes;
+  layout->size = size;
+  memcpy(layout->deltas, deltas, sizeof layout->deltas);
+  layout->run_count = layout_find_runs(lanes, deltas, size, kind, layout->runs);
   layout->lane_count = lane_count(layout->lanes);
   layout->distinct_count = layout->run_count == 1 ? layout->lane_count : count_units(layout, 0, 0);
   memset(layout->sectors, 0, sizeof layout->sectors);
@@ -87,8 +79,8 @@ Cost layout_sectors(AccessLayout *layout, uint64_t start) {
 
 // Whether every lane wants the same address as the lane `distance` away, where both are active.
 static bool lanes_pair_up(const AccessLayout *layout, uint32_t distance) {
-  for (LaneMask rest = layout->lanes; rest; rest &= rest - 1) {
-    uint32_t lane = lowest_lane(rest), partner = lane ^ distance;
+  EACH_BIT (lane, layout->lanes) {
+    uint32_t partner = lane ^ distance;
     if (includes_lane(layout->lanes, partner) && layout->deltas[lane] != layout->deltas[partner])
       return false;
   }
@@ -103,8 +95,8 @@ static uint32_t deepest_bank(const AccessLayout *layout, uint32_t start, LaneMas
   seen.occupied = 0;
   uint8_t depths[BANKS] = {0};
   uint32_t deepest = 0;
-  for (LaneMask rest = lanes; rest; rest &= rest - 1) {
-    uint32_t word = (start + layout->deltas[lowest_lane(rest)]) / WORD_BYTES;
+  EACH_BIT (lane, lanes) {
+    uint32_t word = (start + layout->deltas[lane]) / WORD_BYTES;
     if ((!merges || set_add(&seen, word)) && ++depths[word % BANKS] > deepest) deepest++;
   }
   return deepest;

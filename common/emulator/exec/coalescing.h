@@ -2,8 +2,10 @@
 // layout at a new start, so each site keeps its last one.
 #pragma once
 
-#include "common/emulator/exec/observer.h"
-#include "common/emulator/observers/racecheck/shadow.h"
+#include "common/emulator/ir/kernel.h"
+#include "common/emulator/ir/lane_mask.h"
+
+enum { SECTOR_BYTES = 32, WORD_BYTES = 4 };
 
 // Neighbouring lanes, each of which starts where the last one ended.
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
 } Cost;
 
 typedef struct {
-  uint64_t pattern;
+  uint64_t pattern; // private to the interpreter
   LaneMask lanes;
   uint32_t size;
   uint32_t deltas[WARP_LANES];
@@ -29,8 +31,9 @@ typedef struct {
   Cost sectors[SECTOR_BYTES], wavefronts[WORD_BYTES]; // by the start's place in a sector or a word
 } AccessLayout;
 
-// Makes `layout` that of `access`. It starts zeroed.
-void layout_update(AccessLayout *layout, const Access *access);
+// Makes `layout`, which starts zeroed, that of another request of the same site.
+void layout_update(AccessLayout *layout, LaneMask lanes, const uint32_t deltas[WARP_LANES],
+                   uint32_t size, SiteKind kind);
 
 // Of many neighbours that load the same bytes, the first and the last stand for all.
 uint32_t layout_find_runs(LaneMask lanes, const uint32_t deltas[WARP_LANES], uint32_t size,

@@ -88,7 +88,6 @@ static void answer(Warp *warp, Meeting *meeting, Group part) {
 }
 
 static void report(Warp *warp, const Meeting *meeting) {
-  const Observer *observer = warp->worker->observer;
   const Group *lowest = meeting->parts;
   while (!(lowest->lanes >> lowest_lane(meeting->lanes) & 1)) lowest++;
   WarpSync sync = {.actor = actor_of(warp, operands_at(warp, lowest->basic_block), meeting->lanes),
@@ -97,9 +96,9 @@ static void report(Warp *warp, const Meeting *meeting) {
                    .unnamed = meeting->lanes & ~meeting->mask,
                    .missing = meeting->mask & warp->live & ~meeting->lanes,
                    .bad_sources = meeting->bad_sources};
-  if (observer->warp_sync) observer->warp_sync(observer->context, &sync);
+  NOTIFY(warp->worker, warp->block, warp_sync, &sync);
   for (const Group *part = meeting->parts;
-       part < meeting->parts + meeting->part_count && warp->is_traced; part++)
+       part < meeting->parts + meeting->part_count && warp->tracers; part++)
     warp_report_step(warp,
                      &(InstructionStep){
                          .actor = actor_of(warp, operands_at(warp, part->basic_block), part->lanes),
@@ -139,7 +138,7 @@ VECTORIZED __attribute__((flatten)) static void meet(Warp *warp, Waiter leader) 
   }
   if (meeting.part_count > 1) warp->worker->meetings++;
   for (uint32_t i = 0; i < meeting.part_count; i++) answer(warp, &meeting, meeting.parts[i]);
-  if (warp->worker->observer) report(warp, &meeting);
+  if (warp->block->observers->all[0].table) report(warp, &meeting);
 }
 
 static bool is_complete(const Warp *warp, const Waiter *waiter) {

@@ -48,17 +48,15 @@ static uint64_t read_clock(const Warp *warp) {
 }
 
 static bool act_rarely(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-  const Observer *observer = warp->worker->observer;
   switch ((Action)instruction->action) {
   case ACTION_FENCE: {
     Actor actor = actor_of(warp, instruction, lanes);
-    if (observer && observer->fence) observer->fence(observer->context, &actor);
+    NOTIFY(warp->worker, warp->block, fence, &actor);
     return true;
   }
   case ACTION_COPY_STEP: {
     Actor actor = actor_of(warp, instruction, lanes);
-    if (observer && observer->copy_step)
-      observer->copy_step(observer->context, &actor, instruction->variant, instruction->offset);
+    NOTIFY(warp->worker, warp->block, copy_step, &actor, instruction->variant, instruction->offset);
     return true;
   }
   case ACTION_ACTIVE_MASK:
@@ -104,30 +102,89 @@ static inline bool act(Warp *warp, const Instruction *instruction, LaneMask arri
                                    : act_rarely)(warp, instruction, lanes))
       return false;
   }
-  if (warp->is_traced && instruction->ends_site)
+  if (warp->tracers && instruction->ends_site)
     report_instruction(warp, instruction, arrived, lanes);
   return true;
 }
 
-static inline bool run_instructions(Warp *warp, const Instruction *instruction, uint32_t count,
-                                    LaneMask lanes) {
+// Returns `end`, or the next instruction if the warp has come to be traced; NULL after a fault.
+static inline const Instruction *run_untraced(Warp *warp, const Instruction *instruction,
+                                              const Instruction *end, LaneMask lanes) {
   uint8_t *registers = warp->registers;
-  uint8_t when = warp->is_traced ? 0 : lanes == warp->live ? WHEN_CONVERGED : WHEN_DIVERGED;
-  for (const Instruction *end = instruction + count; instruction < end; instruction++) {
+  uint8_t when = lanes == warp->live ? WHEN_CONVERGED : WHEN_DIVERGED;
+  for (; instruction < end; instruction++) {
     if (instruction->direct & when) {
       compute_row(registers, instruction, registers + instruction->outputs[0]);
       continue;
     }
     if (instruction->access && !instruction->guard) {
-      if (!access_functions[instruction->access](warp, instruction, lanes)) return false;
-      if (!warp->is_traced) continue;
+      if (!access_functions[instruction->access](warp, instruction, lanes)) return NULL;
+      if (!warp->tracers) continue;
       if (instruction->ends_site) report_instruction(warp, instruction, lanes, lanes);
     } else if (!act(warp, instruction, lanes)) {
-      return false;
+      return NULL;
     }
-    if (warp->is_traced) when = 0;
+    if (warp->tracers) return instruction + 1;
   }
+  return end;
+}
+
+// A warp can stop where a site begins, and before the end of its basic block.
+static inline bool stops_before(Warp *warp, Group group, const Instruction *instruction) {
+  const Program *program = warp->worker->program;
+  const BasicBlock *basic_block = &program->basic_blocks[group.basic_block];
+  const Instruction *first = program->instructions + basic_block->first;
+  bool is_ending = instruction == first + basic_block->count;
+  bool begins_site = (!is_ending || basic_block_has_operands(basic_block)) &&
+                     instruction->site >= basic_block->first_site &&
+                     (instruction == first || instruction[-1].site != instruction->site);
+  if (begins_site) {
+    Actor actor = actor_of(warp, instruction, group.lanes);
+    warp_announce_step(warp, &actor);
+  }
+  if (!(warp->tracers & SUSPENSION_REQUESTED) || !(begins_site || is_ending)) return false;
+  warp->tracers &= ~(uint32_t)SUSPENSION_REQUESTED;
+  warp->suspended_at = instruction;
+  warp->suspended_group = group;
   return true;
+}
+
+static inline RunOutcome run_traced(Warp *warp, Group group, const Instruction *instruction,
+                                    const Instruction *end) {
+  for (;; instruction++) {
+    if (warp->suspended_at)
+      warp->suspended_at = NULL;
+    else if (warp->tracers & warp->worker->stopping_tracers &&
+             stops_before(warp, group, instruction))
+      return RUN_SUSPEND;
+    if (instruction == end) return RUN_ON;
+    if (!act(warp, instruction, group.lanes)) return RUN_FAULT;
+  }
+}
+
+static inline void enter_basic_block(Warp *warp, Group group, const BasicBlock *basic_block,
+                                     uint32_t active) {
+  Worker *worker = warp->worker;
+  worker->basic_block_counts[group.basic_block].executions++;
+  worker->basic_block_counts[group.basic_block].lanes += active;
+  warp->block->instructions += basic_block->site_count;
+  if (!worker->observes_basic_blocks || !basic_block->site_count) return;
+  BasicBlockRun run = {warp->index, group.lanes, basic_block->first_site, basic_block->site_count};
+  NOTIFY(worker, warp->block, basic_block, &run);
+}
+
+static inline RunOutcome run_basic_block(Warp *warp, Group group, const BasicBlock *basic_block,
+                                         uint32_t active) {
+  const Instruction *next = warp->worker->program->instructions + basic_block->first,
+                    *end = next + basic_block->count;
+  if (warp->suspended_at) return run_traced(warp, group, warp->suspended_at, end);
+  enter_basic_block(warp, group, basic_block, active);
+  if (!warp->tracers) {
+    next = run_untraced(warp, next, end, group.lanes);
+    if (!next) return RUN_FAULT;
+    if (!warp->tracers) return RUN_ON;
+  }
+  return run_traced(warp, group, next, end);
 }
 
 static bool switch_lanes(Warp *warp, Group group) {
@@ -150,9 +207,13 @@ static inline int next_ready(const Warp *warp) {
   return index;
 }
 
-typedef enum { RUN_ON, RUN_YIELD, RUN_FAULT } Outcome;
+static void exit_lanes(Warp *warp, LaneMask lanes) {
+  warp_retire_lanes(warp, lanes);
+  if (warp->waiter_count) collectives_resume(warp);
+  barriers_note_exit(warp);
+}
 
-static Outcome leave_basic_block(Warp *warp, Group group, const BasicBlock *basic_block) {
+static RunOutcome leave_basic_block(Warp *warp, Group group, const BasicBlock *basic_block) {
   bool is_alone = !warp->ready_count;
   switch (basic_block->ending) {
   case END_SWITCH: return switch_lanes(warp, group) ? RUN_ON : RUN_FAULT;
@@ -166,7 +227,7 @@ static Outcome leave_basic_block(Warp *warp, Group group, const BasicBlock *basi
     group.basic_block = basic_block->next;
     warp_make_ready(warp, group);
     return warp_should_yield(warp, group, basic_block->polls) ? RUN_YIELD : RUN_ON;
-  default: warp_exit_lanes(warp, group.lanes); return RUN_ON;
+  default: exit_lanes(warp, group.lanes); return RUN_ON;
   }
 }
 
@@ -176,25 +237,20 @@ static inline bool loop_needs_a_look(Warp *warp, const BasicBlock *loop_end) {
 }
 
 // Runs a group until it splits, must wait, or catches up with the warp's other lanes.
-static inline Outcome run_group(Warp *warp, Group group) {
-  Worker *worker = warp->worker;
-  const Program *program = worker->program;
+static inline RunOutcome run_group(Warp *warp, Group group) {
+  const Program *program = warp->worker->program;
   int rival = next_ready(warp);
   uint32_t limit = rival < 0 ? UINT32_MAX : warp->ready[rival].basic_block,
            count = lane_count(group.lanes);
   do {
     const BasicBlock *basic_block = &program->basic_blocks[group.basic_block];
-    worker->basic_block_counts[group.basic_block].executions++;
-    worker->basic_block_counts[group.basic_block].lanes += count;
-    warp->block->instructions += basic_block->site_count;
-    if (!run_instructions(warp, program->instructions + basic_block->first, basic_block->count,
-                          group.lanes))
-      return RUN_FAULT;
+    RunOutcome outcome = run_basic_block(warp, group, basic_block, count);
+    if (outcome != RUN_ON) return outcome;
 
     if (basic_block->ending == END_BRANCH) {
       const Instruction *condition = basic_block_operands(program, basic_block);
       LaneMask taken = guarded(warp, condition, group.lanes);
-      if (warp->is_traced && condition->ends_site)
+      if (warp->tracers && condition->ends_site)
         report_instruction(warp, condition, group.lanes, taken);
       group.basic_block = taken == group.lanes ? basic_block->target : basic_block->next;
       if (!taken || taken == group.lanes) continue;
@@ -211,18 +267,23 @@ static inline Outcome run_group(Warp *warp, Group group) {
   return RUN_ON;
 }
 
-VECTORIZED __attribute__((flatten)) bool warp_take_turn(Warp *warp) {
+static inline Group take_ready(Warp *warp) {
+  if (next_ready(warp) < 0) warp->resting = 0;
+  uint32_t index = (uint32_t)next_ready(warp);
+  Group group = warp->ready[index];
+  for (warp->ready_count--; index < warp->ready_count; index++)
+    warp->ready[index] = warp->ready[index + 1];
+  warp->resting &= ~group.lanes;
+  return group;
+}
+
+VECTORIZED __attribute__((flatten)) RunOutcome warp_take_turn(Warp *warp) {
   if (!warp->storage) warp_start(warp);
-  warp->turn_end = warp->block->instructions + TURN_INSTRUCTIONS;
-  while (warp->ready_count) {
-    if (next_ready(warp) < 0) warp->resting = 0;
-    uint32_t index = (uint32_t)next_ready(warp);
-    Group group = warp->ready[index];
-    for (warp->ready_count--; index < warp->ready_count; index++)
-      warp->ready[index] = warp->ready[index + 1];
-    warp->resting &= ~group.lanes;
-    Outcome outcome = run_group(warp, group);
-    if (outcome != RUN_ON) return outcome == RUN_YIELD;
-  }
-  return true;
+  if (!warp->suspended_at) warp->turn_end = warp->block->instructions + TURN_INSTRUCTIONS;
+  do {
+    RunOutcome outcome =
+        run_group(warp, warp->suspended_at ? warp->suspended_group : take_ready(warp));
+    if (outcome != RUN_ON) return outcome;
+  } while (warp->ready_count);
+  return RUN_YIELD;
 }

@@ -37,7 +37,6 @@ static void describe(Text *text, const InvalidAccess *invalid, Action action) {
 
 bool warp_access_invalidly(Warp *warp, const Instruction *instruction, uint32_t lane,
                            uint64_t address, const MemoryObject *object) {
-  const Observer *observer = warp->worker->observer;
   const Site *site = site_of(warp, instruction);
   InvalidAccess invalid = {.actor = actor_of(warp, instruction, 1u << lane),
                            .space = object->space,
@@ -50,10 +49,9 @@ bool warp_access_invalidly(Warp *warp, const Instruction *instruction, uint32_t 
   invalid.kind = classify(&invalid, object, instruction->action);
   bool is_near =
       object->offset > -NEAR_MISS_BYTES && object->offset < (int64_t)object->size + NEAR_MISS_BYTES;
-  bool is_watched = observer && observer->invalid_access;
-  invalid.is_fatal = !is_watched || !is_near ||
+  invalid.is_fatal = !warp->worker->running->launch.survives_errors || !is_near ||
                      (invalid.kind != INVALID_OUT_OF_BOUNDS && invalid.kind != INVALID_FREED);
-  if (is_watched) observer->invalid_access(observer->context, &invalid);
+  NOTIFY(warp->worker, warp->block, invalid_access, &invalid);
 
   if (!invalid.is_fatal) {
     for (size_t i = 0; i < instruction->output_count; i++)

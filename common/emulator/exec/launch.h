@@ -21,14 +21,27 @@ typedef struct {
   bool (*free)(void *context, uint64_t address, const Site *site);      // false for a bad address
 } DeviceHeap;
 
-typedef struct Launch {
+// A table of callbacks (observer.h), and the state that they are given.
+typedef struct {
+  const struct KernelObserver *table;
+  void *state;
+} AttachedObserver;
+
+enum { MAX_OBSERVERS = 16 };
+
+typedef struct {
   const Kernel *kernel;
+  const char *name; // as the student spells it
   Dim3 grid, block;
   uint32_t dynamic_shared_bytes;
   const void *parameters; // kernel->parameter_bytes, laid out as kernel->parameters says
   AddressSpace *memory;
-  const struct Observer *observer; // or NULL
   DeviceHeap heap;
+
+  AttachedObserver observers[MAX_OBSERVERS]; // each event goes to them in this order
+  size_t observer_count;
+  // Something reports a near miss of an array, or a wrong mask, so the kernel may go on after it.
+  bool survives_errors;
 
   // A cooperative launch needs the address of 8 zeroed bytes of device memory; others give 0.
   uint64_t grid_workspace;
@@ -43,18 +56,28 @@ typedef struct Launch {
 
 enum { FAULT_MESSAGE_BYTES = 512 };
 
-typedef struct Fault {
+typedef struct {
   FaultKind kind;
   const Site *site; // NULL only for a launch that could not start
   Dim3 block, thread;
   char message[FAULT_MESSAGE_BYTES]; // a clause, without the place; for ASSERT, CUDA's own line
 } Fault;
 
-typedef struct LaunchResult {
+typedef struct {
   Fault fault;           // of the lowest block that had one
   Text output;           // from printf, in block order; the caller frees it
+  bool lost_output;      // a limit cut some of it
   uint64_t instructions; // warp instructions run
 } LaunchResult;
+
+typedef struct RunningLaunch RunningLaunch;
+
+typedef struct {
+  bool is_finished;  // every block has ended, or there was a fault
+  bool is_suspended; // an observer has stopped a warp, which will be the first to go on
+  bool is_stalled;   // proven to get nowhere, unless something else writes memory
+  bool has_written;  // it stored something, or a block ended
+} LaunchProgress;
 
 // The coordinates of the block or thread with this linear index.
 static inline Dim3 dim3_at(Dim3 shape, uint64_t index) {
@@ -62,4 +85,13 @@ static inline Dim3 dim3_at(Dim3 shape, uint64_t index) {
                 (uint32_t)(index / shape.x / shape.y)};
 }
 
+static inline uint64_t dim3_index(Dim3 shape, Dim3 at) {
+  return at.x + (at.y + (uint64_t)at.z * shape.y) * shape.x;
+}
+
 static inline uint64_t dim3_volume(Dim3 shape) { return (uint64_t)shape.x * shape.y * shape.z; }
+
+// Of one block, static and dynamic together.
+static inline uint32_t launch_shared_bytes(const Launch *launch) {
+  return launch->kernel->dynamic_shared_offset + launch->dynamic_shared_bytes;
+}

@@ -35,8 +35,7 @@ static char *read_string(ArgumentReader *reader, uint64_t address, size_t limit)
   return text_release(&string);
 }
 
-// A format that asks for more than it was given prints zeros, where hardware prints whatever
-// follows.
+// A format that asks for more than it was given prints zeros, where hardware prints anything.
 static uint64_t next_argument(ArgumentReader *reader, uint32_t bytes) {
   uint64_t address = (reader->next_argument + bytes - 1) / bytes * bytes, value = 0;
   reader->next_argument = address + bytes;
@@ -45,17 +44,30 @@ static uint64_t next_argument(ArgumentReader *reader, uint32_t bytes) {
   return value;
 }
 
-static int read_field_number(ArgumentReader *reader, const char **format) {
-  long number = 0;
+static long read_field_number(ArgumentReader *reader, const char **format) {
   if (**format == '*') {
     ++*format;
-    number = (int32_t)next_argument(reader, 4);
-  } else if (**format >= '0' && **format <= '9') {
-    number = strtol(*format, (char **)format, 10);
+    return (int32_t)next_argument(reader, 4);
   }
-  return number > MAX_FIELD_WIDTH    ? MAX_FIELD_WIDTH
-         : number < -MAX_FIELD_WIDTH ? -MAX_FIELD_WIDTH
-                                     : (int)number;
+  return **format >= '0' && **format <= '9' ? strtol(*format, (char **)format, 10) : 0;
+}
+
+static int limit_field(const ArgumentReader *reader, long number) {
+  if (number >= -MAX_FIELD_WIDTH && number <= MAX_FIELD_WIDTH) return (int)number;
+  reader->warp->worker->lost_output = true;
+  return number < 0 ? -MAX_FIELD_WIDTH : MAX_FIELD_WIDTH;
+}
+
+// A negative precision is none.
+static char *read_printed_string(ArgumentReader *reader, uint64_t address, long precision) {
+  if (precision >= 0 && precision <= MAX_STRING_BYTES)
+    return read_string(reader, address, (size_t)precision);
+  char *string = read_string(reader, address, MAX_STRING_BYTES + 1);
+  if (strlen(string) > MAX_STRING_BYTES) {
+    string[MAX_STRING_BYTES] = '\0';
+    reader->warp->worker->lost_output = true;
+  }
+  return string;
 }
 
 #pragma GCC diagnostic push
@@ -66,10 +78,11 @@ static const char *print_conversion(ArgumentReader *reader, Text *output, const 
   const char *start = format;
   int flag_count = (int)strspn(format, "-+ #0");
   format += flag_count;
-  int width = read_field_number(reader, &format), precision = -1;
+  int width = limit_field(reader, read_field_number(reader, &format));
+  long asked_precision = -1;
   if (*format == '.') {
     format++;
-    precision = read_field_number(reader, &format);
+    asked_precision = read_field_number(reader, &format);
   }
   uint32_t bytes = *format == 'h'                       ? (format[1] == 'h' ? 1 : 2)
                    : *format && strchr("lzjt", *format) ? 8
@@ -78,6 +91,7 @@ static const char *print_conversion(ArgumentReader *reader, Text *output, const 
   char letter = *format;
   if (!letter) return format;
 
+  int precision = asked_precision < 0 || letter == 's' ? -1 : limit_field(reader, asked_precision);
   bool is_integer = strchr("diouxX", letter);
   char *host_format =
       format_string("%%%.*s*.*%s%c", flag_count, start, is_integer ? "ll" : "", letter);
@@ -92,8 +106,7 @@ static const char *print_conversion(ArgumentReader *reader, Text *output, const 
   } else if (letter == 'p') {
     text_append(output, host_format, width, precision, (void *)next_argument(reader, 8));
   } else if (letter == 's') {
-    char *string = read_string(reader, next_argument(reader, 8),
-                               precision < 0 ? MAX_STRING_BYTES : (size_t)precision);
+    char *string = read_printed_string(reader, next_argument(reader, 8), asked_precision);
     text_append(output, host_format, width, precision, string);
     free(string);
   } else {
@@ -110,15 +123,17 @@ static uint64_t print(ArgumentReader *reader, uint64_t format_address, uint64_t 
   Worker *worker = reader->warp->worker;
   Text *output = &reader->warp->block->output;
   if (!format_address) return UINT64_MAX;
-  if (worker->output_bytes >= MAX_OUTPUT_BYTES) return 0;
-  char *format = read_string(reader, format_address, MAX_STRING_BYTES);
+  if (worker->lost_output && worker->output_bytes >= MAX_OUTPUT_BYTES) return 0;
+  char *format = read_printed_string(reader, format_address, -1);
   reader->next_argument = arguments;
-  for (const char *at = format; *at && worker->output_bytes < MAX_OUTPUT_BYTES;) {
+  const char *at = format;
+  while (*at && worker->output_bytes < MAX_OUTPUT_BYTES) {
     size_t before = output->length, plain = strcspn(at, "%");
     text_append_bytes(output, at, plain);
     at = at[plain] ? print_conversion(reader, output, at + plain + 1) : at + plain;
     worker->output_bytes += output->length - before + 1;
   }
+  worker->lost_output |= *at != '\0';
   free(format);
   return reader->argument_count;
 }

@@ -48,6 +48,9 @@ typedef struct {
   uint32_t polls;
 } LoopProgress;
 
+// In Warp.tracers, beside a bit for each observer, so that the inner loop has one thing to test.
+enum { SUSPENSION_REQUESTED = 1 << MAX_OBSERVERS };
+
 typedef struct Warp {
   uint8_t *registers; // those of `storage`
   struct Worker *worker;
@@ -56,7 +59,9 @@ typedef struct Warp {
   uint32_t index;
   LaneMask live;
   LaneMask resting; // ready, but letting the warp's other lanes go first
-  bool is_traced;
+  uint32_t tracers;
+  const Instruction *suspended_at; // or NULL
+  Group suspended_group;
   uint64_t turn_end; // in the block's instructions
   LoopProgress progress;
   uint32_t ready_count, waiter_count;
@@ -77,15 +82,35 @@ typedef struct {
   bool is_proven;
 } Cycle;
 
+// A block's warps take their turns in rounds. One that a suspension cuts short is taken up again.
+typedef struct {
+  uint32_t warps_left;
+  bool has_run, has_polled;
+  uint64_t earlier_writes; // the worker's, at its start
+} Round;
+
+typedef struct {
+  void (*call)(void *block, const Access *access);
+  void *state;
+} AccessCallback;
+
+// The observers with their states for one block. Both lists end with a zeroed item.
+typedef struct {
+  AttachedObserver all[MAX_OBSERVERS + 1];
+  AccessCallback on_access[MAX_OBSERVERS + 1]; // by far the commonest event
+} BlockObservers;
+
 typedef struct Block {
   uint64_t index;
   Dim3 position;
-  void *observed; // the observer's own
+  BlockObservers *observers;
+  struct Block *next_spare;
   uint8_t *shared;
   uint32_t live_warps;
   uint64_t instructions;
   uint64_t clock_reads, idle_nanoseconds;
-  bool has_polled; // in this round of turns
+  Round round;
+  uint32_t impatience;
   Cycle cycle;
   Text output;
   uint32_t barriers_in_use;
@@ -115,7 +140,7 @@ typedef struct {
 } BlockOutput;
 
 // What all the workers of a launch share.
-typedef struct {
+struct RunningLaunch {
   Launch launch; // with its defaults filled in
   const Program *program;
   uint32_t warp_count, shared_bytes, worker_count;
@@ -125,7 +150,21 @@ typedef struct {
   const Preset **varying_presets;
   size_t varying_count;
   _Atomic uint64_t next_block, faulted_block;
-} RunningLaunch;
+  struct Worker **workers;  // each is made when it first runs
+  uint32_t observed_spaces; // a bit for each Space whose accesses some observer wants
+  bool observes_basic_blocks;
+  uint32_t stopping_tracers; // the bits of Warp.tracers that matter before an instruction
+};
+
+// The blocks that a worker runs by turns, because they wait for each other.
+typedef struct {
+  Block **blocks;
+  size_t count;
+  size_t cursor;        // of the next to have a go; `count` between passes
+  bool is_admitting;    // this pass is only for the block that has just started
+  uint64_t work;        // instructions since a block last ended
+  uint64_t recent_work; // those of them since the launch was last resumed
+} Residents;
 
 // One core's share of a launch.
 typedef struct Worker {
@@ -135,17 +174,27 @@ typedef struct Worker {
   bool has_local_addresses;
   RunningLaunch *running;
   const Program *program;
-  const Observer *observer;
-  uint32_t index;
+  uint32_t observed_spaces, stopping_tracers; // these three as in `running`
+  bool observes_basic_blocks;
+  EventOrder now;
+  void *observer_states[MAX_OBSERVERS];
+  AccessLayout **layouts; // by site, made on first use
+
+  uint64_t next_block, end_of_batch; // for blocks that are independent
+  Block *current;
+  Residents residents; // for those that are not
+  bool is_suspended;
+
   uint64_t writes, meetings;     // of memory, and of lanes: either may let a waiting thread go on
   SiteCount *basic_block_counts; // by basic block
   uint64_t *guarded_off;         // by site
   AddressPattern *known_patterns;
   uint64_t patterns_numbered;
   Storage *free_storage, *all_storage;
-  Block *spare_block;
+  Block *spare_blocks;
   BlockOutput *outputs;
   size_t output_count, output_bytes;
+  bool lost_output;
   Fault fault;
   uint64_t fault_block;
 } Worker;
@@ -173,29 +222,46 @@ static inline const Instruction *operands_at(const Warp *warp, uint32_t basic_bl
 }
 
 static inline Actor actor_of(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-  return (Actor){warp->block->observed, site_of(warp, instruction), warp->index, lanes, warp};
+  return (Actor){warp->block->index, site_of(warp, instruction), warp->index, lanes, warp};
 }
+
+// Calls `callback` in every observer that has it.
+#define NOTIFY(worker, block, callback, ...)                                                       \
+  do {                                                                                             \
+    (worker)->now.event++;                                                                         \
+    for (const AttachedObserver *each = (block)->observers->all; each->table; each++)              \
+      if (each->table->callback) each->table->callback(each->state, ##__VA_ARGS__);                \
+  } while (0)
 
 // Functions that return a bool return false once they have raised a fault.
 
+// notify.c
+void launch_survey_observers(RunningLaunch *running);
+void worker_attach_observers(Worker *worker);
+void worker_detach_observers(Worker *worker);
+BlockObservers *block_observers_create(const Worker *worker);
+void block_observers_destroy(BlockObservers *observers);
+void warp_announce_step(Warp *warp, const Actor *actor);
+void warp_report_step(Warp *warp, const InstructionStep *step);
+
 // execute.c
-bool warp_take_turn(Warp *warp);
+typedef enum { RUN_ON, RUN_YIELD, RUN_SUSPEND, RUN_FAULT } RunOutcome;
+RunOutcome warp_take_turn(Warp *warp); // never RUN_ON
+
+// presets.c
+void *allocate_rows(size_t bytes);
+void launch_prepare_presets(RunningLaunch *running);
+void warp_fill_presets(Warp *warp);
 
 // warp.c
-void *allocate_rows(size_t bytes);
 void warp_start(Warp *warp);
 void warp_make_ready(Warp *warp, Group group);
 void warp_release_waiter(Warp *warp, uint32_t index);
-void warp_exit_lanes(Warp *warp, LaneMask lanes);
+void warp_retire_lanes(Warp *warp, LaneMask lanes);
 void warp_grow_local_memory(Warp *warp, uint32_t bytes);
-void warp_report_step(Warp *warp, const InstructionStep *step);
 bool warp_fault(Warp *warp, FaultKind kind, const Site *site, LaneMask lanes, const char *format,
                 ...) PRINTF_LIKE(5);
 void worker_free_storage(Worker *worker);
-
-// presets.c
-void launch_prepare_presets(RunningLaunch *running);
-void warp_fill_presets(Warp *warp);
 
 // progress.c
 bool warp_should_yield(Warp *warp, Group group, bool polls);
@@ -233,9 +299,14 @@ LaneMask warp_update_atomically(Warp *warp, const Instruction *instruction, Lane
 bool warp_call_library(Warp *warp, const Instruction *instruction, LaneMask lanes);
 
 // block.c
-typedef enum { BLOCK_FINISHED, BLOCK_FAULTED, BLOCK_WAITING } BlockState;
+typedef enum { BLOCK_FINISHED, BLOCK_FAULTED, BLOCK_WAITING, BLOCK_SUSPENDED } BlockState;
 Block *block_start(Worker *worker, uint64_t index);
 BlockState block_run(Worker *worker, Block *block);
 void block_report_hang(Worker *worker, Block *block, const char *reason);
 void block_end(Worker *worker, Block *block);
-void block_free(Block *block);
+void worker_free_blocks(Worker *worker);
+
+// scheduler.c
+void worker_run_independent_blocks(Worker *worker);
+LaunchProgress worker_run_dependent_blocks(Worker *worker, uint64_t patience);
+void worker_drop_blocks(Worker *worker, bool as_hang);

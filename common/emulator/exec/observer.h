@@ -1,11 +1,22 @@
-// The one interface through which checks and counters watch a kernel, a warp instruction at a time.
+// The events of a running kernel, a warp instruction at a time, for checks and counters to watch.
 //
-// Blocks start in index order. All calls for one block come from one worker thread, in the order
-// in which things happen; workers run at the same time. A worker holds several blocks at once only
-// when they wait for each other. A warp runs until it must wait, then the next one has its turn.
+// Blocks start in index order. All calls for one block come from one worker, in the order in which
+// things happen; workers run at the same time. A worker holds several blocks at once only when they
+// wait for each other. A warp runs until it must wait, then the next one has its turn.
 #pragma once
 
+#include "common/emulator/exec/coalescing.h"
 #include "common/emulator/exec/launch.h"
+
+// Sorts a launch's events as a single worker would have met them, however many there were.
+typedef struct {
+  uint64_t block; // 0 where blocks may take turns, and so share one worker
+  uint64_t event; // counted by the worker
+} EventOrder;
+
+static inline bool event_precedes(EventOrder a, EventOrder b) {
+  return a.block != b.block ? a.block < b.block : a.event < b.event;
+}
 
 // The calls that a lane is inside, innermost first. Calls that were inlined are in the location.
 enum { MAX_REPORTED_CALLS = 8 };
@@ -16,12 +27,16 @@ typedef struct {
 
 // Who acts. Lane l of the warp is thread 32 * warp + l of its block.
 typedef struct {
-  void *block; // what block_begin returned
+  uint64_t block;
   const Site *site;
   uint32_t warp;
   LaneMask lanes;
   struct Warp *state; // private to the interpreter
 } Actor;
+
+static inline uint32_t actor_thread(const Actor *actor, uint32_t lane) {
+  return actor->warp * WARP_LANES + lane;
+}
 
 CallChain observer_call_chain(const Actor *actor, int lane);
 
@@ -31,28 +46,27 @@ typedef enum {
   SHAPE_CONTIGUOUS, // the active lanes are neighbours, and each starts where the last one ended
 } AccessShape;
 
-// Aligned accesses within the bounds of one allocation or shared variable, reported just before
-// they happen (an atomic: just after). Local, constant and parameter accesses are not reported. An
-// instruction whose lanes reach several allocations or variables is reported in parts.
+// Aligned accesses within the bounds of one allocation or variable, reported just before they
+// happen (an atomic: just after). An instruction whose lanes reach several is reported in parts.
 typedef struct {
   Actor actor;
-  Space space;                  // GLOBAL or SHARED
-  const Allocation *allocation; // for GLOBAL
-  const Variable *variable;     // for SHARED
-  bool continues;               // a later part of the request that was reported last
+  Space space;
+  const Allocation *allocation; // for GLOBAL and CONSTANT
+  const Variable *variable;     // for the others
+  bool continues;               // a later part of the request that this callback was given last
   uint32_t size;                // bytes for each lane
 
   // Active lane l touches `size` bytes at `start + deltas[l]`, counted from the start of the
-  // allocation or of the block's shared memory. The lowest delta is 0, as are inactive lanes'.
+  // allocation or of the whole space. The lowest delta is 0, as are inactive lanes'.
   uint64_t start;
   const uint32_t *deltas;
   uint32_t span; // the highest delta plus `size`
   AccessShape shape;
 
-  // Within a launch and a worker, accesses with equal numbers have equal lanes, deltas and size.
-  uint64_t pattern;
+  AccessLayout *layout; // the same lanes as runs, and their cost in sectors or wavefronts
 
   const uint8_t *memory; // the byte at `start`
+  uint32_t lane_stride;  // in local memory, lane l has its own bytes l times this further on
   LaneMask changed;      // for an atomic, the lanes that wrote: all but failed compare-and-swaps
 
   // For a store, see access_stored_element.
@@ -111,37 +125,71 @@ typedef struct {
   const uint64_t *local_addresses; // for an access to local memory, its offset by lane; else NULL
 } InstructionStep;
 
-// Starts or stops calls of `step` for the actor's warp, from the instruction being reported.
-void observer_trace(const Actor *actor, bool on);
+typedef struct {
+  uint64_t block;
+  uint32_t barrier;
+  uint32_t warps;   // bit w is set if warp w took part
+  bool whole_block; // so did every warp that still runs
+} BarrierOpening;
+
+// Lanes of a warp are about to run these sites, one after another.
+typedef struct {
+  uint32_t warp;
+  LaneMask lanes; // with those that a predicate will turn off
+  uint32_t first_site, site_count;
+} BasicBlockRun;
 
 typedef struct {
   uint64_t executions; // by a warp
   uint64_t lanes;      // summed over those, without lanes that a predicate turned off
 } SiteCount;
 
-// Any function may be NULL.
-typedef struct Observer {
-  void *context;
+// An observer has state for the launch (AttachedObserver.state), for each worker and for each
+// block. Any function may be NULL; without worker_begin or block_create, the state of the level
+// above stands in.
+typedef struct KernelObserver {
+  // For one worker at a time. `now` stays up to date until worker_end.
+  void *(*worker_begin)(void *launch, const EventOrder *now);
+  // After the last block, from the launching thread, in the workers' order: the place to merge.
+  void (*worker_end)(void *worker);
 
-  // `worker` is below launch_worker_limit(). block_end comes also for a block that a fault ended.
-  void *(*block_begin)(void *context, uint32_t worker, uint64_t block_index);
-  void (*block_end)(void *context, void *block);
+  // A block's state is used again for later blocks of its worker. block_end comes also for a block
+  // that did not get to its end.
+  void *(*block_create)(void *worker);
+  void (*block_destroy)(void *block);
+  void (*block_begin)(void *block, uint64_t index);
+  void (*block_end)(void *block);
 
-  void (*warp_begin)(void *context, const Actor *actor); // at site 0, which it may never run
-  void (*access)(void *context, const Access *access);
-  void (*invalid_access)(void *context, const InvalidAccess *invalid);
-  void (*fence)(void *context, const Actor *actor);
-  void (*copy_step)(void *context, const Actor *actor, CopyStep step, uint64_t groups_left);
-  void (*warp_sync)(void *context, const WarpSync *sync);
-  void (*step)(void *context, const InstructionStep *step);
+  void (*warp_begin)(void *block, const Actor *actor); // at site 0, which it may never run
+  void (*basic_block)(void *block, const BasicBlockRun *run);
 
+  void (*access)(void *block, const Access *access); // global and shared memory
+  void (*local_access)(void *block, const Access *access);
+  // Also a kernel's parameter that is read through its address; the others are like literals.
+  void (*constant_access)(void *block, const Access *access);
+  void (*invalid_access)(void *block, const InvalidAccess *invalid);
+
+  void (*fence)(void *block, const Actor *actor);
+  void (*copy_step)(void *block, const Actor *actor, CopyStep step, uint64_t groups_left);
+  void (*warp_sync)(void *block, const WarpSync *sync);
   // `waits` is false for bar.arrive.
-  void (*barrier_arrive)(void *context, const Actor *actor, uint32_t barrier, bool waits);
-  // Bit w of `warps` is set if warp w took part. `whole_block`: so did every warp that still runs.
-  void (*barrier_open)(void *context, void *block, uint32_t barrier, uint32_t warps,
-                       bool whole_block);
+  void (*barrier_arrive)(void *block, const Actor *actor, uint32_t barrier, bool waits);
+  void (*barrier_open)(void *block, const BarrierOpening *opening);
 
-  // Called once each, from the launching thread, after the last block.
-  void (*fault)(void *context, const Fault *fault);
-  void (*counts)(void *context, const SiteCount *counts); // by Site.index
-} Observer;
+  // Before and after each instruction of the warps that this observer traces.
+  void (*before_step)(void *block, const Actor *actor);
+  void (*step)(void *block, const InstructionStep *step);
+
+  // The worker's last event. Of several workers' faults, the launch keeps the lowest block's.
+  void (*fault)(void *block, const Fault *fault);
+  // After every worker_end, by Site.index.
+  void (*counts)(void *launch, const SiteCount *counts);
+} KernelObserver;
+
+// Starts or stops the observer's steps for the actor's warp, from the instruction being reported.
+void observer_trace(const KernelObserver *observer, const Actor *actor, bool on);
+
+// Stops the actor's warp, and with it the worker, before it begins another instruction; from
+// before_step, before that very one. launch_resume then returns, and the next call goes on from
+// there as if nothing had happened.
+void observer_suspend(const Actor *actor);

@@ -107,7 +107,7 @@ static inline bool find_any_shape(AddressPattern *pattern, const void *addresses
   return !(bits & (size - 1));
 }
 
-// A pattern that is still remembered keeps its number, so that observers can remember it too.
+// A pattern that is still remembered keeps its number, by which a site knows its layout again.
 static inline void number_pattern(Worker *worker, AddressPattern *pattern) {
   uint32_t hash = pattern->lanes + pattern->size;
 #pragma omp simd reduction(+ : hash)
@@ -132,5 +132,5 @@ VECTORIZED __attribute__((flatten)) void pattern_find(Worker *worker, AddressPat
                              find_common_shape(pattern, addresses, is_wide, false)))
     return;
   pattern->is_regular = find_any_shape(pattern, addresses, is_wide);
-  if (worker->observer && pattern->is_regular) number_pattern(worker, pattern);
+  if (worker->observed_spaces && pattern->is_regular) number_pattern(worker, pattern);
 }

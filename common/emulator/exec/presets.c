@@ -1,8 +1,21 @@
-// Fills the registers that hold constants, kernel parameters and special registers.
+// Makes rows of registers, and fills those that hold constants, parameters and special registers.
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "common/emulator/exec/machine.h"
+
+enum { CACHE_LINE_BYTES = 64 };
+
+void *allocate_rows(size_t bytes) {
+  bytes = (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+  void *memory = aligned_alloc(CACHE_LINE_BYTES, bytes);
+  if (memory) return memset(memory, 0, bytes);
+  fputs("gpulab: this machine is out of memory\n", stderr);
+  exit(EXIT_FAULT);
+}
 
 static uint32_t along(Dim3 point, uint64_t axis) {
   return axis == 0 ? point.x : axis == 1 ? point.y : point.z;

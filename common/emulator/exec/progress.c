@@ -62,7 +62,7 @@ bool warp_should_yield(Warp *warp, Group group, bool polls) {
   // The lanes that these are waiting for may well be in this warp, holding a lock.
   bool others_can_run = ready_lanes(warp) & ~warp->resting & ~group.lanes;
   if (others_can_run && warp->block->instructions < warp->turn_end) return false;
-  warp->block->has_polled |= polls;
+  warp->block->round.has_polled |= polls;
   return true;
 }
 
@@ -105,6 +105,7 @@ void block_look_for_cycle(const Worker *worker, Block *block) {
 }
 
 bool block_is_stalled(const Block *block) {
+  if (block->round.warps_left) return false; // it was suspended
   if (block->cycle.is_proven && block->cycle.writes == block->warps[0].worker->writes) return true;
   bool any_ready = false;
   EACH_BIT (index, block->live_warps) {

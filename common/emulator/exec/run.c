@@ -11,13 +11,6 @@
 
 enum { DEFAULT_MULTIPROCESSORS = 16, DEFAULT_RESIDENT_BLOCKS = 256 };
 
-// A worker takes neighbouring blocks, to stay out of the others' cache lines, but few enough that
-// all finish at about the same time.
-enum { BATCHES_PER_WORKER = 64 };
-
-// Blocks that wait for each other may together run this many times one block's limit.
-enum { GROUP_LIMIT_FACTOR = 8 };
-
 uint32_t launch_worker_limit(void) {
 #ifdef _OPENMP
   return (uint32_t)omp_get_max_threads();
@@ -26,105 +19,36 @@ uint32_t launch_worker_limit(void) {
 #endif
 }
 
-static const char stalled_reason[] =
-    "this loop repeats with nothing changing, and no thread is left that could end it";
-
-static BlockState run_alone(Worker *worker, uint64_t index) {
-  Block *block = block_start(worker, index);
-  BlockState state;
-  while ((state = block_run(worker, block)) == BLOCK_WAITING && !block_is_stalled(block)) continue;
-  if (state == BLOCK_WAITING) block_report_hang(worker, block, stalled_reason);
-  block_end(worker, block);
-  return state;
-}
-
-// After a fault, the blocks below it still run, so the fault that is reported is always the same.
-static void run_independent_blocks(Worker *worker) {
-  RunningLaunch *running = worker->running;
-  uint64_t batch = running->block_count / (BATCHES_PER_WORKER * running->worker_count) + 1;
-  for (;;) {
-    uint64_t first = atomic_fetch_add(&running->next_block, batch);
-    for (uint64_t index = first; index < first + batch; index++) {
-      uint64_t faulted = atomic_load_explicit(&running->faulted_block, memory_order_relaxed);
-      if (index >= running->block_count || index > faulted) return;
-      if (run_alone(worker, index) == BLOCK_FINISHED) continue;
-      while (index < faulted &&
-             !atomic_compare_exchange_weak(&running->faulted_block, &faulted, index))
-        continue;
-      return;
-    }
-  }
-}
-
-typedef struct {
-  Block **blocks;
-  size_t count;
-  uint64_t work; // instructions since a block last finished
-} Residents;
-
-// Gives each block from `first` on a go. Returns false after a fault.
-static bool run_residents(Worker *worker, Residents *residents, size_t first) {
-  size_t kept = first;
-  for (size_t i = first; i < residents->count; i++) {
-    Block *block = residents->blocks[i];
-    uint64_t before = block->instructions;
-    bool is_finished = !worker->fault.kind && !block_is_stalled(block) &&
-                       block_run(worker, block) == BLOCK_FINISHED;
-    residents->work = is_finished ? 0 : residents->work + block->instructions - before;
-    if (is_finished)
-      block_end(worker, block);
-    else
-      residents->blocks[kept++] = block;
-  }
-  residents->count = kept;
-  return !worker->fault.kind;
-}
-
-static bool all_stalled(const Residents *residents) {
-  for (size_t i = 0; i < residents->count; i++)
-    if (!block_is_stalled(residents->blocks[i])) return false;
-  return true;
-}
-
-// Blocks run one after another. When one waits, further ones start beside it, as many as the card
-// would hold.
-static void run_dependent_blocks(Worker *worker) {
-  const RunningLaunch *running = worker->running;
-  Residents residents = {0};
-  for (uint64_t next = 0; next < running->block_count || residents.count;) {
-    bool admits = next < running->block_count && residents.count < running->launch.resident_blocks;
-    if (admits) *APPEND(residents.blocks, residents.count) = block_start(worker, next++);
-    if (!run_residents(worker, &residents, admits ? residents.count - 1 : 0)) break;
-    if (admits || !residents.count) continue;
-    if (all_stalled(&residents) &&
-        (next == running->block_count || residents.count == running->launch.resident_blocks))
-      block_report_hang(worker, residents.blocks[0], stalled_reason);
-    else if (residents.work / GROUP_LIMIT_FACTOR > running->launch.instruction_limit)
-      block_report_hang(worker, residents.blocks[0],
-                        "the blocks keep waiting for each other in this loop");
-    if (worker->fault.kind) break;
-  }
-  for (size_t i = 0; i < residents.count; i++) block_end(worker, residents.blocks[i]);
-  free(residents.blocks);
-}
-
-static Worker *worker_create(RunningLaunch *running, uint32_t index) {
+static Worker *worker_create(RunningLaunch *running) {
   const Program *program = running->program;
   Worker *worker = allocate_rows(sizeof *worker);
   worker->running = running;
   worker->program = program;
-  worker->observer = running->launch.observer;
-  worker->index = index;
+  worker->observed_spaces = running->observed_spaces;
+  worker->stopping_tracers = running->stopping_tracers;
+  worker->observes_basic_blocks = running->observes_basic_blocks;
   worker->basic_block_counts = allocate_rows(program->basic_block_count * sizeof(SiteCount));
   worker->guarded_off = allocate_rows(program->kernel.site_count * sizeof(uint64_t));
-  if (worker->observer)
+  if (worker->observed_spaces) {
     worker->known_patterns = allocate_rows(KNOWN_PATTERNS * sizeof(AddressPattern));
+    worker->layouts = allocate(program->kernel.site_count, sizeof *worker->layouts);
+  }
+  worker_attach_observers(worker);
   return worker;
+}
+
+static void worker_end(Worker *worker, bool as_hang) {
+  worker_drop_blocks(worker, as_hang);
+  worker_free_blocks(worker);
+  worker_detach_observers(worker);
 }
 
 static void worker_free(Worker *worker) {
   worker_free_storage(worker);
-  block_free(worker->spare_block);
+  for (size_t i = 0; worker->layouts && i < worker->program->kernel.site_count; i++)
+    free(worker->layouts[i]);
+  free(worker->layouts);
+  free(worker->residents.blocks);
   free(worker->basic_block_counts);
   free(worker->guarded_off);
   free(worker->known_patterns);
@@ -154,7 +78,8 @@ static int by_block(const void *left, const void *right) {
 }
 
 // Blocks past a fault ran only if there were cores to spare, so what they printed is dropped.
-static Text join_outputs(const RunningLaunch *running, Worker *const *workers) {
+static Text join_outputs(const RunningLaunch *running) {
+  Worker *const *workers = running->workers;
   BlockOutput *outputs = NULL;
   size_t count = 0;
   for (uint32_t i = 0; i < running->worker_count; i++)
@@ -171,18 +96,20 @@ static Text join_outputs(const RunningLaunch *running, Worker *const *workers) {
   return joined;
 }
 
-static LaunchResult collect(const RunningLaunch *running, Worker *const *workers) {
-  LaunchResult result = {.output = join_outputs(running, workers)};
+static LaunchResult collect(const RunningLaunch *running) {
+  Worker *const *workers = running->workers;
+  LaunchResult result = {.output = join_outputs(running)};
   SiteCount *counts = allocate(running->program->kernel.site_count, sizeof *counts);
   for (uint32_t i = 0; i < running->worker_count; i++) {
     result.instructions += add_counts(workers[i], counts);
+    result.lost_output |= workers[i]->lost_output;
     if (workers[i]->fault.kind && workers[i]->fault_block <= running->faulted_block)
       result.fault = workers[i]->fault;
   }
-  const Observer *observer = running->launch.observer;
-  if (observer && observer->fault && result.fault.kind)
-    observer->fault(observer->context, &result.fault);
-  if (observer && observer->counts) observer->counts(observer->context, counts);
+  for (size_t i = 0; i < running->launch.observer_count; i++) {
+    AttachedObserver observer = running->launch.observers[i];
+    if (observer.table->counts) observer.table->counts(observer.state, counts);
+  }
   free(counts);
   return result;
 }
@@ -200,35 +127,59 @@ static void prepare(RunningLaunch *running, const Launch *given) {
   if (launch->grid_workspace && running->block_count <= UINT32_MAX)
     launch->resident_blocks = (uint32_t)running->block_count;
   running->warp_count = (uint32_t)(dim3_volume(launch->block) + WARP_LANES - 1) / WARP_LANES;
-  running->shared_bytes = launch->kernel->dynamic_shared_offset + launch->dynamic_shared_bytes;
+  running->shared_bytes = launch_shared_bytes(launch);
   running->worker_count = launch->kernel->is_order_sensitive ? 1 : launch->max_workers;
   if (running->worker_count > running->block_count)
     running->worker_count = (uint32_t)running->block_count;
   running->faulted_block = UINT64_MAX;
+  running->workers = allocate(running->worker_count, sizeof *running->workers);
+  launch_survey_observers(running);
   launch_prepare_presets(running);
 }
 
-LaunchResult launch_run(const Launch *launch) {
-  uint64_t threads = dim3_volume(launch->block);
-  if (!threads || threads > MAX_BLOCK_THREADS || !dim3_volume(launch->grid) ||
-      launch->dynamic_shared_bytes > MAX_SHARED_BYTES)
-    return (LaunchResult){
-        .fault = {.kind = FAULT_UNSUPPORTED, .message = "a launch of this shape"}};
+// A launch of an impossible shape has no workers.
+RunningLaunch *launch_start(const Launch *launch) {
   RunningLaunch *running = allocate_rows(sizeof *running);
-  prepare(running, launch);
-  Worker **workers = allocate(running->worker_count, sizeof *workers);
-  if (launch->kernel->is_order_sensitive) {
-    run_dependent_blocks(workers[0] = worker_create(running, 0));
-  } else {
-#pragma omp parallel for num_threads(running->worker_count) if (running->worker_count > 1)
-    for (uint32_t i = 0; i < running->worker_count; i++)
-      run_independent_blocks(workers[i] = worker_create(running, i));
-  }
-  LaunchResult result = collect(running, workers);
-  for (uint32_t i = 0; i < running->worker_count; i++) worker_free(workers[i]);
-  free(workers);
+  uint64_t threads = dim3_volume(launch->block);
+  if (threads && threads <= MAX_BLOCK_THREADS && dim3_volume(launch->grid) &&
+      launch->dynamic_shared_bytes <= MAX_SHARED_BYTES)
+    prepare(running, launch);
+  return running;
+}
+
+// A worker's own thread makes it, so that its memory shares no cache line with another's.
+static Worker *worker_at(RunningLaunch *running, uint32_t index) {
+  if (!running->workers[index]) running->workers[index] = worker_create(running);
+  return running->workers[index];
+}
+
+LaunchProgress launch_resume(RunningLaunch *running, uint64_t patience) {
+  uint32_t count = running->worker_count;
+  if (!count) return (LaunchProgress){.is_finished = true};
+  if (running->launch.kernel->is_order_sensitive)
+    return worker_run_dependent_blocks(worker_at(running, 0), patience);
+#pragma omp parallel for num_threads(count) if (count > 1)
+  for (uint32_t i = 0; i < count; i++) worker_run_independent_blocks(worker_at(running, i));
+  bool is_suspended = false;
+  for (uint32_t i = 0; i < count; i++) is_suspended |= running->workers[i]->is_suspended;
+  return (LaunchProgress){
+      .is_finished = !is_suspended, .is_suspended = is_suspended, .has_written = true};
+}
+
+LaunchResult launch_finish(RunningLaunch *running, bool as_hang) {
+  LaunchResult result = {.fault = {.kind = FAULT_UNSUPPORTED, .message = "a launch of this shape"}};
+  for (uint32_t i = 0; i < running->worker_count; i++) worker_end(worker_at(running, i), as_hang);
+  if (running->worker_count) result = collect(running);
+  for (uint32_t i = 0; i < running->worker_count; i++) worker_free(running->workers[i]);
+  free(running->workers);
   free(running->preset_rows);
   free(running->varying_presets);
   free(running);
   return result;
+}
+
+LaunchResult launch_run(const Launch *launch) {
+  RunningLaunch *running = launch_start(launch);
+  while (launch_resume(running, ENDLESS_PATIENCE).is_suspended) continue;
+  return launch_finish(running, true);
 }

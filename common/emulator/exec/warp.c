@@ -3,19 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "common/emulator/exec/machine.h"
-
-enum { CACHE_LINE_BYTES = 64 };
-
-void *allocate_rows(size_t bytes) {
-  bytes = (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
-  void *memory = aligned_alloc(CACHE_LINE_BYTES, bytes);
-  if (memory) return memset(memory, 0, bytes);
-  fputs("gpulab: this machine is out of memory\n", stderr);
-  exit(EXIT_FAULT);
-}
 
 static Storage *take_storage(Worker *worker) {
   Storage *storage = worker->free_storage;
@@ -55,9 +44,8 @@ void warp_start(Warp *warp) {
     memset(storage->local, POISON_BYTE, (size_t)WARP_LANES * storage->local_stride);
   for (int lane = 0; program->function_count > 1 && lane < WARP_LANES; lane++)
     storage->stacks[lane].count = 0;
-  const Observer *observer = warp->worker->observer;
-  Actor actor = {warp->block->observed, program->sites, warp->index, warp->live, warp};
-  if (observer && observer->warp_begin) observer->warp_begin(observer->context, &actor);
+  Actor actor = {warp->block->index, program->sites, warp->index, warp->live, warp};
+  NOTIFY(warp->worker, warp->block, warp_begin, &actor);
 }
 
 void warp_grow_local_memory(Warp *warp, uint32_t bytes) {
@@ -92,7 +80,7 @@ void warp_release_waiter(Warp *warp, uint32_t index) {
   warp_make_ready(warp, group);
 }
 
-void warp_exit_lanes(Warp *warp, LaneMask lanes) {
+void warp_retire_lanes(Warp *warp, LaneMask lanes) {
   Worker *worker = warp->worker;
   warp->live &= ~lanes;
   if (!warp->live) {
@@ -100,15 +88,6 @@ void warp_exit_lanes(Warp *warp, LaneMask lanes) {
     warp->storage->next_free = worker->free_storage;
     worker->free_storage = warp->storage;
   }
-  if (warp->waiter_count) collectives_resume(warp);
-  barriers_note_exit(warp);
-}
-
-void observer_trace(const Actor *actor, bool on) { actor->state->is_traced = on; }
-
-void warp_report_step(Warp *warp, const InstructionStep *step) {
-  const Observer *observer = warp->worker->observer;
-  if (warp->is_traced && observer->step) observer->step(observer->context, step);
 }
 
 bool warp_fault(Warp *warp, FaultKind kind, const Site *site, LaneMask lanes, const char *format,
@@ -124,5 +103,6 @@ bool warp_fault(Warp *warp, FaultKind kind, const Site *site, LaneMask lanes, co
   va_start(arguments, format);
   vsnprintf(worker->fault.message, sizeof worker->fault.message, format, arguments);
   va_end(arguments);
+  NOTIFY(worker, warp->block, fault, &worker->fault);
   return false;
 }

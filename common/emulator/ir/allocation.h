@@ -24,6 +24,11 @@ typedef struct {
   bool owns_bytes;
 } Allocation;
 
+// The host can write it without the device knowing.
+static inline bool allocation_is_host_visible(const Allocation *allocation) {
+  return allocation->kind == ALLOCATION_PINNED || allocation->kind == ALLOCATION_MANAGED;
+}
+
 static inline bool allocation_holds(const Allocation *allocation, uint64_t address, uint64_t size) {
   uint64_t offset = address - allocation->address;
   return !allocation->freed && offset <= allocation->size && size <= allocation->size - offset;

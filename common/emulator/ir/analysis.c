@@ -5,7 +5,6 @@
 
 #include "common/base/memory.h"
 #include "common/diag/student_code.h"
-#include "common/emulator/observers/names.h"
 
 static uint32_t intern_line(KernelAnalysis *analysis, Place place) {
   for (size_t i = analysis->line_count; i-- > 0;)
@@ -207,7 +206,6 @@ static void spread_over_lines(KernelAnalysis *analysis) {
 KernelAnalysis *analyze_kernel(const Kernel *kernel) {
   KernelAnalysis *analysis = allocate(1, sizeof *analysis);
   analysis->kernel = kernel;
-  analysis->name = name_of_kernel(kernel->name);
   analysis->sites = allocate(kernel->site_count, sizeof *analysis->sites);
   for (size_t i = 0; i < kernel->site_count; i++) {
     const Site *site = &kernel->sites[i];
@@ -217,7 +215,7 @@ KernelAnalysis *analyze_kernel(const Kernel *kernel) {
     analysis->sites[i].starts_copy = site->kind == SITE_STORE && site->space == SPACE_SHARED &&
                                      starts_with(site->opcode, "cp.async.c");
     analysis->sites[i].hands_over_copies = starts_with(site->opcode, "cp.async.mbarrier.");
-    analysis->sites[i].spread = propagation_of(site->opcode);
+    analysis->sites[i].propagation = propagation_of(site->opcode);
     analysis->sites[i].may_drop_bits = may_drop_bits(site);
     analysis->sites[i].overwrites = site->kind == SITE_ATOMIC && strstr(site->opcode, ".exch.");
     analysis->fences_device |=
@@ -233,7 +231,6 @@ KernelAnalysis *analyze_kernel(const Kernel *kernel) {
 }
 
 void analysis_free(KernelAnalysis *analysis) {
-  free(analysis->name);
   free(analysis->sites);
   free(analysis->lines);
   free(analysis);

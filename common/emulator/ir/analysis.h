@@ -1,4 +1,4 @@
-// What can be told of a kernel's instructions before it runs.
+// Static analysis: what can be told of a kernel's instructions before it runs.
 #pragma once
 
 #include "common/diag/finding.h"
@@ -12,16 +12,16 @@ typedef enum {
 
 // How an instruction passes on a value that was never initialised.
 typedef enum {
-  PROPAGATION_COMPUTES, // the result is junk if any input is
-  PROPAGATION_COPIES,   // the result is its inputs' bytes rearranged, and junk only if all are
+  PROPAGATION_COMPUTES, // the result is uninitialized if any input is
+  PROPAGATION_COPIES,   // it is its inputs' bytes rearranged, and uninitialized only if all are
   PROPAGATION_MASKS,    // logic on predicates, where one sound input may settle the result
-  PROPAGATION_POOLS,    // the result is junk if any lane's input is
+  PROPAGATION_POOLS,    // the result is uninitialized if any lane's input is
 } Propagation;
 
 typedef struct {
   uint32_t line; // in KernelAnalysis.lines
   Strength strength;
-  Propagation spread;
+  Propagation propagation;
   bool may_drop_bits; // so that an unset variable need not affect its result
 
   // For loads and atomics: what becomes of the value.
@@ -43,7 +43,6 @@ typedef struct {
 
 typedef struct {
   const Kernel *kernel;
-  char *name;
   SiteAnalysis *sites;
   Place *lines; // the different lines of the student's own code; the module owns the file names
   size_t line_count;
@@ -54,6 +53,18 @@ typedef struct {
 
 KernelAnalysis *analyze_kernel(const Kernel *kernel);
 void analysis_free(KernelAnalysis *analysis);
+
+static inline const SiteAnalysis *analysis_of(const KernelAnalysis *analysis, const Site *site) {
+  return &analysis->sites[site->index];
+}
+
+static inline uint32_t site_line(const KernelAnalysis *analysis, const Site *site) {
+  return analysis_of(analysis, site)->line;
+}
+
+static inline Place site_place(const KernelAnalysis *analysis, const Site *site) {
+  return analysis->lines[site_line(analysis, site)];
+}
 
 static inline bool site_releases(const Site *site) {
   return site->ordering == ORDER_RELEASE || site->ordering == ORDER_ACQUIRE_RELEASE;

@@ -1,80 +1,177 @@
 #include "common/emulator/observers/observers.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/names.h"
-#include "common/emulator/observers/watch.h"
+#include "common/emulator/observers/shared/names.h"
 
-Checks *checks_create(Findings *findings, Counters *counters) {
-  Checks *checks = allocate(1, sizeof *checks);
-  checks->findings = findings;
-  checks->counters = counters;
-  return checks;
+typedef struct {
+  const Observer *table;
+  void *device;
+} ActiveObserver;
+
+struct Observers {
+  ObserverSetup setup;
+  ActiveObserver active[MAX_OBSERVERS + 1]; // ends with a zeroed one
+  AllocationTable histories;
+  KernelAnalysis **analyses;
+  size_t analysis_count;
+  Traffic traffic;
+};
+
+struct ObservedLaunch {
+  Observers *observers;
+  LaunchContext context;
+  CauseList causes;
+  RunningLaunch *running;
+  // These two are parallel to context.launch.observers.
+  const Observer *tables[MAX_OBSERVERS];
+  LaunchState default_states[MAX_OBSERVERS];
+};
+
+// Calls `callback` in every observer that has it.
+#define TELL_ALL(observers, callback, ...)                                                         \
+  for (const ActiveObserver *each = (observers)->active; each->table; each++)                      \
+    if (each->table->callback) each->table->callback(each->device, ##__VA_ARGS__)
+
+Observers *observers_create(const ObserverSetup *setup, const Observer *const *list) {
+  Observers *observers = allocate(1, sizeof *observers);
+  observers->setup = *setup;
+  for (size_t count = 0; *list; list++) {
+    const Observer *table = *list;
+    if (table->is_check && setup->skip_checks) continue;
+    assert(count < MAX_OBSERVERS);
+    observers->active[count++] =
+        (ActiveObserver){table, table->create ? table->create(&observers->setup) : NULL};
+  }
+  return observers;
 }
 
-void checks_destroy(Checks *checks) {
-  if (!checks) return;
-  buffers_free(&checks->buffers);
-  pool_free(&checks->pool);
-  for (size_t i = 0; i < checks->kernel_count; i++) analysis_free(checks->kernels[i]);
-  free(checks->kernels);
-  free(checks);
+void observers_destroy(Observers *observers) {
+  TELL_ALL(observers, destroy);
+  for (size_t i = 0; i < observers->histories.count; i++) {
+    AllocationHistory *history = observers->histories.items[i];
+    free(history->name);
+    free(history->element_type);
+    free(history);
+  }
+  free(observers->histories.items);
+  for (size_t i = 0; i < observers->analysis_count; i++) analysis_free(observers->analyses[i]);
+  free(observers->analyses);
+  free(observers);
 }
 
-void checks_allocated(Checks *checks, uint64_t base, uint64_t bytes, BufferKind kind,
-                      uint32_t host_site) {
-  buffers_add(&checks->buffers, base, bytes, kind)->allocated_at = host_site;
+void observers_allocated(Observers *observers, const Allocation *allocation, uint32_t host_site) {
+  assert(allocation->index == observers->histories.count);
+  AllocationHistory *history = allocate(1, sizeof *history);
+  history->allocated_at = host_site;
+  allocation_table_set(&observers->histories, allocation, history);
+  TELL_ALL(observers, allocated, allocation);
 }
 
-// The live buffer that holds all of a range, or NULL.
-static Buffer *buffer_holding(const Checks *checks, uint64_t address, uint64_t bytes) {
-  Buffer *buffer = buffers_find(&checks->buffers, address);
-  bool holds = buffer && !buffer->is_freed && bytes <= buffer->size - (address - buffer->base);
-  return holds ? buffer : NULL;
+void observers_freed(Observers *observers, const Allocation *allocation, uint32_t host_site) {
+  AllocationHistory *history = observers->histories.items[allocation->index];
+  history->freed_at = host_site;
+  TELL_ALL(observers, freed, allocation);
 }
 
-void checks_freed(Checks *checks, uint64_t base, uint32_t host_site) {
-  Buffer *buffer = buffer_holding(checks, base, 0);
-  if (!buffer) return;
-  buffer_mark_freed(buffer);
-  buffer->freed_at = host_site;
+void observers_name_allocation(Observers *observers, const Allocation *allocation, const char *name,
+                               const char *element_type, size_t element_bytes) {
+  if (allocation->freed) return;
+  AllocationHistory *history = observers->histories.items[allocation->index];
+  free(history->name);
+  free(history->element_type);
+  history->name = name_of_variable(name);
+  history->element_type = element_type && element_type[0] ? copy_string(element_type) : NULL;
+  history->element_bytes = element_bytes <= allocation->size ? element_bytes : 0;
 }
 
-void checks_name_buffer(Checks *checks, uint64_t base, const char *name, const char *element_type,
-                        size_t element_bytes) {
-  Buffer *buffer = buffer_holding(checks, base, 0);
-  if (!buffer) return;
-  free(buffer->name);
-  free(buffer->element_type);
-  buffer->name = name_of_variable(name);
-  buffer->element_type = element_type && element_type[0] ? copy_string(element_type) : NULL;
-  buffer->element_bytes = element_bytes <= buffer->size ? element_bytes : 0;
+// The live allocation that holds all of a range, or NULL.
+static const Allocation *allocation_holding(const Observers *observers, uint64_t address,
+                                            uint64_t bytes) {
+  const Allocation *allocation = address_space_find(observers->setup.memory, address);
+  return allocation && allocation_holds(allocation, address, bytes) ? allocation : NULL;
 }
 
-void checks_mark_uninitialized(Checks *checks, uint64_t address, uint64_t bytes) {
-  Buffer *buffer = buffer_holding(checks, address, bytes);
-  if (buffer && bytes) buffer_forget(buffer, address - buffer->base, bytes);
+void observers_host_copy(Observers *observers, HostCopy copy) {
+  if (!copy.bytes) return;
+  copy.to_allocation = allocation_holding(observers, copy.to, copy.bytes);
+  copy.from_allocation = allocation_holding(observers, copy.from, copy.bytes);
+  TELL_ALL(observers, host_copy, &copy);
 }
 
-void checks_host_wrote(Checks *checks, uint64_t address, uint64_t bytes) {
-  Buffer *buffer = buffer_holding(checks, address, bytes);
-  if (buffer && bytes) buffer_host_wrote(buffer, address - buffer->base, bytes);
+void observers_mark_uninitialized(Observers *observers, uint64_t address, uint64_t bytes) {
+  const Allocation *allocation = allocation_holding(observers, address, bytes);
+  if (!allocation || !bytes) return;
+  TELL_ALL(observers, marked_uninitialized, allocation, address - allocation->address, bytes);
 }
 
-void checks_copied(Checks *checks, uint64_t to, uint64_t from, uint64_t bytes) {
-  Buffer *target = buffer_holding(checks, to, bytes);
-  const Buffer *source = buffer_holding(checks, from, bytes);
-  if (!target || !bytes) return;
-  if (source)
-    buffer_copy(target, to - target->base, source, from - source->base, bytes);
-  else
-    buffer_host_wrote(target, to - target->base, bytes);
+Provenance observers_provenance(Observers *observers, uint64_t address, uint64_t bytes) {
+  const Allocation *allocation = allocation_holding(observers, address, bytes);
+  for (const ActiveObserver *each = observers->active; allocation && each->table; each++)
+    if (each->table->provenance)
+      return each->table->provenance(each->device, allocation, address - allocation->address,
+                                     bytes);
+  return (Provenance){0};
 }
 
-Provenance checks_provenance(Checks *checks, uint64_t address, uint64_t bytes) {
-  const Buffer *buffer = buffer_holding(checks, address, bytes);
-  return buffer ? buffer_provenance(buffer, address - buffer->base, bytes) : (Provenance){0};
+Traffic observers_traffic(const Observers *observers) { return observers->traffic; }
+
+static const KernelAnalysis *analyze_once(Observers *observers, const Kernel *kernel) {
+  for (size_t i = 0; i < observers->analysis_count; i++)
+    if (observers->analyses[i]->kernel == kernel) return observers->analyses[i];
+  return *APPEND(observers->analyses, observers->analysis_count) = analyze_kernel(kernel);
 }
 
-Traffic checks_traffic(const Checks *checks) { return checks->traffic; }
+static void attach(ObservedLaunch *observed, const ActiveObserver *observer) {
+  const Observer *table = observer->table;
+  Launch *launch = &observed->context.launch;
+  size_t index = launch->observer_count;
+  observed->default_states[index] = (LaunchState){observer->device, &observed->context};
+  void *state = table->launch_begin ? table->launch_begin(observer->device, &observed->context)
+                                    : &observed->default_states[index];
+  if (!state) return;
+  observed->tables[index] = table;
+  launch->observers[launch->observer_count++] = (AttachedObserver){&table->kernel, state};
+  launch->survives_errors |= table->is_check;
+  if (table->needs_one_worker) launch->max_workers = 1;
+}
+
+ObservedLaunch *observed_launch_start(Observers *observers, const LaunchContext *context) {
+  ObservedLaunch *launch = allocate(1, sizeof *launch);
+  launch->observers = observers;
+  launch->context = *context;
+  launch->context.histories = &observers->histories;
+  launch->context.merged_causes = &launch->causes;
+  if (observers->active[0].table)
+    launch->context.analysis = analyze_once(observers, context->launch.kernel);
+  for (const ActiveObserver *each = observers->active; each->table; each++) attach(launch, each);
+  launch->running = launch_start(&launch->context.launch);
+  return launch;
+}
+
+LaunchProgress observed_launch_resume(ObservedLaunch *launch, uint64_t patience) {
+  return launch_resume(launch->running, patience);
+}
+
+LaunchReport observed_launch_finish(ObservedLaunch *observed, bool as_hang) {
+  const Launch *launch = &observed->context.launch;
+  LaunchReport report = {.result = launch_finish(observed->running, as_hang)};
+  for (size_t i = 0; i < launch->observer_count; i++)
+    if (observed->tables[i]->launch_end)
+      observed->tables[i]->launch_end(launch->observers[i].state, &report);
+  // Blocks past a fault ran only if there were cores to spare.
+  const Fault *fault = &report.result.fault;
+  uint64_t last_block = fault->kind ? dim3_index(launch->grid, fault->block) : UINT64_MAX;
+  cause_list_deliver(&observed->causes, last_block, observed->observers->setup.findings);
+  traffic_add(&observed->observers->traffic, report.traffic);
+  free(observed);
+  return report;
+}
+
+LaunchReport observers_run_launch(Observers *observers, const LaunchContext *context) {
+  ObservedLaunch *launch = observed_launch_start(observers, context);
+  while (observed_launch_resume(launch, ENDLESS_PATIENCE).is_suspended) continue;
+  return observed_launch_finish(launch, true);
+}

@@ -1,74 +1,35 @@
-// What the device calls so that kernels are checked and counted. Not thread-safe.
+// What the device calls so that a list of observers sees all that happens. Not thread-safe.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "common/emulator/exec/run.h"
+#include "common/emulator/observers/shared/observer.h"
 
-#include "common/diag/counters.h"
-#include "common/diag/finding.h"
-#include "common/emulator/exec/launch.h"
+typedef struct Observers Observers;
 
-typedef struct Checks Checks;
+// `list` ends with NULL; see list.h. Destroy them before the address space, with no launch under
+// way.
+Observers *observers_create(const ObserverSetup *setup, const Observer *const *list);
+void observers_destroy(Observers *observers);
 
-// Findings and counters are added to the two lists, which the caller may empty between launches.
-Checks *checks_create(Findings *findings, Counters *counters);
-void checks_destroy(Checks *checks);
-
-typedef enum {
-  BUFFER_DEVICE, // starts uninitialised
-  BUFFER_PINNED, // the host writes these two unseen, so they always count as initialised
-  BUFFER_MANAGED,
-  BUFFER_VARIABLE, // __device__ or __constant__: starts initialised
-} BufferKind;
-
-// Addresses are the ones that kernels use. Ranges that lie in no buffer are ignored.
-void checks_allocated(Checks *checks, uint64_t base, uint64_t bytes, BufferKind kind,
-                      uint32_t host_site);
-void checks_freed(Checks *checks, uint64_t base, uint32_t host_site);
+// For every allocation of the address space.
+void observers_allocated(Observers *observers, const Allocation *allocation, uint32_t host_site);
+void observers_freed(Observers *observers, const Allocation *allocation, uint32_t host_site);
 
 // `element_type` is singular, or NULL if unknown.
-void checks_name_buffer(Checks *checks, uint64_t base, const char *name, const char *element_type,
-                        size_t element_bytes);
-void checks_mark_uninitialized(Checks *checks, uint64_t address, uint64_t bytes);
+void observers_name_allocation(Observers *observers, const Allocation *allocation, const char *name,
+                               const char *element_type, size_t element_bytes);
 
-// A memset, or a copy from pageable host memory.
-void checks_host_wrote(Checks *checks, uint64_t address, uint64_t bytes);
-// A copy between buffers: being initialised, and having been computed by a kernel, go along.
-void checks_copied(Checks *checks, uint64_t to, uint64_t from, uint64_t bytes);
+// A range that does not lie within one live allocation counts as pageable memory.
+void observers_host_copy(Observers *observers, HostCopy copy);
+void observers_mark_uninitialized(Observers *observers, uint64_t address, uint64_t bytes);
 
-typedef struct {
-  uint64_t from_kernels, from_host; // bytes, by who wrote them last; the rest were never written
-} Provenance;
+// These two give zeros with the checks off. The traffic is that of all launches that have ended.
+Provenance observers_provenance(Observers *observers, uint64_t address, uint64_t bytes);
+Traffic observers_traffic(const Observers *observers);
 
-Provenance checks_provenance(Checks *checks, uint64_t address, uint64_t bytes);
-
-// Bytes of global memory that kernels have read and written since checks_create.
-typedef struct {
-  uint64_t read, written;
-  uint64_t written_for_host; // those in pinned or managed memory
-} Traffic;
-
-Traffic checks_traffic(const Checks *checks);
-
-typedef enum { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCH_KIND_COUNT } TouchKind;
-
-// Bytes that a launch touched, every one of them. Volatile accesses count as atomic.
-typedef struct {
-  uint64_t address, bytes;
-  TouchKind kind;
-  Place place; // a kernel line that touched them; its file lasts as long as the module
-} Touch;
-
-// Ranges beyond this many are left out of a footprint.
-enum { MAX_FOOTPRINT_TOUCHES = 4096 };
-
-// The caller frees `touches`.
-typedef struct {
-  Touch *touches;
-  size_t count;
-} Footprint;
-
-// Runs a launch, as launch_run does, with every check watching. `footprint` may be NULL.
-void checks_run_launch(Checks *checks, const Launch *launch, uint32_t host_site,
-                       LaunchResult *result, Footprint *footprint);
+// As the functions of exec/run.h, with the observers watching. Several may be under way at once.
+typedef struct ObservedLaunch ObservedLaunch;
+ObservedLaunch *observed_launch_start(Observers *observers, const LaunchContext *context);
+LaunchProgress observed_launch_resume(ObservedLaunch *launch, uint64_t patience);
+LaunchReport observed_launch_finish(ObservedLaunch *launch, bool as_hang);
+LaunchReport observers_run_launch(Observers *observers, const LaunchContext *context);

@@ -266,7 +266,8 @@ static void counts_leave_out_lanes_that_are_turned_off(void **state) {
   (void)state;
   SiteCount count = {0};
   Launch launch = shape(3, 40);
-  launch.observer = &(Observer){.context = &count, .counts = keep_store_count};
+  static const KernelObserver counter = {.counts = keep_store_count};
+  launch.observers[launch.observer_count++] = (AttachedObserver){&counter, &count};
   run_cleanly("", "setp.lt.u32 %p, %t, 35; @%p st.u32 [%at], 1;", launch);
   assert_int_equal(count.executions, 3 * 2);
   assert_int_equal(count.lanes, 3 * 35);

@@ -34,12 +34,15 @@ void rig_free(LaunchRig *rig) {
   text_free(&rig->error);
 }
 
+static const KernelObserver looker;
+
 // Touches what an observer may, so that a sanitizer sees any of it that is not there.
 static void look_at_access(void *context, const Access *access) {
   uint64_t *sum = context;
-  observer_trace(&access->actor, access->start % 8 == 0);
+  observer_trace(&looker, &access->actor, access->start % 8 == 0);
+  if (access->start % 12 == 0) observer_suspend(&access->actor);
   EACH_BIT (lane, access->actor.lanes) {
-    *sum += access->memory[access->deltas[lane] + access->size - 1] +
+    *sum += access->memory[lane * access->lane_stride + access->deltas[lane] + access->size - 1] +
             observer_call_chain(&access->actor, (int)lane).count;
     if (access->actor.site->kind == SITE_STORE)
       *sum += access_stored_element(access, (int)lane, access->actor.site->element_count - 1);
@@ -56,6 +59,18 @@ static void look_at_sync(void *context, const WarpSync *sync) {
   *(uint64_t *)context += sync->actor.site->index;
 }
 
+static void look_before_step(void *context, const Actor *actor) {
+  *(uint64_t *)context += actor->site->index;
+}
+
+static const KernelObserver looker = {.access = look_at_access,
+                                      .local_access = look_at_access,
+                                      .constant_access = look_at_access,
+                                      .invalid_access = look_at_invalid_access,
+                                      .before_step = look_before_step,
+                                      .step = look_at_step,
+                                      .warp_sync = look_at_sync};
+
 // Every 8-byte parameter points to a buffer, and every other one is a small number.
 static void try_kernel(LaunchRig *rig, const Kernel *kernel, bool observed) {
   Allocation *buffer =
@@ -67,18 +82,15 @@ static void try_kernel(LaunchRig *rig, const Kernel *kernel, bool observed) {
     memcpy(parameters + parameter.offset, &value, parameter.size < 8 ? parameter.size : 8);
   }
   uint64_t sum = 0;
-  Observer observer = {.context = &sum,
-                       .access = look_at_access,
-                       .invalid_access = look_at_invalid_access,
-                       .step = look_at_step,
-                       .warp_sync = look_at_sync};
   LaunchResult result = launch_run(&(Launch){.kernel = kernel,
                                              .grid = {2, 1, 1},
                                              .block = {40, 1, 1},
                                              .dynamic_shared_bytes = 256,
                                              .parameters = parameters,
                                              .memory = rig->memory,
-                                             .observer = observed ? &observer : NULL,
+                                             .observers = {{&looker, &sum}},
+                                             .observer_count = observed,
+                                             .survives_errors = observed,
                                              .max_workers = 1,
                                              .instruction_limit = TRIAL_INSTRUCTIONS});
   text_free(&result.output);

@@ -1,81 +1,91 @@
+#include "common/emulator/observers/initcheck/registers.h"
+
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/initcheck/state.h"
+#include "common/emulator/observers/initcheck/report.h"
 
-// Junk is not followed further into a thread's local memory.
+// Taint is not followed further into a thread's local memory.
 enum { MAX_LOCAL_WORDS = 4096 };
 
-static WarpTaint *start_tracing(const Watch *watch, const Actor *actor) {
-  WatchedBlock *block = actor->block;
-  WarpTaint *junk = block->junk[actor->warp];
-  if (!junk) {
-    junk = block->junk[actor->warp] = allocate(1, sizeof *junk);
-    junk->registers = allocate(watch->launch->kernel->register_count, sizeof *junk->registers);
-    block->has_junk = true;
+static WarpTaint *start_tracing(InitBlock *block, const Actor *actor) {
+  const InitWorker *worker = block->worker;
+  WarpTaint *taint = block->taints[actor->warp];
+  if (!taint) {
+    taint = block->taints[actor->warp] = allocate(1, sizeof *taint);
+    taint->registers = allocate(worker->kernel->register_count, sizeof *taint->registers);
+    block->has_taints = true;
   }
-  observer_trace(actor, true);
-  return junk;
+  observer_trace(worker->table, actor, true);
+  return taint;
 }
 
-void junk_arrives(const Watch *watch, const Actor *actor, uint32_t output, uint32_t lane,
+void taint_output(InitBlock *block, const Actor *actor, uint32_t output, uint32_t lane,
                   Origin origin) {
-  RegisterTaint *incoming = &start_tracing(watch, actor)->incoming[output];
+  RegisterTaint *incoming = &start_tracing(block, actor)->incoming[output];
   incoming->lanes |= 1u << lane;
   incoming->origins[lane] = origin;
 }
 
-void junk_free_warp(const Watch *watch, WarpTaint *junk) {
-  if (!junk) return;
-  for (uint32_t reg = 0; reg < watch->launch->kernel->register_count; reg++)
-    free(junk->registers[reg]);
-  free(junk->registers);
-  free(junk->local);
-  free(junk);
+static void free_warp(const Kernel *kernel, WarpTaint *taint) {
+  if (!taint) return;
+  for (uint32_t reg = 0; reg < kernel->register_count; reg++) free(taint->registers[reg]);
+  free(taint->registers);
+  free(taint->local);
+  free(taint);
 }
 
-static LaneMask junk_lanes(const WarpTaint *junk, uint32_t reg) {
-  return junk->registers[reg] ? junk->registers[reg]->lanes : 0;
+void taints_free(InitBlock *block) {
+  for (uint32_t warp = 0; warp < MAX_BLOCK_WARPS && block->has_taints; warp++) {
+    free_warp(block->worker->kernel, block->taints[warp]);
+    block->taints[warp] = NULL;
+  }
+  block->has_taints = false;
 }
 
-const Origin *junk_in(const WarpTaint *junk, uint32_t reg, uint32_t lane) {
-  return includes_lane(junk_lanes(junk, reg), lane) ? &junk->registers[reg]->origins[lane] : NULL;
+static LaneMask tainted_lanes(const WarpTaint *taint, uint32_t reg) {
+  return taint->registers[reg] ? taint->registers[reg]->lanes : 0;
 }
 
-// A value with some bytes initialised is a small field with its padding, and may be used.
-static const Origin *pure_junk_in(const WarpTaint *junk, uint32_t reg, uint32_t lane) {
-  const Origin *origin = junk_in(junk, reg, lane);
+const Origin *taint_in(const WarpTaint *taint, uint32_t reg, uint32_t lane) {
+  return includes_lane(tainted_lanes(taint, reg), lane) ? &taint->registers[reg]->origins[lane]
+                                                        : NULL;
+}
+
+// A value with some bytes initialized is a small field with its padding, and may be used.
+static const Origin *full_taint_in(const WarpTaint *taint, uint32_t reg, uint32_t lane) {
+  const Origin *origin = taint_in(taint, reg, lane);
   return origin && origin->missing == ALL_BYTES_MISSING ? origin : NULL;
 }
 
-static void report_use(Watch *watch, const WarpTaint *junk, const Actor *actor, uint32_t reg,
+static void report_use(InitWorker *worker, const WarpTaint *taint, const Actor *actor, uint32_t reg,
                        LaneMask lanes) {
-  for (LaneMask rest = lanes & junk_lanes(junk, reg); rest; rest &= rest - 1) {
-    const Origin *origin = pure_junk_in(junk, reg, lowest_lane(rest));
-    if (origin) junk_report(watch, origin, actor, lowest_lane(rest));
+  EACH_BIT (lane, lanes & tainted_lanes(taint, reg)) {
+    const Origin *origin = full_taint_in(taint, reg, lane);
+    if (origin) report_uninitialized(worker, origin, actor, lane);
   }
 }
 
-// Junk is not followed into or out of a function that was not inlined. Padding may pass.
-static void report_arguments(Watch *watch, const WarpTaint *junk, const Actor *actor) {
+// Taint is not followed into or out of a function that was not inlined. Padding may pass.
+static void report_arguments(InitWorker *worker, const WarpTaint *taint, const Actor *actor) {
   for (uint32_t i = 0; i < actor->site->input_count; i++) {
-    for (LaneMask rest = actor->lanes; rest; rest &= rest - 1) {
-      const Origin *origin = pure_junk_in(junk, actor->site->inputs[i], lowest_lane(rest));
+    EACH_BIT (lane, actor->lanes) {
+      const Origin *origin = full_taint_in(taint, actor->site->inputs[i], lane);
       if (origin && (origin->is_computed || origin->is_suspect))
-        junk_report(watch, origin, actor, lowest_lane(rest));
+        report_uninitialized(worker, origin, actor, lane);
     }
   }
 }
 
-static void report_uses(Watch *watch, const WarpTaint *junk, const InstructionStep *step) {
+static void report_uses(InitWorker *worker, const WarpTaint *taint, const InstructionStep *step) {
   const Actor *actor = &step->actor;
   const Site *site = actor->site;
-  report_use(watch, junk, actor, site->guard, actor->lanes | step->guarded_off);
-  report_use(watch, junk, actor, site->address_register, actor->lanes);
-  if (site->kind == SITE_ATOMIC || watch->analysis->sites[site->index].leads_to_call)
+  report_use(worker, taint, actor, site->guard, actor->lanes | step->guarded_off);
+  report_use(worker, taint, actor, site->address_register, actor->lanes);
+  if (site->kind == SITE_ATOMIC || worker->analysis->sites[site->index].leads_to_call)
     for (uint32_t i = 0; i < site->input_count; i++)
-      report_use(watch, junk, actor, site->inputs[i], actor->lanes);
-  if (site->flow == FLOW_CALL) report_arguments(watch, junk, actor);
+      report_use(worker, taint, actor, site->inputs[i], actor->lanes);
+  if (site->flow == FLOW_CALL) report_arguments(worker, taint, actor);
 }
 
 static Origin as_computed(const Origin *origin) {
@@ -85,149 +95,150 @@ static Origin as_computed(const Origin *origin) {
   return computed;
 }
 
-// For a result that is junk only if all of its inputs are.
-static const Origin *junk_in_all(const WarpTaint *junk, const Site *site, uint32_t lane) {
+// For a result that is tainted only if all of its inputs are.
+static const Origin *taint_in_all(const WarpTaint *taint, const Site *site, uint32_t lane) {
   const Origin *found = NULL;
   for (uint32_t i = 0; i < site->input_count; i++) {
     if (site->inputs[i] == NO_REGISTER) continue;
-    found = pure_junk_in(junk, site->inputs[i], lane);
+    found = full_taint_in(taint, site->inputs[i], lane);
     if (!found) return NULL;
   }
   return found;
 }
 
-static const Origin *junk_in_any(const WarpTaint *junk, const Site *site, uint32_t lane) {
+static const Origin *taint_in_any(const WarpTaint *taint, const Site *site, uint32_t lane) {
   const Origin *found = NULL;
   for (uint32_t i = 0; i < site->input_count && !found; i++)
-    found = pure_junk_in(junk, site->inputs[i], lane);
+    found = full_taint_in(taint, site->inputs[i], lane);
   return found;
 }
 
 static Origin copy_of(const Origin *origin) { return origin ? *origin : (Origin){0}; }
 
-static Origin result_of(const WarpTaint *junk, const InstructionStep *step, Propagation spread,
-                        uint32_t lane) {
+static Origin result_of(const WarpTaint *taint, const InstructionStep *step,
+                        Propagation propagation, uint32_t lane) {
   const Site *site = step->actor.site;
   switch (site->flow) {
-  case FLOW_MOVE: return copy_of(junk_in(junk, site->inputs[0], lane));
-  case FLOW_SHUFFLE: return copy_of(junk_in(junk, site->inputs[0], step->source_lanes[lane]));
+  case FLOW_MOVE: return copy_of(taint_in(taint, site->inputs[0], lane));
+  case FLOW_SHUFFLE: return copy_of(taint_in(taint, site->inputs[0], step->source_lanes[lane]));
   case FLOW_SELECT:
-    if (pure_junk_in(junk, site->inputs[2], lane))
-      return as_computed(junk_in(junk, site->inputs[2], lane));
-    return copy_of(junk_in(junk, site->inputs[!includes_lane(step->selector, lane)], lane));
+    if (full_taint_in(taint, site->inputs[2], lane))
+      return as_computed(taint_in(taint, site->inputs[2], lane));
+    return copy_of(taint_in(taint, site->inputs[!includes_lane(step->selector, lane)], lane));
   case FLOW_COMPUTE:
-    if (spread == PROPAGATION_COPIES) return copy_of(junk_in_all(junk, site, lane));
-    return as_computed(spread == PROPAGATION_MASKS ? junk_in_all(junk, site, lane)
-                                                   : junk_in_any(junk, site, lane));
+    if (propagation == PROPAGATION_COPIES) return copy_of(taint_in_all(taint, site, lane));
+    return as_computed(propagation == PROPAGATION_MASKS ? taint_in_all(taint, site, lane)
+                                                        : taint_in_any(taint, site, lane));
   case FLOW_COLLECTIVE: {
-    // A vote is left out: its junk bits are usually masked off, which cannot be seen here.
-    LaneMask lanes =
-        spread == PROPAGATION_POOLS ? junk_lanes(junk, site->inputs[0]) & step->actor.lanes : 0;
-    return as_computed(lanes ? pure_junk_in(junk, site->inputs[0], lowest_lane(lanes)) : NULL);
+    // A vote is left out: its tainted bits are usually masked off, which cannot be seen here.
+    LaneMask lanes = propagation == PROPAGATION_POOLS
+                         ? tainted_lanes(taint, site->inputs[0]) & step->actor.lanes
+                         : 0;
+    return as_computed(lanes ? full_taint_in(taint, site->inputs[0], lowest_lane(lanes)) : NULL);
   }
   default: return (Origin){0};
   }
 }
 
-static void compute_outputs(WarpTaint *junk, const InstructionStep *step,
+static void compute_outputs(WarpTaint *taint, const InstructionStep *step,
                             const SiteAnalysis *analysis) {
-  Propagation spread = analysis->spread;
+  Propagation propagation = analysis->propagation;
   const Site *site = step->actor.site;
   LaneMask affected = 0;
-  for (uint32_t i = 0; i < site->input_count; i++) affected |= junk_lanes(junk, site->inputs[i]);
-  if (affected && (site->flow == FLOW_SHUFFLE || spread == PROPAGATION_POOLS)) affected = ALL_LANES;
+  for (uint32_t i = 0; i < site->input_count; i++)
+    affected |= tainted_lanes(taint, site->inputs[i]);
+  if (affected && (site->flow == FLOW_SHUFFLE || propagation == PROPAGATION_POOLS))
+    affected = ALL_LANES;
 
   // A shuffle's second output only says whether its source was in range.
   uint32_t outputs = site->flow == FLOW_SHUFFLE ? 1 : site->output_count;
-  for (LaneMask rest = affected & step->actor.lanes; rest; rest &= rest - 1) {
-    uint32_t lane = lowest_lane(rest);
-    Origin result = result_of(junk, step, spread, lane);
+  EACH_BIT (lane, affected & step->actor.lanes) {
+    Origin result = result_of(taint, step, propagation, lane);
     // The compiler packs unset values with others, knowing that their bits go unused.
     if (result.is_variable && analysis->may_drop_bits) continue;
     if (result.is_variable && result.is_computed && !result.site) result.site = site->index;
     for (uint32_t i = 0; i < outputs && result.missing; i++) {
-      junk->incoming[i].lanes |= 1u << lane;
-      junk->incoming[i].origins[lane] = result;
+      taint->incoming[i].lanes |= 1u << lane;
+      taint->incoming[i].origins[lane] = result;
     }
   }
 }
 
-static void assign(WarpTaint *junk, uint32_t reg, LaneMask lanes, const RegisterTaint *value) {
-  if (reg == NO_REGISTER || (!junk->registers[reg] && !value->lanes)) return;
-  if (!junk->registers[reg]) junk->registers[reg] = allocate(1, sizeof(RegisterTaint));
-  RegisterTaint *target = junk->registers[reg];
-  junk->dirty_count -= target->lanes != 0;
+static void assign(WarpTaint *taint, uint32_t reg, LaneMask lanes, const RegisterTaint *value) {
+  if (reg == NO_REGISTER || (!taint->registers[reg] && !value->lanes)) return;
+  if (!taint->registers[reg]) taint->registers[reg] = allocate(1, sizeof(RegisterTaint));
+  RegisterTaint *target = taint->registers[reg];
+  taint->dirty_count -= target->lanes != 0;
   target->lanes = (target->lanes & ~lanes) | (value->lanes & lanes);
-  junk->dirty_count += target->lanes != 0;
-  for (LaneMask rest = value->lanes & lanes; rest; rest &= rest - 1)
-    target->origins[lowest_lane(rest)] = value->origins[lowest_lane(rest)];
+  taint->dirty_count += target->lanes != 0;
+  EACH_BIT (lane, value->lanes & lanes) target->origins[lane] = value->origins[lane];
 }
 
-void junk_begin_warp(const Watch *watch, const Actor *actor) {
-  const Kernel *kernel = watch->launch->kernel;
-  if (kernel->unset_count == 0 || watch->analysis->is_library) return;
-  WarpTaint *junk = start_tracing(watch, actor);
+void taint_unset_variables(InitBlock *block, const Actor *actor) {
+  const InitWorker *worker = block->worker;
+  const Kernel *kernel = worker->kernel;
+  if (kernel->unset_count == 0 || worker->analysis->is_library) return;
+  WarpTaint *taint = start_tracing(block, actor);
   RegisterTaint unset = {.lanes = actor->lanes};
   for (uint32_t lane = 0; lane < WARP_LANES; lane++)
     unset.origins[lane] = (Origin){.thread = (uint16_t)actor_thread(actor, lane),
                                    .missing = ALL_BYTES_MISSING,
                                    .is_variable = true};
   for (size_t i = 0; i < kernel->unset_count; i++)
-    assign(junk, kernel->unset_registers[i], actor->lanes, &unset);
+    assign(taint, kernel->unset_registers[i], actor->lanes, &unset);
 }
 
-// A lane that shuffles from one that took no part gets junk too.
-static void note_bad_sources(WarpTaint *junk, const InstructionStep *step) {
-  RegisterTaint *result = &junk->incoming[0];
-  for (LaneMask rest = result->lanes & step->actor.lanes; rest; rest &= rest - 1)
-    result->origins[lowest_lane(rest)].address = step->source_lanes[lowest_lane(rest)];
+// A lane that shuffles from one that took no part is tainted too.
+static void note_bad_sources(WarpTaint *taint, const InstructionStep *step) {
+  RegisterTaint *result = &taint->incoming[0];
+  EACH_BIT (lane, result->lanes & step->actor.lanes)
+    result->origins[lane].address = step->source_lanes[lane];
 }
 
-static bool local_junk(const WarpTaint *junk, uint64_t word, uint32_t lane) {
-  return word < junk->local_words && junk->local[word][lane].missing;
+static bool is_local_tainted(const WarpTaint *taint, uint64_t word, uint32_t lane) {
+  return word < taint->local_words && taint->local[word][lane].missing;
 }
 
-static void set_local(WarpTaint *junk, uint64_t word, uint32_t lane, const Origin *origin) {
-  if (word >= MAX_LOCAL_WORDS || (!origin && word >= junk->local_words)) return;
-  while (word >= junk->local_words) (void)APPEND(junk->local, junk->local_words);
-  junk->local[word][lane] = copy_of(origin);
+static void set_local(WarpTaint *taint, uint64_t word, uint32_t lane, const Origin *origin) {
+  if (word >= MAX_LOCAL_WORDS || (!origin && word >= taint->local_words)) return;
+  while (word >= taint->local_words) (void)APPEND(taint->local, taint->local_words);
+  taint->local[word][lane] = copy_of(origin);
 }
 
-// Local memory starts out sound as far as this check goes, but junk that is put there comes back.
-static void pass_through_local(WarpTaint *junk, const InstructionStep *step) {
+// Local memory starts out sound as far as this check goes, but taint that is put there comes back.
+static void pass_through_local(WarpTaint *taint, const InstructionStep *step) {
   const Site *site = step->actor.site;
-  for (LaneMask rest = step->actor.lanes; rest; rest &= rest - 1) {
-    uint32_t lane = lowest_lane(rest);
+  EACH_BIT (lane, step->actor.lanes) {
     for (uint32_t element = 0; element < site->element_count; element++) {
       uint64_t word = (step->local_addresses[lane] + element * site->element_bytes) / WORD_BYTES;
       if (site->kind == SITE_STORE) {
-        // Junk in part of a word is forgotten.
+        // Taint in part of a word is forgotten.
         const Origin *origin = site->element_bytes < WORD_BYTES
                                    ? NULL
-                                   : pure_junk_in(junk, site->inputs[element], lane);
-        set_local(junk, word, lane, origin);
-        if (site->element_bytes > WORD_BYTES) set_local(junk, word + 1, lane, origin);
-      } else if (local_junk(junk, word, lane) &&
-                 (site->element_bytes <= WORD_BYTES || local_junk(junk, word + 1, lane))) {
-        junk->incoming[element].lanes |= 1u << lane;
-        junk->incoming[element].origins[lane] = junk->local[word][lane];
+                                   : full_taint_in(taint, site->inputs[element], lane);
+        set_local(taint, word, lane, origin);
+        if (site->element_bytes > WORD_BYTES) set_local(taint, word + 1, lane, origin);
+      } else if (is_local_tainted(taint, word, lane) &&
+                 (site->element_bytes <= WORD_BYTES || is_local_tainted(taint, word + 1, lane))) {
+        taint->incoming[element].lanes |= 1u << lane;
+        taint->incoming[element].origins[lane] = taint->local[word][lane];
       }
     }
   }
 }
 
-void junk_step(Watch *watch, const InstructionStep *step) {
+void taint_step(InitBlock *block, const InstructionStep *step) {
   const Site *site = step->actor.site;
-  const WatchedBlock *block = step->actor.block;
-  WarpTaint *junk = block->junk[step->actor.warp];
-  if (!junk) return;
-  report_uses(watch, junk, step);
-  if (site->flow == FLOW_SHUFFLE) note_bad_sources(junk, step);
-  if (step->local_addresses) pass_through_local(junk, step);
+  InitWorker *worker = block->worker;
+  WarpTaint *taint = block->taints[step->actor.warp];
+  if (!taint) return;
+  report_uses(worker, taint, step);
+  if (site->flow == FLOW_SHUFFLE) note_bad_sources(taint, step);
+  if (step->local_addresses) pass_through_local(taint, step);
   if (site->kind != SITE_LOAD && site->kind != SITE_ATOMIC)
-    compute_outputs(junk, step, &watch->analysis->sites[site->index]);
+    compute_outputs(taint, step, &worker->analysis->sites[site->index]);
   for (uint32_t i = 0; i < site->output_count; i++)
-    assign(junk, site->outputs[i], step->actor.lanes, &junk->incoming[i]);
-  for (uint32_t i = 0; i < MAX_ACCESS_ELEMENTS; i++) junk->incoming[i].lanes = 0;
-  if (!junk->dirty_count && !junk->local) observer_trace(&step->actor, false);
+    assign(taint, site->outputs[i], step->actor.lanes, &taint->incoming[i]);
+  for (uint32_t i = 0; i < MAX_ACCESS_ELEMENTS; i++) taint->incoming[i].lanes = 0;
+  if (!taint->dirty_count && !taint->local) observer_trace(worker->table, &step->actor, false);
 }

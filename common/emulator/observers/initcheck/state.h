@@ -1,18 +1,17 @@
-// Uninitialised values. Loading one is not yet a mistake: it may be padding, or belong to a thread
-// whose result is thrown away. So junk is followed through registers and memory, and is reported,
-// at the load that it came from, once it affects a branch, an address or a result.
+// What the files of the check for uninitialized values share.
 #pragma once
 
-#include "common/emulator/observers/watch.h"
+#include "common/emulator/observers/initcheck/written_bytes.h"
+#include "common/emulator/observers/shared/causes.h"
 
 enum { ALL_BYTES_MISSING = 0xff };
 
-// Where one lane's junk came from.
-typedef struct Origin {
+// Where one lane's uninitialized value came from.
+typedef struct {
   uint64_t address; // global, or an offset in shared memory; for a shuffle, the lane that it read
   uint32_t site;
   uint16_t thread;
-  uint8_t missing; // a bit for each byte of the value; 0 if this is no junk
+  uint8_t missing; // a bit for each byte of the value; 0 if it is initialized
   bool is_shared : 1;
   bool is_variable : 1; // one that was never set; `site` is then the first to compute with it
   bool is_computed : 1; // no longer a mere copy
@@ -20,42 +19,48 @@ typedef struct Origin {
 } Origin;
 
 typedef struct {
-  LaneMask lanes; // that hold junk
+  LaneMask lanes; // that are tainted
   Origin origins[WARP_LANES];
 } RegisterTaint;
 
-typedef struct WarpTaint {
-  RegisterTaint **registers; // by number; NULL for those that never held junk
-  uint32_t dirty_count;      // of those that hold some now
+typedef struct {
+  RegisterTaint **registers; // by number; NULL for those that never were tainted
+  uint32_t dirty_count;      // of those that are now
   // What the instruction under way has loaded, for each of its outputs.
   RegisterTaint incoming[MAX_ACCESS_ELEMENTS];
   Origin (*local)[WARP_LANES]; // for each word of local memory
   size_t local_words;
 } WarpTaint;
 
-// junk_memory.c: the bytes that have been written.
-void junk_begin_block(const Watch *watch, WatchedBlock *block);
-void junk_free_block(const Watch *watch, WatchedBlock *block);
-void junk_check_access(Watch *watch, const Request *request);
-// Where the junk in a word of shared memory came from.
-Origin *junk_origin_of_word(const Watch *watch, WatchedBlock *block, uint64_t offset);
+typedef struct {
+  Causes causes;
+  const KernelObserver *table;    // its own, for observer_trace
+  const AllocationTable *written; // of WrittenBytes, which last from launch to launch
+  const Kernel *kernel;
+  const KernelAnalysis *analysis;
+  uint32_t shared_bytes;
+  const Variable **variables; // by site: the last in which it found an uninitialized value
+} InitWorker;
 
-// junk_copies.c: asynchronous copies to shared memory.
-void junk_start_copy(Watch *watch, const Request *request);
-void junk_copy_step(const Watch *watch, const Actor *actor, CopyStep step, uint64_t groups_left);
-void junk_free_copies(WatchedBlock *block);
+typedef struct {
+  InitWorker *worker;
+  uint64_t *initialized; // the bytes of shared memory
+  Origin *origins;       // for each word of it that is tainted; or NULL
+  WarpTaint *taints[MAX_BLOCK_WARPS];
+  bool has_taints;
+  struct WarpCopies *copies; // by warp; NULL until the block uses cp.async
+} InitBlock;
 
-// junk_registers.c: the values on their way through a warp.
+// An access to an allocation or, if `global` is NULL, to the block's shared memory.
+typedef struct {
+  const Access *access;
+  const Site *site;
+  InitBlock *block;
+  WrittenBytes *global;
+} InitRequest;
 
-// Puts junk in the variables that the kernel may read before it sets them.
-void junk_begin_warp(const Watch *watch, const Actor *actor);
-// Notes junk for an output of the instruction under way, and starts to trace the warp.
-void junk_arrives(const Watch *watch, const Actor *actor, uint32_t output, uint32_t lane,
-                  Origin origin);
-// NULL if the lane holds no junk there.
-const Origin *junk_in(const WarpTaint *junk, uint32_t reg, uint32_t lane);
-void junk_step(Watch *watch, const InstructionStep *step);
-void junk_free_warp(const Watch *watch, WarpTaint *junk);
-
-// junk_report.c: `user` is where the value mattered.
-void junk_report(Watch *watch, const Origin *origin, const Actor *user, uint32_t lane);
+static inline Origin *origin_of_shared_word(InitBlock *block, uint64_t offset) {
+  if (!block->origins)
+    block->origins = allocate(block->worker->shared_bytes / WORD_BYTES + 1, sizeof *block->origins);
+  return &block->origins[offset / WORD_BYTES];
+}

@@ -1,13 +1,20 @@
 #include "common/emulator/observers/memcheck/memcheck.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "common/base/memory.h"
 #include "common/emulator/observers/shared/causes.h"
 #include "common/emulator/observers/shared/wording.h"
 
 // Linux puts a program's data between these. Anything lower is a null pointer plus an index.
 #define LOWEST_HOST_ADDRESS UINT64_C(0x400000)
 #define HIGHEST_HOST_ADDRESS (UINT64_C(1) << 48)
+
+typedef struct {
+  Causes causes;
+  bool has_explained_fault;
+} MemcheckWorker;
 
 static bool is_host_address(const InvalidAccess *invalid) {
   return (invalid->space == SPACE_GLOBAL || invalid->space == SPACE_GENERIC) &&
@@ -25,17 +32,17 @@ static FindingKind kind_of(const InvalidAccess *invalid) {
 // Each of these finishes a message that so far says who does what, and returns the remedy.
 
 static const char *explain_outside(Text *message, const InvalidAccess *invalid,
-                                   const Object *object) {
+                                   const NamedArray *array) {
   // A wide access may start inside; name its first element that is not.
   int64_t offset = invalid->offset;
-  while (offset >= 0 && (uint64_t)offset + object->element_bytes <= object->size)
-    offset += (int64_t)object->element_bytes;
-  say_element(message, object, offset);
-  if (object->name.length)
-    text_append(message, ", but %s has ", object_title(object));
+  while (offset >= 0 && (uint64_t)offset + array->element_bytes <= array->size)
+    offset += (int64_t)array->element_bytes;
+  say_element(message, array, offset);
+  if (array->name.length)
+    text_append(message, ", but %s has ", array_title(array));
   else
     text_append(message, ", which has ");
-  say_size(message, object);
+  say_size(message, array);
   if (offset < 0)
     return "The index is negative. Look for an `i - 1` at the edge, or an int that overflowed.";
   if (invalid->variable && invalid->variable->is_dynamic)
@@ -50,18 +57,18 @@ static const char *explain_outside(Text *message, const InvalidAccess *invalid,
 }
 
 static const char *explain_freed(Text *message, const InvalidAccess *invalid,
-                                 const Object *object) {
-  say_element(message, object, invalid->offset);
+                                 const NamedArray *array) {
+  say_element(message, array, invalid->offset);
   text_append(message, ", but that memory has been freed");
   return "Free a buffer only after the last launch that uses it, and do not keep old copies of "
          "its pointer.";
 }
 
 static const char *explain_misaligned(Text *message, const InvalidAccess *invalid,
-                                      const Object *object) {
+                                      const NamedArray *array) {
   text_append(message, "%u bytes at ", invalid->size);
   if (invalid->allocation || invalid->variable)
-    text_append(message, "byte %" PRId64 " of %s", invalid->offset, object_title(object));
+    text_append(message, "byte %" PRId64 " of %s", invalid->offset, array_title(array));
   else
     text_append(message, "address 0x%" PRIx64, invalid->address);
   text_append(message, ", but such an access must start at a multiple of %u", invalid->size);
@@ -89,14 +96,14 @@ static const char *explain_wild(Text *message, const InvalidAccess *invalid) {
   return "The pointer was never set, or the index is far too large or negative.";
 }
 
-static const char *explain(Text *message, const InvalidAccess *invalid, const Object *object) {
+static const char *explain(Text *message, const InvalidAccess *invalid, const NamedArray *array) {
   switch (invalid->kind) {
-  case INVALID_OUT_OF_BOUNDS: return explain_outside(message, invalid, object);
-  case INVALID_FREED: return explain_freed(message, invalid, object);
-  case INVALID_MISALIGNED: return explain_misaligned(message, invalid, object);
+  case INVALID_OUT_OF_BOUNDS: return explain_outside(message, invalid, array);
+  case INVALID_FREED: return explain_freed(message, invalid, array);
+  case INVALID_MISALIGNED: return explain_misaligned(message, invalid, array);
   case INVALID_WILD: return explain_wild(message, invalid);
   case INVALID_READ_ONLY:
-    text_append(message, "%s, which kernels may only read", object_title(object));
+    text_append(message, "%s, which kernels may only read", array_title(array));
     return "Fill __constant__ memory from the host with cudaMemcpyToSymbol, or use __device__.";
   case INVALID_WRONG_SPACE: break;
   }
@@ -105,67 +112,61 @@ static const char *explain(Text *message, const InvalidAccess *invalid, const Ob
          "variable, so a plain update will do.";
 }
 
-void strays_report(Watch *watch, const InvalidAccess *invalid, const Buffer *buffer) {
+static void on_invalid_access(void *state, const InvalidAccess *invalid) {
+  MemcheckWorker *worker = state;
+  const LaunchContext *context = worker->causes.context;
   const Actor *actor = &invalid->actor;
   uint32_t lane = lowest_lane(actor->lanes);
   CauseKey key = {.kind = kind_of(invalid), .site = actor->site};
-  watch->explained_fault |= invalid->is_fatal;
-  if (causes_repeat(watch, key, lane)) return;
+  worker->has_explained_fault |= invalid->is_fatal;
+  if (causes_repeat(&worker->causes, key, lane)) return;
 
-  Object object = buffer ? object_of_buffer(watch, buffer, actor->site)
-                         : object_of_variable(invalid->variable, invalid->space,
-                                              invalid->object_size, actor->site);
-  const WatchedBlock *block = actor->block;
+  const Allocation *allocation = invalid->allocation;
+  NamedArray array = allocation ? array_of_allocation(context, allocation, actor->site)
+                                : array_of_variable(invalid->variable, invalid->space,
+                                                    invalid->object_size, actor->site);
   Text message = {0};
-  say_thread_of_block(&message, watch, actor_thread(actor, lane), block->order.index);
+  say_thread_of_block(&message, &context->launch, actor_thread(actor, lane), actor->block);
   text_append(&message, " %s ", access_verb(actor->site));
-  const char *remedy = explain(&message, invalid, &object);
+  const char *remedy = explain(&message, invalid, &array);
 
-  Finding *finding = causes_add(watch, key, actor, lane, &message);
+  Finding *finding = causes_add(&worker->causes, key, actor, lane, &message);
   finding_set_remedy(finding, "%s", remedy);
-  object_finish(&object, finding);
-  if (buffer && buffer->freed_at)
-    finding_add_note(finding, place_on_host(buffer->freed_at), "it was freed here");
+  array_finish(&array, finding);
+  uint32_t freed_at = allocation ? history_of(context, allocation)->freed_at : 0;
+  if (freed_at) finding_add_note(finding, place_on_host(freed_at), "it was freed here");
   if (key.kind == FINDING_HOST_POINTER)
-    finding_add_note(finding, place_on_host(watch->host_site), "the kernel was launched here");
-}
-
-static uint64_t index_in(Dim3 shape, Dim3 at) {
-  return at.x + (at.y + (uint64_t)at.z * shape.y) * shape.x;
+    finding_add_note(finding, place_on_host(context->host_site), "the kernel was launched here");
 }
 
 // A failed assert or a trap is the program's own verdict, and the runtime returns it as an error.
-void strays_report_fault(Watch *watch, const Fault *fault) {
-  CauseKey key = {.kind = FINDING_OUT_OF_BOUNDS, .site = fault->site};
-  const char *remedy = NULL;
-  switch (fault->kind) {
-  case FAULT_HANG:
-    key.kind = FINDING_HANG;
-    remedy = "Check that the loop's condition can become false: a step that is 0, an unsigned "
-             "counter tested with >= 0, or a flag that nobody sets. Blocks may wait only for "
-             "blocks that have already started.";
-    break;
-  case FAULT_DEADLOCK:
-    key.kind = FINDING_BARRIER;
-    remedy = "Every thread that a barrier waits for must reach it. Move it out of the branch or "
-             "loop that only some threads take.";
-    break;
-  case FAULT_STACK_OVERFLOW:
-    remedy = "A thread's stack is small. Check that the recursion ends, or turn it into a loop.";
-    break;
-  case FAULT_ILLEGAL_ADDRESS:
-  case FAULT_MISALIGNED_ADDRESS:
-    if (watch->explained_fault) return;
-    if (fault->kind == FAULT_MISALIGNED_ADDRESS) key.kind = FINDING_MISALIGNED;
-    break;
-  default: return;
-  }
-  const Launch *launch = watch->launch;
-  Text message = {0};
-  text_append(&message, "%s (", fault->message);
-  say_thread_of_block(&message, watch, (uint32_t)index_in(launch->block, fault->thread),
-                      index_in(launch->grid, fault->block));
-  text_append(&message, ")");
-  Finding *finding = causes_add(watch, key, NULL, 0, &message);
-  if (remedy) finding_set_remedy(finding, "%s", remedy);
+static void on_fault(void *state, const Fault *fault) {
+  MemcheckWorker *worker = state;
+  if (fault->kind == FAULT_STACK_OVERFLOW)
+    causes_add_fault(
+        &worker->causes, fault, FINDING_OUT_OF_BOUNDS,
+        "A thread's stack is small. Check that the recursion ends, or turn it into a loop.");
+  else if (fault->kind == FAULT_ILLEGAL_ADDRESS && !worker->has_explained_fault)
+    causes_add_fault(&worker->causes, fault, FINDING_OUT_OF_BOUNDS, NULL);
 }
+
+static void *begin_worker(void *state, const EventOrder *now) {
+  const LaunchState *launch = state;
+  MemcheckWorker *worker = allocate(1, sizeof *worker);
+  worker->causes = (Causes){.context = launch->context, .now = now};
+  return worker;
+}
+
+static void end_worker(void *state) {
+  MemcheckWorker *worker = state;
+  causes_hand_over(&worker->causes);
+  free(worker);
+}
+
+const Observer memcheck_observer = {
+    .is_check = true,
+    .kernel = {.worker_begin = begin_worker,
+               .worker_end = end_worker,
+               .invalid_access = on_invalid_access,
+               .fault = on_fault},
+};

@@ -1,8 +1,6 @@
-// Explains accesses that miss their array, and kernels that end in a fault.
+// Explains accesses that miss their array, and the faults that come of them.
 #pragma once
 
-#include "common/emulator/observers/watch.h"
+#include "common/emulator/observers/shared/observer.h"
 
-// `buffer` is that of invalid->allocation, or NULL.
-void strays_report(Watch *watch, const InvalidAccess *invalid, const Buffer *buffer);
-void strays_report_fault(Watch *watch, const Fault *fault);
+extern const Observer memcheck_observer;

@@ -10,10 +10,10 @@
 
 // One request on its way through the shadow.
 typedef struct {
-  Watch *watch;
+  RaceWorker *worker;
   const BlockOrder *order;
   Shadow shadow;
-  const Request *request; // NULL for a noted load, which is known to conflict with nothing
+  const RaceRequest *request; // NULL for a noted load, which is known to conflict with nothing
   const Site *site;
   AccessEpoch epoch; // of the warp's lane 0
   uint32_t size;
@@ -28,23 +28,25 @@ static const Site *site_of(const ShadowWalk *walk, AccessEpoch epoch) {
   return &walk->shadow.sites[epoch_site(epoch)];
 }
 
-static inline Apart how_far_apart(const ShadowWalk *walk, AccessEpoch earlier, AccessEpoch now) {
+static inline Distance distance_between(const ShadowWalk *walk, AccessEpoch earlier,
+                                        AccessEpoch now) {
   Time time = epoch_time(earlier);
-  if (!order_is_own_time(walk->watch->clock, walk->order, time)) return APART_BLOCKS;
+  if (!order_is_own_time(walk->worker->clock, walk->order, time)) return DISTANCE_BLOCKS;
   uint32_t differing = epoch_thread(earlier ^ now);
-  if (time < walk->order->met || !differing) return APART_NOT;
-  if (differing >= WARP_LANES) return APART_WARPS;
-  return time < walk->order->warps[epoch_thread(now) / WARP_LANES].met ? APART_NOT : APART_LANES;
+  if (time < walk->order->met || !differing) return DISTANCE_NONE;
+  if (differing >= WARP_LANES) return DISTANCE_WARPS;
+  return time < walk->order->warps[epoch_thread(now) / WARP_LANES].met ? DISTANCE_NONE
+                                                                       : DISTANCE_LANES;
 }
 
 // What an earlier visit is worth keeping beside this one: more, the fewer accesses it could be
 // ordered with.
-static inline Apart worth(const ShadowWalk *walk, AccessEpoch earlier, AccessEpoch now) {
-  return is_live(walk, earlier) ? how_far_apart(walk, earlier, now) : APART_NOT;
+static inline Distance worth(const ShadowWalk *walk, AccessEpoch earlier, AccessEpoch now) {
+  return is_live(walk, earlier) ? distance_between(walk, earlier, now) : DISTANCE_NONE;
 }
 
 static inline void record_visit(const ShadowWalk *walk, ShadowCell *cell, AccessEpoch now) {
-  Apart latest = worth(walk, cell->latest, now);
+  Distance latest = worth(walk, cell->latest, now);
   if (latest && latest >= worth(walk, cell->distant, now)) cell->distant = cell->latest;
   cell->latest = now;
 }
@@ -56,7 +58,7 @@ static inline bool has_other_width(const ShadowWalk *walk, AccessEpoch earlier) 
 // Lane for lane, a whole sector's earlier access is ordered before this one.
 static inline bool precedes_sector(const ShadowWalk *walk, AccessEpoch earlier, AccessEpoch now) {
   if (!is_live(walk, earlier)) return true;
-  if (how_far_apart(walk, earlier, now) != APART_NOT) return false;
+  if (distance_between(walk, earlier, now) != DISTANCE_NONE) return false;
   return !has_other_width(walk, earlier) || epoch_time(earlier) < walk->order->met;
 }
 
@@ -108,33 +110,34 @@ static bool stores_the_same(const ShadowWalk *walk, const Piece *piece, AccessEp
   return true;
 }
 
-static inline Apart unordered_by(const ShadowWalk *walk, AccessEpoch earlier, AccessEpoch now) {
-  if (!is_live(walk, earlier)) return APART_NOT;
-  Apart apart = how_far_apart(walk, earlier, now);
-  if (apart == APART_NOT || order_is_known(walk->watch->clock, walk->order, epoch_thread(now),
-                                           epoch_thread(earlier), epoch_time(earlier)))
-    return APART_NOT;
-  return apart;
+static inline Distance unordered_by(const ShadowWalk *walk, AccessEpoch earlier, AccessEpoch now) {
+  if (!is_live(walk, earlier)) return DISTANCE_NONE;
+  Distance distance = distance_between(walk, earlier, now);
+  if (distance == DISTANCE_NONE ||
+      order_is_known(walk->worker->clock, walk->order, epoch_thread(now), epoch_thread(earlier),
+                     epoch_time(earlier)))
+    return DISTANCE_NONE;
+  return distance;
 }
 
 // Returns whether the two accesses are unordered on purpose, as a flag's are.
-static bool judge(const ShadowWalk *walk, const Piece *piece, AccessEpoch earlier, Apart apart,
-                  bool same_value) {
-  Conflict conflict = {walk->request, piece->lane, piece->offset, earlier, apart, same_value};
-  return !race_judge(walk->watch, &conflict);
+static bool judge(const ShadowWalk *walk, const Piece *piece, AccessEpoch earlier,
+                  Distance distance, bool same_value) {
+  Conflict conflict = {walk->request, piece->lane, piece->offset, earlier, distance, same_value};
+  return !race_judge(walk->worker, &conflict);
 }
 
 static void store_to_cell(const ShadowWalk *walk, ShadowCell *cell, const Piece *piece,
                           AccessEpoch now) {
-  Apart apart = unordered_by(walk, cell->store, now);
-  bool same_value = apart && site_of(walk, cell->store)->kind == SITE_STORE &&
+  Distance distance = unordered_by(walk, cell->store, now);
+  bool same_value = distance && site_of(walk, cell->store)->kind == SITE_STORE &&
                     stores_the_same(walk, piece, cell->store);
-  if (apart) judge(walk, piece, cell->store, apart, same_value);
+  if (distance) judge(walk, piece, cell->store, distance, same_value);
   const AccessEpoch visits[] = {cell->latest, cell->distant};
   for (size_t i = 0; i < COUNT_OF(visits); i++) {
-    apart = unordered_by(walk, visits[i], now);
-    if (apart)
-      judge(walk, piece, visits[i], apart,
+    distance = unordered_by(walk, visits[i], now);
+    if (distance)
+      judge(walk, piece, visits[i], distance,
             same_value && site_of(walk, visits[i])->kind == SITE_LOAD);
   }
   *cell = (ShadowCell){.store = now | (same_value ? EPOCH_SHARED_VALUE : 0)};
@@ -154,20 +157,22 @@ static void visit_cell(const ShadowWalk *walk, ShadowCell *cell, const Piece *pi
                        AccessEpoch now) {
   const SiteAnalysis *analysis = walk->request->analysis;
   bool observes = analysis->strength != STRENGTH_PLAIN && analysis->is_used;
-  Apart apart = can_conflict(walk, cell->store) ? unordered_by(walk, cell->store, now) : APART_NOT;
+  Distance distance =
+      can_conflict(walk, cell->store) ? unordered_by(walk, cell->store, now) : DISTANCE_NONE;
   bool same_value = cell->store & EPOCH_SHARED_VALUE && walk->site->kind == SITE_LOAD;
-  if (apart && judge(walk, piece, cell->store, apart, same_value) && observes) cell->store = 0;
+  if (distance && judge(walk, piece, cell->store, distance, same_value) && observes)
+    cell->store = 0;
 
   AccessEpoch *visits[] = {&cell->distant, &cell->latest}; // oldest first
   for (size_t i = 0; i < COUNT_OF(visits); i++) {
     AccessEpoch visit = *visits[i];
     if (!is_live(walk, visit)) continue;
     SiteKind kind = site_of(walk, visit)->kind;
-    apart = can_conflict(walk, visit) ? unordered_by(walk, visit, now) : APART_NOT;
-    if (apart) judge(walk, piece, visit, apart, false);
+    distance = can_conflict(walk, visit) ? unordered_by(walk, visit, now) : DISTANCE_NONE;
+    if (distance) judge(walk, piece, visit, distance, false);
     if (observes && kind == SITE_ATOMIC) {
       *visits[i] = 0;
-    } else if (!apart && kind != walk->site->kind) {
+    } else if (!distance && kind != walk->site->kind) {
       // Whatever races with the store races with this visit or the present one, so it can go.
       cell->store = visit;
       *visits[i] = 0;
@@ -189,7 +194,7 @@ static void touch_lane(const ShadowWalk *walk, uint32_t lane, uint64_t offset) {
   uint32_t wanted = walk->size < WORD_BYTES ? 1 : WORD_BYTES;
   if (shadow_cell_bytes(&walk->shadow, sector) > wanted &&
       !shadow_split(&walk->shadow, sector, wanted)) {
-    walk->watch->races_overflowed = true;
+    walk->worker->has_overflowed = true;
     return;
   }
   Piece piece = {lane, offset, shadow_cell_bytes(&walk->shadow, sector)};
@@ -223,8 +228,17 @@ static void touch_runs(const ShadowWalk *walk, uint64_t start, const Run *runs,
   }
 }
 
-static Shadow shared_shadow(const Watch *watch, WatchedBlock *block) {
-  return (Shadow){block->shadow, &block->pool, block->order.met, watch->sites};
+static Shadow shared_shadow(const RaceWorker *worker, RaceBlock *block) {
+  return (Shadow){block->shadow, &block->pool, block->order.met, worker->sites};
+}
+
+static Shadow global_shadow(const RaceWorker *worker, const Allocation *allocation) {
+  RaceHistory *history = worker->history;
+  ShadowCell *sectors = allocation_table_get(&history->shadows, allocation);
+  if (!sectors)
+    sectors = allocation_table_set(&history->shadows, allocation,
+                                   sparse_allocate(shadow_bytes(allocation->size)));
+  return (Shadow){sectors, &history->pool, history->clock.launch_start, worker->sites};
 }
 
 // Between two barriers, most kernels only read a tile. Such loads cannot conflict with anything so
@@ -238,16 +252,16 @@ typedef struct NotedLoad {
   uint32_t deltas[WARP_LANES];
 } NotedLoad;
 
-static size_t parts_bytes(const Watch *watch) {
-  return bitmap_bytes(watch->shared_bytes / PART_BYTES + 1);
+static size_t parts_bytes(const RaceWorker *worker) {
+  return bitmap_bytes(worker->shared_bytes / PART_BYTES + 1);
 }
 
-static void enter_noted_loads(Watch *watch, WatchedBlock *block) {
+static void enter_noted_loads(RaceWorker *worker, RaceBlock *block) {
   for (const NotedLoad *load = block->noted; load < block->noted + block->noted_count; load++) {
-    const Site *site = &watch->sites[epoch_site(load->epoch)];
-    ShadowWalk walk = {.watch = watch,
+    const Site *site = &worker->sites[epoch_site(load->epoch)];
+    ShadowWalk walk = {.worker = worker,
                        .order = &block->order,
-                       .shadow = shared_shadow(watch, block),
+                       .shadow = shared_shadow(worker, block),
                        .site = site,
                        .epoch = load->epoch,
                        .size = site_access_bytes(site)};
@@ -256,22 +270,22 @@ static void enter_noted_loads(Watch *watch, WatchedBlock *block) {
                layout_find_runs(load->lanes, load->deltas, walk.size, SITE_LOAD, runs));
   }
   block->noted_count = 0;
-  memset(block->noted_parts, 0, parts_bytes(watch));
+  memset(block->noted_parts, 0, parts_bytes(worker));
 }
 
 // Returns true if there is nothing more to do for this access to shared memory.
-static bool note_shared(Watch *watch, const Request *request, AccessEpoch epoch) {
-  WatchedBlock *block = request->block;
+static bool note_shared(RaceWorker *worker, const RaceRequest *request, AccessEpoch epoch) {
+  RaceBlock *block = request->block;
   const Access *access = request->access;
   uint64_t first = access->start / PART_BYTES;
   uint64_t count = (access->start + access->span - 1) / PART_BYTES - first + 1;
   if (request->site->kind != SITE_LOAD) {
-    if (bitmap_any(block->noted_parts, first, count)) enter_noted_loads(watch, block);
+    if (bitmap_any(block->noted_parts, first, count)) enter_noted_loads(worker, block);
     bitmap_set(block->written_parts, first, count);
     return false;
   }
   if (bitmap_any(block->written_parts, first, count)) return false;
-  if (block->noted_count == MAX_NOTED_LOADS) enter_noted_loads(watch, block);
+  if (block->noted_count == MAX_NOTED_LOADS) enter_noted_loads(worker, block);
   bitmap_set(block->noted_parts, first, count);
   NotedLoad *load = &block->noted[block->noted_count++];
   load->epoch = epoch;
@@ -281,14 +295,14 @@ static bool note_shared(Watch *watch, const Request *request, AccessEpoch epoch)
   return true;
 }
 
-void races_create_block(const Watch *watch, WatchedBlock *block) {
-  block->shadow = allocate(shadow_bytes(watch->shared_bytes), 1);
-  block->written_parts = allocate(parts_bytes(watch), 1);
-  block->noted_parts = allocate(parts_bytes(watch), 1);
-  if (watch->shared_bytes) block->noted = reallocate(NULL, MAX_NOTED_LOADS, sizeof *block->noted);
+void races_create_block(const RaceWorker *worker, RaceBlock *block) {
+  block->shadow = allocate(shadow_bytes(worker->shared_bytes), 1);
+  block->written_parts = allocate(parts_bytes(worker), 1);
+  block->noted_parts = allocate(parts_bytes(worker), 1);
+  if (worker->shared_bytes) block->noted = reallocate(NULL, MAX_NOTED_LOADS, sizeof *block->noted);
 }
 
-void races_free_block(WatchedBlock *block) {
+void races_free_block(RaceBlock *block) {
   free(block->shadow);
   free(block->written_parts);
   free(block->noted_parts);
@@ -296,11 +310,11 @@ void races_free_block(WatchedBlock *block) {
   pool_free(&block->pool);
 }
 
-void races_reset_shared(const Watch *watch, WatchedBlock *block) {
+void races_reset_shared(const RaceWorker *worker, RaceBlock *block) {
   pool_empty(&block->pool);
   block->noted_count = 0;
-  memset(block->written_parts, 0, parts_bytes(watch));
-  memset(block->noted_parts, 0, parts_bytes(watch));
+  memset(block->written_parts, 0, parts_bytes(worker));
+  memset(block->noted_parts, 0, parts_bytes(worker));
 }
 
 // A gather misses the cache twice for each lane. Asked for together, those misses overlap.
@@ -313,33 +327,33 @@ static void prefetch_cells(const Shadow *shadow, uint64_t start, const AccessLay
   }
 }
 
-static void note_stored_values(SiteState *state, const Access *access) {
-  for (LaneMask rest = access->actor.lanes; rest; rest &= rest - 1) {
-    uint64_t value = access_stored_element(access, (int)lowest_lane(rest), 0);
-    state->stores_vary |= state->has_stored && value != state->stored;
-    state->stored = value;
-    state->has_stored = true;
+static void note_stored_values(StoredValues *stored, const Access *access) {
+  EACH_BIT (lane, access->actor.lanes) {
+    uint64_t value = access_stored_element(access, (int)lane, 0);
+    stored->varies |= stored->has_stored && value != stored->value;
+    stored->value = value;
+    stored->has_stored = true;
   }
 }
 
-void races_check(Watch *watch, const Request *request) {
+void races_check(RaceWorker *worker, const RaceRequest *request) {
   const Access *access = request->access;
   if (request->analysis->is_tested_first)
-    note_stored_values(watch->site_states[request->site->index], access);
-  if (request->analysis->strength != STRENGTH_PLAIN) flags_pass_on(watch, request);
-  if (watch->clock->now == UINT32_MAX || request->site->index >= SPLIT_IN_WORDS) {
-    watch->races_overflowed = true;
+    note_stored_values(&worker->stored[request->site->index], access);
+  if (request->analysis->strength != STRENGTH_PLAIN) flags_pass_on(worker, request);
+  if (worker->clock->now == UINT32_MAX || request->site->index >= SPLIT_IN_WORDS) {
+    worker->has_overflowed = true;
     return;
   }
   AccessEpoch epoch =
-      epoch_make(watch->clock->now, request->site->index, actor_thread(&access->actor, 0));
-  Buffer *buffer = request->buffer;
-  if (!buffer && note_shared(watch, request, epoch)) return;
+      epoch_make(worker->clock->now, request->site->index, actor_thread(&access->actor, 0));
+  const Allocation *allocation = access->allocation;
+  if (!allocation && note_shared(worker, request, epoch)) return;
 
   const Site *site = request->site;
-  ShadowWalk walk = {.watch = watch,
+  ShadowWalk walk = {.worker = worker,
                      .order = &request->block->order,
-                     .shadow = shared_shadow(watch, request->block),
+                     .shadow = shared_shadow(worker, request->block),
                      .request = request,
                      .site = site,
                      .epoch = epoch,
@@ -347,12 +361,10 @@ void races_check(Watch *watch, const Request *request) {
   walk.agrees_with_itself =
       site->kind == SITE_LOAD ||
       (site->kind == SITE_ATOMIC && !request->analysis->is_used && site->scope != SCOPE_BLOCK);
-  if (buffer) {
-    if (!buffer->shadow) buffer->shadow = sparse_allocate(shadow_bytes(buffer->size));
-    walk.shadow =
-        (Shadow){buffer->shadow, &watch->checks->pool, watch->clock->launch_start, watch->sites};
-    if (request->layout->run_count > WARP_LANES / 4)
-      prefetch_cells(&walk.shadow, access->start, request->layout);
+  if (allocation) {
+    walk.shadow = global_shadow(worker, allocation);
+    if (access->layout->run_count > WARP_LANES / 4)
+      prefetch_cells(&walk.shadow, access->start, access->layout);
   }
-  touch_runs(&walk, access->start, request->layout->runs, request->layout->run_count);
+  touch_runs(&walk, access->start, access->layout->runs, access->layout->run_count);
 }

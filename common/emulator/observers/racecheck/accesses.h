@@ -1,12 +1,12 @@
-// Finds accesses to the same byte that nothing orders.
+// Takes each access through the shadow, and hands the conflicts that it meets to verdict.h.
 #pragma once
 
-#include "common/emulator/observers/watch.h"
+#include "common/emulator/observers/racecheck/state.h"
 
-void races_create_block(const Watch *watch, WatchedBlock *block);
-void races_free_block(WatchedBlock *block);
+void races_create_block(const RaceWorker *worker, RaceBlock *block);
+void races_free_block(RaceBlock *block);
 
 // At a block's start and at each barrier of the whole block, shared memory has no past.
-void races_reset_shared(const Watch *watch, WatchedBlock *block);
+void races_reset_shared(const RaceWorker *worker, RaceBlock *block);
 
-void races_check(Watch *watch, const Request *request);
+void races_check(RaceWorker *worker, const RaceRequest *request);

@@ -2,7 +2,7 @@
 // thread knows, and a read of the same address learns it.
 #pragma once
 
-#include "common/emulator/observers/watch.h"
+#include "common/emulator/observers/racecheck/state.h"
 
 // For every access that is not plain.
-void flags_pass_on(Watch *watch, const Request *request);
+void flags_pass_on(RaceWorker *worker, const RaceRequest *request);

@@ -3,9 +3,8 @@
 // cell for each word, or each byte, until the launch ends.
 #pragma once
 
+#include "common/emulator/exec/coalescing.h"
 #include "common/emulator/observers/shared/order.h"
-
-enum { SECTOR_BYTES = 32, WORD_BYTES = 4 };
 
 // An access: when, where in the code and by which thread of the block whose turn it was. In a
 // sector's cell the thread is that of its first byte. An epoch older than the launch is void.

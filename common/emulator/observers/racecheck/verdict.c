@@ -20,20 +20,20 @@ static bool is_block_scoped(const Party *party) {
 }
 
 static bool scope_is_too_narrow(const Conflict *conflict, const Party *a, const Party *b) {
-  return conflict->apart == APART_BLOCKS && (is_block_scoped(a) || is_block_scoped(b));
+  return conflict->distance == DISTANCE_BLOCKS && (is_block_scoped(a) || is_block_scoped(b));
 }
 
 // A volatile load may meet a volatile store when it reads a flag. The nearer the threads, the more
 // likely that `volatile` only papers over a missing barrier, and the more evidence is asked for.
-static bool reads_a_flag(const Watch *watch, const Conflict *conflict, const Party *load) {
-  if (conflict->apart == APART_LANES) return load->analysis->polls;
+static bool reads_a_flag(const RaceWorker *worker, const Conflict *conflict, const Party *load) {
+  if (conflict->distance == DISTANCE_LANES) return load->analysis->polls;
   if (load->analysis->decides) return true;
-  if (conflict->apart == APART_WARPS || !watch->analysis->fences_device) return false;
+  if (conflict->distance == DISTANCE_WARPS || !worker->analysis->fences_device) return false;
 
   // A scan may fetch a value beside its flag, and drop it if the flag was not yet up. That cannot
   // be so if the writer has ended without ever publishing the value.
   if (load->site != conflict->request->site) return true;
-  const Turn *turn = clock_turn_at(watch->clock, epoch_time(conflict->earlier));
+  const Turn *turn = clock_turn_at(worker->clock, epoch_time(conflict->earlier));
   return !turn->ends_block || turn->last_fence > epoch_time(conflict->earlier);
 }
 
@@ -43,19 +43,20 @@ static bool prepares_the_atomic(const Party *atomic, const Party *load) {
          (load->analysis->is_a_peek && load->site->index < atomic->analysis->last_alike);
 }
 
-static bool is_synchronisation(const Watch *watch, const Conflict *conflict, const Party *writer,
-                               const Party *other) {
+static bool is_synchronisation(const RaceWorker *worker, const Conflict *conflict,
+                               const Party *writer, const Party *other) {
   Strength written = writer->analysis->strength, met = other->analysis->strength;
   if (writer->site->kind == SITE_ATOMIC && prepares_the_atomic(writer, other)) return true;
   if (written == STRENGTH_PLAIN || met == STRENGTH_PLAIN) return false;
   if (written == STRENGTH_ATOMIC || met == STRENGTH_ATOMIC)
     return !scope_is_too_narrow(conflict, writer, other);
-  return other->site->kind == SITE_LOAD && reads_a_flag(watch, conflict, other);
+  return other->site->kind == SITE_LOAD && reads_a_flag(worker, conflict, other);
 }
 
-static const char *remedy_for(const Watch *watch, const Conflict *conflict, const Party *writer,
-                              const Party *other) {
-  bool same_line = watch_line(watch, writer->site) == watch_line(watch, other->site);
+static const char *remedy_for(const RaceWorker *worker, const Conflict *conflict,
+                              const Party *writer, const Party *other) {
+  bool same_line =
+      site_line(worker->analysis, writer->site) == site_line(worker->analysis, other->site);
   bool is_volatile = writer->analysis->strength == STRENGTH_VOLATILE;
   if (conflict->same_value)
     return "This is harmless while the values are equal, but one thread would be enough.";
@@ -69,13 +70,13 @@ static const char *remedy_for(const Watch *watch, const Conflict *conflict, cons
   if (writer->analysis->strength == STRENGTH_PLAIN && other->analysis->polls)
     return "A flag must be written as it is read: with an atomic or through a volatile pointer, "
            "after a __threadfence().";
-  if (conflict->apart == APART_BLOCKS && same_line)
+  if (conflict->distance == DISTANCE_BLOCKS && same_line)
     return "If many threads update one element, use an atomic such as atomicAdd. If each should "
            "have its own, check that the index uses blockIdx.";
-  if (conflict->apart == APART_BLOCKS)
+  if (conflict->distance == DISTANCE_BLOCKS)
     return "Blocks run in any order, and __syncthreads() holds only one block. Do the two steps in "
            "two launches or two buffers, or publish the data with __threadfence() and then a flag.";
-  if (is_volatile && conflict->apart == APART_LANES)
+  if (is_volatile && conflict->distance == DISTANCE_LANES)
     return "The lanes of a warp need not run in step, and volatile does not make them. Put "
            "__syncwarp() between each read and write, or use __shfl_down_sync.";
   if (same_line)
@@ -87,13 +88,13 @@ static const char *remedy_for(const Watch *watch, const Conflict *conflict, cons
          "needs two: one after writing, and one after reading.";
 }
 
-static void say_other_party(Text *text, const Watch *watch, const Conflict *conflict,
+static void say_other_party(Text *text, const RaceWorker *worker, const Conflict *conflict,
                             const Party *other) {
-  if (conflict->apart == APART_BLOCKS) {
-    say_thread_of_block(text, watch, other->thread, other->block);
+  if (conflict->distance == DISTANCE_BLOCKS) {
+    say_thread_of_block(text, &worker->causes.context->launch, other->thread, other->block);
   } else {
-    say_thread(text, watch, other->thread);
-    text_append(text, " of the same %s", conflict->apart == APART_LANES ? "warp" : "block");
+    say_thread(text, &worker->causes.context->launch, other->thread);
+    text_append(text, " of the same %s", conflict->distance == DISTANCE_LANES ? "warp" : "block");
   }
   text_append(text, " %s it at " OTHER_PLACE, access_verb(other->site));
 }
@@ -104,61 +105,71 @@ static bool is_in_library(const Party *party) {
 
 // Libraries leave in races that they know to be harmless. These are not the student's to mend,
 // unless the student's own kernel calls the library wrongly.
-static void report(Watch *watch, const Conflict *conflict, Party writer, Party other) {
+static void report(RaceWorker *worker, const Conflict *conflict, Party writer, Party other) {
   if (conflict->same_value && is_in_library(&writer) && is_in_library(&other)) return;
-  if (!conflict->request->buffer && conflict->request->access->variable->is_reserved) return;
-  bool is_foreign = watch->analysis->is_library && is_in_library(&writer) && is_in_library(&other);
+  if (!conflict->request->access->allocation && conflict->request->access->variable->is_reserved)
+    return;
+  bool is_foreign = worker->analysis->is_library && is_in_library(&writer) && is_in_library(&other);
   // Marking elements as visited, as a graph search does, comes out the same in any order.
-  bool marks = conflict->request->buffer && writer.analysis->is_tested_first &&
+  bool marks = conflict->request->access->allocation && writer.analysis->is_tested_first &&
                other.site->kind == SITE_LOAD && other.analysis->decides && !is_foreign;
   CauseKey key = {FINDING_RACE, conflict->same_value || is_foreign || marks, writer.site,
                   other.site, marks ? writer.site : NULL};
-  if (causes_repeat(watch, key, conflict->lane)) return;
+  if (causes_repeat(&worker->causes, key, conflict->lane)) return;
 
-  const Request *request = conflict->request;
+  const RaceRequest *request = conflict->request;
   int64_t offset = (int64_t)conflict->offset;
-  Object object =
-      object_of_request(watch, request->buffer, request->access->variable, writer.site, &offset);
+  NamedArray array = array_of_access(worker->causes.context, request->access->allocation,
+                                     request->access->variable, writer.site, &offset);
   Text message = {0};
-  say_thread_of_block(&message, watch, writer.thread, writer.block);
+  say_thread_of_block(&message, &worker->causes.context->launch, writer.thread, writer.block);
   text_append(&message, " %s ", access_verb(writer.site));
-  say_element(&message, &object, offset);
+  say_element(&message, &array, offset);
   text_append(&message, " and ");
-  say_other_party(&message, watch, conflict, &other);
+  say_other_party(&message, worker, conflict, &other);
   text_append(&message, conflict->same_value ? ", in no fixed order but with the same value"
                                              : ", and nothing decides which comes first");
-  Finding *finding = causes_add(watch, key, NULL, conflict->lane, &message);
+  Finding *finding = causes_add(&worker->causes, key, NULL, conflict->lane, &message);
   finding_set_remedy(finding, "%s",
-                     is_foreign ? LIBRARY_REMEDY : remedy_for(watch, conflict, &writer, &other));
-  object_finish(&object, finding);
+                     is_foreign ? LIBRARY_REMEDY : remedy_for(worker, conflict, &writer, &other));
+  array_finish(&array, finding);
 }
 
 // The finding goes to the store, else to the atomic, else to the later line: never by which of the
 // two happened to run first.
-static bool takes_the_blame(const Watch *watch, const Party *a, const Party *b) {
+static bool takes_the_blame(const RaceWorker *worker, const Party *a, const Party *b) {
   if (a->site->kind != b->site->kind)
     return a->site->kind == SITE_STORE || b->site->kind == SITE_LOAD;
-  return watch_place(watch, a->site).line >= watch_place(watch, b->site).line;
+  return site_place(worker->analysis, a->site).line >= site_place(worker->analysis, b->site).line;
 }
 
-bool race_judge(Watch *watch, const Conflict *conflict) {
-  const Request *request = conflict->request;
+bool race_judge(RaceWorker *worker, const Conflict *conflict) {
+  const RaceRequest *request = conflict->request;
   uint32_t site = epoch_site(conflict->earlier);
   Party now = {request->site, request->analysis,
                actor_thread(&request->access->actor, conflict->lane), request->block->order.index};
-  Party then = {&watch->sites[site], &watch->analysis->sites[site], epoch_thread(conflict->earlier),
-                clock_turn_at(watch->clock, epoch_time(conflict->earlier))->block};
-  bool now_writes = takes_the_blame(watch, &now, &then);
+  Party then = {&worker->sites[site], &worker->analysis->sites[site],
+                epoch_thread(conflict->earlier),
+                clock_turn_at(worker->clock, epoch_time(conflict->earlier))->block};
+  bool now_writes = takes_the_blame(worker, &now, &then);
   const Party *writer = now_writes ? &now : &then, *other = now_writes ? &then : &now;
-  if (is_synchronisation(watch, conflict, writer, other)) return false;
-  report(watch, conflict, *writer, *other);
+  if (is_synchronisation(worker, conflict, writer, other)) return false;
+  report(worker, conflict, *writer, *other);
   return true;
 }
 
-void race_report_overflow(Watch *watch) {
+void race_conclude(RaceWorker *worker) {
+  // A mark is harmless only if its store has written one value throughout the launch.
+  const CauseList *list = &worker->causes.list;
+  for (size_t i = 0; i < list->count; i++) {
+    Cause *cause = &list->items[i];
+    if (cause->depends_on && worker->stored[cause->depends_on->index].varies)
+      cause->finding.is_warning = false;
+  }
+  if (!worker->has_overflowed) return;
   Text message = {0};
   text_append(&message, "this launch is too large for all of it to be checked for races");
   CauseKey key = {.kind = FINDING_RACE, .is_warning = true};
-  finding_set_remedy(causes_add(watch, key, NULL, 0, &message),
+  finding_set_remedy(causes_add(&worker->causes, key, NULL, 0, &message),
                      "Run it on a smaller input to have all of it checked.");
 }

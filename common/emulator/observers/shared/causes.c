@@ -1,85 +1,74 @@
 #include "common/emulator/observers/shared/causes.h"
 
-#include <stdlib.h>
-
 #include "common/base/memory.h"
 #include "common/diag/student_code.h"
+#include "common/emulator/observers/shared/wording.h"
 
-#define NO_LINE UINT32_MAX
-
-static uint32_t line_or_none(const Watch *watch, const Site *site) {
-  return site ? watch_line(watch, site) : NO_LINE;
+static CauseIdentity identity_of(const Causes *causes, CauseKey key) {
+  const KernelAnalysis *analysis = causes->context->analysis;
+  return (CauseIdentity){.kind = key.kind,
+                         .is_warning = key.is_warning,
+                         .is_provisional = key.depends_on,
+                         .line = key.site ? site_line(analysis, key.site) : NO_LINE,
+                         .other_line =
+                             key.other_site ? site_line(analysis, key.other_site) : NO_LINE};
 }
 
-static bool has_lines(const Cause *cause, uint32_t a, uint32_t b) {
-  return (cause->line == a && cause->other_line == b) ||
-         (cause->line == b && cause->other_line == a);
+static uint64_t occasion(const Causes *causes, uint32_t lane) {
+  return causes->now->event * WARP_LANES + lane;
 }
 
-static uint64_t occasion(const Watch *watch, uint32_t lane) {
-  return watch->events * WARP_LANES + lane;
-}
-
-bool causes_repeat(Watch *watch, CauseKey key, uint32_t lane) {
-  uint32_t line = line_or_none(watch, key.site), other = line_or_none(watch, key.other_site);
-  for (Cause *cause = watch->causes; cause < watch->causes + watch->cause_count; cause++) {
-    if (cause->finding.kind != key.kind || cause->finding.is_warning != key.is_warning ||
-        !cause->mark != !key.mark || !has_lines(cause, line, other))
-      continue;
-    cause->finding.count += cause->last_counted != occasion(watch, lane);
-    cause->last_counted = occasion(watch, lane);
-    return true;
-  }
-  return false;
+bool causes_repeat(Causes *causes, CauseKey key, uint32_t lane) {
+  Cause *cause = cause_list_find(&causes->list, identity_of(causes, key));
+  if (!cause) return false;
+  cause->finding.count += cause->last_counted != occasion(causes, lane);
+  cause->last_counted = occasion(causes, lane);
+  return true;
 }
 
 static bool is_own(Place place) { return place.line && is_student_file(place.file); }
 
-static Place own_place(const Watch *watch, const Site *site, const Actor *actor, uint32_t lane) {
-  Place place = site ? watch_place(watch, site) : (Place){0};
+static Place own_place(const LaunchContext *context, const Site *site, const Actor *actor,
+                       uint32_t lane) {
+  Place place = site ? site_place(context->analysis, site) : (Place){0};
   if (!is_own(place) && actor) {
     CallChain chain = observer_call_chain(actor, (int)lane);
     for (size_t i = 0; i < chain.count && !is_own(place); i++)
-      place = watch_place(watch, chain.sites[i]);
+      place = site_place(context->analysis, chain.sites[i]);
   }
-  return is_own(place) || !watch->host_site ? place : place_on_host(watch->host_site);
+  return is_own(place) || !context->host_site ? place : place_on_host(context->host_site);
 }
 
-Finding *causes_add(Watch *watch, CauseKey key, const Actor *actor, uint32_t lane, Text *message) {
-  Place place = own_place(watch, key.site, actor, lane);
-  Cause cause = {.line = line_or_none(watch, key.site),
-                 .other_line = line_or_none(watch, key.other_site),
-                 .finding = finding_make(key.kind, place, "%s", text_string(message)),
-                 .last_counted = occasion(watch, lane),
-                 .mark = key.mark};
+Finding *causes_add(Causes *causes, CauseKey key, const Actor *actor, uint32_t lane,
+                    Text *message) {
+  const LaunchContext *context = causes->context;
+  Place place = own_place(context, key.site, actor, lane);
+  Cause *cause = APPEND(causes->list.items, causes->list.count);
+  *cause = (Cause){.identity = identity_of(causes, key),
+                   .finding = finding_make(key.kind, place, "%s", text_string(message)),
+                   .first = *causes->now,
+                   .last_counted = occasion(causes, lane),
+                   .depends_on = key.depends_on};
   text_free(message);
-  cause.finding.is_warning = key.is_warning;
-  cause.finding.kernel = copy_string(watch->analysis->name);
-  if (key.other_site) finding_set_other(&cause.finding, own_place(watch, key.other_site, NULL, 0));
-  *APPEND(watch->causes, watch->cause_count) = cause;
-  return &watch->causes[watch->cause_count - 1].finding;
+  cause->finding.is_warning = key.is_warning;
+  cause->finding.kernel = copy_string(context->launch.name);
+  if (key.other_site)
+    finding_set_other(&cause->finding, own_place(context, key.other_site, NULL, 0));
+  return &cause->finding;
 }
 
-// A read that comes too early is a race, and finds its word unwritten as well; and threads that
-// race to store different values sometimes store the same.
-static bool follows_from(const Cause *effect, const Cause *cause) {
-  if (cause->finding.kind != FINDING_RACE || cause->finding.is_warning) return false;
-  if (effect->finding.kind == FINDING_UNINITIALIZED)
-    return cause->line != cause->other_line && effect->line == cause->other_line;
-  return effect->finding.kind == FINDING_RACE && effect->finding.is_warning &&
-         (effect->line == cause->line || effect->line == cause->other_line);
+void causes_add_fault(Causes *causes, const Fault *fault, FindingKind kind, const char *remedy) {
+  const Launch *launch = &causes->context->launch;
+  Text message = {0};
+  text_append(&message, "%s (", fault->message);
+  say_thread_of_block(&message, launch, (uint32_t)dim3_index(launch->block, fault->thread),
+                      dim3_index(launch->grid, fault->block));
+  text_append(&message, ")");
+  CauseKey key = {.kind = kind, .site = fault->site};
+  Finding *finding = causes_add(causes, key, NULL, 0, &message);
+  if (remedy) finding_set_remedy(finding, "%s", remedy);
 }
 
-void causes_deliver(Watch *watch) {
-  for (Cause *cause = watch->causes; cause < watch->causes + watch->cause_count; cause++)
-    if (cause->mark && watch->site_states[cause->mark->index]->stores_vary)
-      cause->finding.is_warning = false;
-  for (size_t i = 0; i < watch->cause_count; i++) {
-    bool follows = false;
-    for (size_t j = 0; j < watch->cause_count; j++)
-      follows |= follows_from(&watch->causes[i], &watch->causes[j]);
-    if (!follows) findings_add(watch->checks->findings, finding_copy(&watch->causes[i].finding));
-  }
-  for (size_t i = 0; i < watch->cause_count; i++) finding_free(&watch->causes[i].finding);
-  free(watch->causes);
+void causes_hand_over(Causes *causes) {
+  cause_list_move(causes->context->merged_causes, &causes->list);
 }

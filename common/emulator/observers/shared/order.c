@@ -109,13 +109,13 @@ void order_whole_barrier(LogicalClock *clock, BlockOrder *block) {
 }
 
 static void fence_lanes(WarpOrder *warp, LaneMask lanes, Reach reach, Time now) {
-  for (LaneMask rest = lanes; rest; rest &= rest - 1) warp->fenced[reach][lowest_lane(rest)] = now;
+  EACH_BIT (lane, lanes) warp->fenced[reach][lane] = now;
 }
 
 static void gather(VectorClock **pooled, const WarpOrder *warp, LaneMask lanes) {
   const VectorClock *last = NULL;
-  for (LaneMask rest = warp->has_clocks ? lanes : 0; rest; rest &= rest - 1) {
-    VectorClock *known = warp->known[lowest_lane(rest)];
+  EACH_BIT (lane, warp->has_clocks ? lanes : 0) {
+    VectorClock *known = warp->known[lane];
     if (known != last) vector_clock_join(pooled, known);
     last = known;
   }
@@ -124,9 +124,9 @@ static void gather(VectorClock **pooled, const WarpOrder *warp, LaneMask lanes) 
 // `pooled` includes all that these lanes knew.
 static void hand_out(BlockOrder *block, WarpOrder *warp, LaneMask lanes, VectorClock *pooled) {
   if (!pooled) return;
-  for (LaneMask rest = lanes; rest; rest &= rest - 1) {
-    vector_clock_drop(&warp->known[lowest_lane(rest)]);
-    warp->known[lowest_lane(rest)] = vector_clock_share(pooled);
+  EACH_BIT (lane, lanes) {
+    vector_clock_drop(&warp->known[lane]);
+    warp->known[lane] = vector_clock_share(pooled);
   }
   warp->has_clocks = block->has_clocks = true;
 }
@@ -135,14 +135,13 @@ void order_partial_barrier(LogicalClock *clock, BlockOrder *block, uint32_t warp
                            const Time arrivals[MAX_BLOCK_WARPS]) {
   Time now = tick(clock);
   VectorClock *pooled = NULL;
-  for (uint32_t rest = warps; rest; rest &= rest - 1) {
-    uint32_t warp = lowest_lane(rest);
-    gather(&pooled, &block->warps[warp], ALL_LANES);
-    vector_clock_advance(&pooled, key_of(block->index, WARP_PART + warp),
-                         includes_lane(waiting, warp) ? now : arrivals[warp]);
+  EACH_BIT (index, warps) {
+    gather(&pooled, &block->warps[index], ALL_LANES);
+    vector_clock_advance(&pooled, key_of(block->index, WARP_PART + index),
+                         includes_lane(waiting, index) ? now : arrivals[index]);
   }
-  for (uint32_t rest = waiting; rest; rest &= rest - 1) {
-    WarpOrder *warp = &block->warps[lowest_lane(rest)];
+  EACH_BIT (index, waiting) {
+    WarpOrder *warp = &block->warps[index];
     hand_out(block, warp, ALL_LANES, pooled);
     warp->met = now;
     for (Reach reach = 0; reach < REACH_COUNT; reach++)
@@ -154,14 +153,13 @@ void order_partial_barrier(LogicalClock *clock, BlockOrder *block, uint32_t warp
 static void meet_in_part(WarpOrder *warp, LaneMask lanes, Time now) {
   if (!warp->lanes_met) warp->lanes_met = allocate(WARP_LANES, sizeof *warp->lanes_met);
   Time pooled[WARP_LANES] = {0};
-  for (LaneMask rest = lanes; rest; rest &= rest - 1) {
-    const Time *row = warp->lanes_met[lowest_lane(rest)];
-    for (uint32_t lane = 0; lane < WARP_LANES; lane++)
-      pooled[lane] = later(pooled[lane], row[lane]);
+  EACH_BIT (lane, lanes) {
+    const Time *row = warp->lanes_met[lane];
+    for (uint32_t other = 0; other < WARP_LANES; other++)
+      pooled[other] = later(pooled[other], row[other]);
   }
-  for (LaneMask rest = lanes; rest; rest &= rest - 1) pooled[lowest_lane(rest)] = now;
-  for (LaneMask rest = lanes; rest; rest &= rest - 1)
-    memcpy(warp->lanes_met[lowest_lane(rest)], pooled, sizeof pooled);
+  EACH_BIT (lane, lanes) pooled[lane] = now;
+  EACH_BIT (lane, lanes) memcpy(warp->lanes_met[lane], pooled, sizeof pooled);
 }
 
 void order_warp_sync(LogicalClock *clock, BlockOrder *block, uint32_t warp_index, LaneMask lanes) {

@@ -6,7 +6,9 @@
 // number; only flags and locks need more (vector_clock.h).
 #pragma once
 
-#include "common/emulator/exec/launch.h"
+#include <stddef.h>
+
+#include "common/emulator/ir/lane_mask.h"
 #include "common/emulator/observers/shared/vector_clock.h"
 
 typedef uint32_t Time;

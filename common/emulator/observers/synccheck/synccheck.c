@@ -2,9 +2,21 @@
 
 #include <stdlib.h>
 
+#include "common/base/memory.h"
 #include "common/diag/student_code.h"
 #include "common/emulator/observers/shared/causes.h"
 #include "common/emulator/observers/shared/wording.h"
+
+// Threads that wait at __syncthreads(), by the line that they came from.
+typedef struct {
+  const Site *site;
+  uint32_t first_thread, threads;
+} Arrival;
+
+typedef struct {
+  Causes *causes;       // the worker's
+  Arrival first, other; // `other` came from a different line
+} SynccheckBlock;
 
 // The compiler may copy a barrier, as when it unrolls a loop, so only its place in the source
 // counts.
@@ -18,28 +30,19 @@ static bool is_same_call(const Site *a, const Site *b) {
   return left == right;
 }
 
-void barriers_arrive(Watch *watch, const Actor *actor, uint32_t barrier, bool waits) {
-  WatchedBlock *block = actor->block;
-  BarrierState *state = &block->barriers[barrier];
-  if (!waits) {
-    order_warp_sync(watch->clock, &block->order, actor->warp, ALL_LANES);
-    state->passing |= 1u << actor->warp;
-    state->times[actor->warp] = watch->clock->now;
-    return;
-  }
-  state->waiting |= 1u << actor->warp;
-
+static void on_barrier_arrive(void *state, const Actor *actor, uint32_t barrier, bool waits) {
+  SynccheckBlock *block = state;
   // Numbered barriers exist so that different code can meet; __syncthreads is number 0.
-  if (barrier != 0 || !actor->site->is_aligned) return;
-  Arrival *arrival = &state->first;
-  if (arrival->site && !is_same_call(arrival->site, actor->site)) arrival = &state->other;
+  if (!waits || barrier != 0 || !actor->site->is_aligned) return;
+  Arrival *arrival = &block->first;
+  if (arrival->site && !is_same_call(arrival->site, actor->site)) arrival = &block->other;
   if (!arrival->site)
     *arrival = (Arrival){actor->site, actor_thread(actor, lowest_lane(actor->lanes)), 0};
   if (is_same_call(arrival->site, actor->site)) arrival->threads += lane_count(actor->lanes);
 }
 
-static void say_waiting(Text *text, const Watch *watch, const Arrival *arrival) {
-  say_thread(text, watch, arrival->first_thread);
+static void say_waiting(Text *text, const Launch *launch, const Arrival *arrival) {
+  say_thread(text, launch, arrival->first_thread);
   if (arrival->threads > 1)
     text_append(text, " and %u more wait", arrival->threads - 1);
   else
@@ -56,27 +59,29 @@ static void find_fork(const Site *a, const Site *b, Place *here, Place *there) {
   }
 }
 
-static void report_divergence(Watch *watch, const WatchedBlock *block, const BarrierState *state) {
-  const Arrival *first = &state->first, *second = &state->other;
+static void report_divergence(const SynccheckBlock *block, uint64_t index) {
+  Causes *causes = block->causes;
+  const Launch *launch = &causes->context->launch;
+  const Arrival *first = &block->first, *second = &block->other;
   Place here = {0}, there = {0};
   find_fork(first->site, second->site, &here, &there);
   if (there.line < here.line) {
-    first = &state->other;
-    second = &state->first;
+    first = &block->other;
+    second = &block->first;
     find_fork(first->site, second->site, &here, &there);
   }
   CauseKey key = {.kind = FINDING_BARRIER, .site = first->site, .other_site = second->site};
-  if (causes_repeat(watch, key, 0)) return;
+  if (causes_repeat(causes, key, 0)) return;
 
   Text message = {0};
   text_append(&message, "the threads of ");
-  say_block(&message, watch, block->order.index);
+  say_block(&message, launch, index);
   text_append(&message, " are at different barriers: ");
-  say_waiting(&message, watch, first);
+  say_waiting(&message, launch, first);
   text_append(&message, " here, while ");
-  say_waiting(&message, watch, second);
+  say_waiting(&message, launch, second);
   text_append(&message, " at " OTHER_PLACE);
-  Finding *finding = causes_add(watch, key, NULL, 0, &message);
+  Finding *finding = causes_add(causes, key, NULL, 0, &message);
   free(finding->place.file);
   finding->place = place_copy(here);
   finding_set_other(finding, there);
@@ -86,47 +91,80 @@ static void report_divergence(Watch *watch, const WatchedBlock *block, const Bar
                      "out of the branch, or give the loop the same length in every thread.");
 }
 
-bool barriers_open(Watch *watch, WatchedBlock *block, uint32_t barrier, uint32_t warps,
-                   bool whole_block) {
-  BarrierState *state = &block->barriers[barrier];
-  if (state->other.site) report_divergence(watch, block, state);
-  bool orders_all = whole_block && !state->passing;
-  if (orders_all)
-    order_whole_barrier(watch->clock, &block->order);
-  else
-    order_partial_barrier(watch->clock, &block->order, warps, state->waiting & warps, state->times);
-  state->first = state->other = (Arrival){0};
-  state->waiting &= ~warps;
-  state->passing &= ~warps;
-  return orders_all;
+static void on_barrier_open(void *state, const BarrierOpening *opening) {
+  SynccheckBlock *block = state;
+  if (opening->barrier != 0) return;
+  if (block->other.site) report_divergence(block, opening->block);
+  block->first = block->other = (Arrival){0};
 }
 
-static void report_mask(Watch *watch, const WarpSync *sync) {
+static void report_mask(Causes *causes, const WarpSync *sync) {
   const Actor *actor = &sync->actor;
   uint32_t lane = lowest_lane(sync->unnamed ? sync->unnamed : actor->lanes);
   CauseKey key = {.kind = FINDING_BARRIER, .site = actor->site};
-  if (causes_repeat(watch, key, lane)) return;
+  if (causes_repeat(causes, key, lane)) return;
 
-  const WatchedBlock *block = actor->block;
   Text message = {0};
-  say_thread_of_block(&message, watch, actor_thread(actor, lane), block->order.index);
+  say_thread_of_block(&message, &causes->context->launch, actor_thread(actor, lane), actor->block);
   if (sync->unnamed)
     text_append(&message, " is lane %u of its warp, which the mask 0x%08x leaves out", lane,
                 sync->mask);
   else
     text_append(&message, " waits for the lanes in the mask 0x%08x, but lane %u never comes here",
                 sync->mask, lowest_lane(sync->missing));
-  finding_set_remedy(causes_add(watch, key, actor, lane, &message),
+  finding_set_remedy(causes_add(causes, key, actor, lane, &message),
                      "The mask must name exactly the lanes that make this call. Either let the "
                      "whole warp make it, or compute the mask before the branch with "
                      "__ballot_sync(0xffffffff, condition).");
 }
 
-// CUDA promises that only __syncwarp orders memory, but lanes that have just exchanged values are
-// in step on every GPU, and code that relies on it is common. So shuffles and votes count too.
-void barriers_warp_sync(Watch *watch, const WarpSync *sync) {
-  if (sync->unnamed || sync->missing) report_mask(watch, sync);
-  WatchedBlock *block = sync->actor.block;
-  LaneMask met = sync->actor.lanes | (sync->mask & ~sync->live);
-  order_warp_sync(watch->clock, &block->order, sync->actor.warp, met);
+static void on_warp_sync(void *state, const WarpSync *sync) {
+  const SynccheckBlock *block = state;
+  if (sync->unnamed || sync->missing) report_mask(block->causes, sync);
 }
+
+static void on_fault(void *state, const Fault *fault) {
+  const SynccheckBlock *block = state;
+  if (fault->kind == FAULT_HANG)
+    causes_add_fault(
+        block->causes, fault, FINDING_HANG,
+        "Check that the loop's condition can become false: a step that is 0, an unsigned "
+        "counter tested with >= 0, or a flag that nobody sets. Blocks may wait only for "
+        "blocks that have already started.");
+  else if (fault->kind == FAULT_DEADLOCK)
+    causes_add_fault(
+        block->causes, fault, FINDING_BARRIER,
+        "Every thread that a barrier waits for must reach it. Move it out of the branch or "
+        "loop that only some threads take.");
+}
+
+static void *begin_worker(void *state, const EventOrder *now) {
+  const LaunchState *launch = state;
+  Causes *causes = allocate(1, sizeof *causes);
+  *causes = (Causes){.context = launch->context, .now = now};
+  return causes;
+}
+
+static void end_worker(void *causes) {
+  causes_hand_over(causes);
+  free(causes);
+}
+
+// A block that ends has opened all its barriers, so its state needs no clearing for the next.
+static void *create_block(void *causes) {
+  SynccheckBlock *block = allocate(1, sizeof *block);
+  block->causes = causes;
+  return block;
+}
+
+const Observer synccheck_observer = {
+    .is_check = true,
+    .kernel = {.worker_begin = begin_worker,
+               .worker_end = end_worker,
+               .block_create = create_block,
+               .block_destroy = free,
+               .warp_sync = on_warp_sync,
+               .barrier_arrive = on_barrier_arrive,
+               .barrier_open = on_barrier_open,
+               .fault = on_fault},
+};

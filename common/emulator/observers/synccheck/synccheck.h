@@ -1,12 +1,6 @@
-// Barriers and warp-level instructions: whether the right threads met, and what that orders.
+// Whether the right threads meet at barriers and warp-level instructions, and waits that never end.
 #pragma once
 
-#include "common/emulator/observers/watch.h"
+#include "common/emulator/observers/shared/observer.h"
 
-void barriers_arrive(Watch *watch, const Actor *actor, uint32_t barrier, bool waits);
-
-// Returns whether all of the block's earlier accesses are now ordered before its later ones.
-bool barriers_open(Watch *watch, WatchedBlock *block, uint32_t barrier, uint32_t warps,
-                   bool whole_block);
-
-void barriers_warp_sync(Watch *watch, const WarpSync *sync);
+extern const Observer synccheck_observer;

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "common/base/text.h"
 #include "common/emulator/exec/coalescing.h"
 #include "common/emulator/observers/tests/table.h"
 
@@ -15,15 +16,14 @@ static uint64_t lay_out(AccessLayout *layout, const long indices[WARP_LANES], ui
   for (uint32_t lane = 0; lane < WARP_LANES; lane++)
     if (indices[lane] >= 0 && indices[lane] < lowest) lowest = indices[lane];
   uint32_t deltas[WARP_LANES] = {0};
-  static const Site load = {.kind = SITE_LOAD};
-  Access access = {.actor.site = &load, .size = size, .deltas = deltas};
+  LaneMask lanes = 0;
   for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
     if (indices[lane] < 0) continue;
-    access.actor.lanes |= 1u << lane;
+    lanes |= 1u << lane;
     deltas[lane] = (uint32_t)(indices[lane] - lowest) * size;
   }
   *layout = (AccessLayout){0};
-  layout_update(layout, &access);
+  layout_update(layout, lanes, deltas, size, SITE_LOAD);
   return (uint64_t)lowest * size;
 }
 

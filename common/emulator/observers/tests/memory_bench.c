@@ -23,7 +23,7 @@ static double peak_bytes(void) {
 static void replace_buffer(ObserverRig *rig, int which, uint64_t bytes) {
   Allocation *allocation = rig_allocate(rig, "large", bytes);
   memset(allocation->bytes, 0, bytes);
-  if (which != RIG_FRESH) checks_host_wrote(rig->checks, allocation->address, bytes);
+  if (which != RIG_FRESH) rig_host_wrote(rig, allocation->address, bytes);
   rig->buffers[which] = allocation->address;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/base/io.h"
+#include "common/emulator/observers/list.h"
 
 enum { DYNAMIC_SHARED_BYTES = 256, INSTRUCTION_LIMIT = 1 << 20, GRID_WORKSPACE_BYTES = 8 };
 
@@ -22,10 +23,8 @@ static Allocation *allocate_checked(ObserverRig *rig, AllocationKind kind, const
                                     uint64_t bytes) {
   Allocation *allocation = address_space_allocate(rig->memory, kind, bytes, NULL);
   require(allocation, name);
-  bool is_variable = kind != ALLOCATION_DEVICE;
-  checks_allocated(rig->checks, allocation->address, bytes,
-                   is_variable ? BUFFER_VARIABLE : BUFFER_DEVICE, 0);
-  checks_name_buffer(rig->checks, allocation->address, name, "int", sizeof(int));
+  observers_allocated(rig->observers, allocation, 0);
+  observers_name_allocation(rig->observers, allocation, name, "int", sizeof(int));
   return allocation;
 }
 
@@ -50,51 +49,66 @@ static void load_module(ObserverRig *rig, const char *file) {
   free(path);
 }
 
+void rig_host_wrote(ObserverRig *rig, uint64_t address, uint64_t bytes) {
+  observers_host_copy(rig->observers, (HostCopy){.to = address, .bytes = bytes});
+}
+
 void rig_open(ObserverRig *rig, const char *file) {
+  rig_open_with(rig, file, OBSERVER_LIST, false);
+}
+
+void rig_open_with(ObserverRig *rig, const char *file, const Observer *const *list,
+                   bool skip_checks) {
   static const char *const NAMES[RIG_BUFFER_COUNT] = {"zeros", "ramp", "fresh", "freed"};
   *rig = (ObserverRig){.memory = address_space_create()};
-  rig->checks = checks_create(&rig->findings, &rig->counters);
+  ObserverSetup setup = {rig->memory, &rig->findings, &rig->counters, skip_checks};
+  rig->observers = observers_create(&setup, list);
+  rig->buffers[RIG_BUFFER_COUNT] = (uintptr_t)rig;
   load_module(rig, file);
   for (int i = 0; i < RIG_BUFFER_COUNT; i++) {
     Allocation *allocation = rig_allocate(rig, NAMES[i], RIG_BUFFER_BYTES);
     rig->buffers[i] = allocation->address;
-    if (i != RIG_FRESH) checks_host_wrote(rig->checks, allocation->address, RIG_BUFFER_BYTES);
+    if (i != RIG_FRESH) rig_host_wrote(rig, allocation->address, RIG_BUFFER_BYTES);
     for (int n = 0; i == RIG_RAMP && n < RIG_BUFFER_INTS; n++) ((int *)allocation->bytes)[n] = n;
     if (i != RIG_FREED) continue;
+    observers_freed(rig->observers, allocation, 0);
     address_space_free(rig->memory, allocation);
-    checks_freed(rig->checks, allocation->address, 0);
   }
 }
 
 void rig_close(ObserverRig *rig) {
-  checks_destroy(rig->checks);
+  observers_destroy(rig->observers);
   findings_free(&rig->findings);
   counters_free(&rig->counters);
   module_free(rig->module);
   address_space_destroy(rig->memory);
 }
 
-Fault rig_launch(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
-                 Footprint *footprint) {
-  uint64_t parameters[RIG_BUFFER_COUNT + 1];
-  memcpy(parameters, rig->buffers, sizeof rig->buffers);
-  parameters[RIG_BUFFER_COUNT] = (uintptr_t)parameters;
+LaunchContext rig_prepare(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads) {
   Text error = {0};
   Launch launch = {.kernel = module_kernel(rig->module, kernel, &error),
+                   .name = kernel,
                    .grid = {blocks, 1, 1},
                    .block = {threads, 1, 1},
                    .dynamic_shared_bytes = DYNAMIC_SHARED_BYTES,
-                   .parameters = parameters,
+                   .parameters = rig->buffers,
                    .memory = rig->memory,
                    .instruction_limit = INSTRUCTION_LIMIT};
   require(launch.kernel, text_string(&error));
   if (strstr(kernel, "grid_barrier"))
     launch.grid_workspace =
         allocate_checked(rig, ALLOCATION_VARIABLE, "workspace", GRID_WORKSPACE_BYTES)->address;
-  LaunchResult result;
-  checks_run_launch(rig->checks, &launch, 0, &result, footprint);
-  text_free(&result.output);
-  return result.fault;
+  return (LaunchContext){.launch = launch};
+}
+
+Fault rig_launch(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
+                 Footprint *footprint) {
+  LaunchContext context = rig_prepare(rig, kernel, blocks, threads);
+  context.wants_footprint = footprint;
+  LaunchReport report = observers_run_launch(rig->observers, &context);
+  if (footprint) *footprint = report.footprint;
+  text_free(&report.result.output);
+  return report.result.fault;
 }
 
 uint32_t rig_random(uint32_t limit) {

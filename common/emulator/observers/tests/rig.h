@@ -13,10 +13,10 @@ enum { RIG_BUFFER_INTS = 4096, RIG_BUFFER_BYTES = RIG_BUFFER_INTS * sizeof(int) 
 typedef struct {
   AddressSpace *memory;
   Module *module;
-  Checks *checks;
+  Observers *observers;
   Findings findings;
   Counters counters;
-  uint64_t buffers[RIG_BUFFER_COUNT];
+  uint64_t buffers[RIG_BUFFER_COUNT + 1]; // a kernel's parameters; the last is a host pointer
 } ObserverRig;
 
 // The compiled kernels lie beside the test program.
@@ -24,13 +24,19 @@ void rig_find_kernels(const char *program);
 
 // `file` is a source in kernels/, without its ".cu".
 void rig_open(ObserverRig *rig, const char *file);
+void rig_open_with(ObserverRig *rig, const char *file, const Observer *const *list,
+                   bool skip_checks);
 void rig_close(ObserverRig *rig);
 
 // An uninitialised buffer of ints.
 Allocation *rig_allocate(ObserverRig *rig, const char *name, uint64_t bytes);
 
+LaunchContext rig_prepare(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads);
 Fault rig_launch(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads,
                  Footprint *footprint);
+
+// As a copy from pageable memory does.
+void rig_host_wrote(ObserverRig *rig, uint64_t address, uint64_t bytes);
 
 // Below `limit`, and the same sequence in every run.
 uint32_t rig_random(uint32_t limit);

@@ -7,11 +7,12 @@
 #include <cmocka.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/names.h"
+#include "common/emulator/observers/racecheck/racecheck.h"
+#include "common/emulator/observers/racecheck/state.h"
 #include "common/emulator/observers/shared/bitmap.h"
+#include "common/emulator/observers/shared/names.h"
 #include "common/emulator/observers/shared/vector_clock.h"
 #include "common/emulator/observers/tests/rig.h"
-#include "common/emulator/observers/watch.h"
 
 static void bitmaps_match_an_array(void **state) {
   (void)state;
@@ -71,7 +72,7 @@ static void vector_clock_matches_vector_clocks(void **state) {
 
 static void assert_provenance(ObserverRig *rig, uint64_t address, uint64_t from_kernels,
                               uint64_t from_host) {
-  Provenance provenance = checks_provenance(rig->checks, address, RIG_BUFFER_BYTES);
+  Provenance provenance = observers_provenance(rig->observers, address, RIG_BUFFER_BYTES);
   assert_int_equal(provenance.from_kernels, from_kernels);
   assert_int_equal(provenance.from_host, from_host);
 }
@@ -84,13 +85,13 @@ static void provenance_follows_copies(void **state) {
   assert_provenance(&rig, fresh, 0, 0);
   rig_launch(&rig, "last_element", 1, 100, NULL);
   assert_provenance(&rig, fresh, 400, 0);
-  assert_int_equal(checks_traffic(rig.checks).read, 400);
-  assert_int_equal(checks_traffic(rig.checks).written, 400);
-  checks_host_wrote(rig.checks, fresh + 390, 30);
+  assert_int_equal(observers_traffic(rig.observers).read, 400);
+  assert_int_equal(observers_traffic(rig.observers).written, 400);
+  rig_host_wrote(&rig, fresh + 390, 30);
   assert_provenance(&rig, fresh, 390, 30);
-  checks_copied(rig.checks, ramp + 3, fresh, 1000);
+  observers_host_copy(rig.observers, (HostCopy){.to = ramp + 3, .from = fresh, .bytes = 1000});
   assert_provenance(&rig, ramp, 390, RIG_BUFFER_BYTES - 1000 + 30);
-  checks_mark_uninitialized(rig.checks, ramp, RIG_BUFFER_BYTES);
+  observers_mark_uninitialized(rig.observers, ramp, RIG_BUFFER_BYTES);
   assert_provenance(&rig, ramp, 0, 0);
   rig_close(&rig);
 }
@@ -99,7 +100,9 @@ static void being_initialised_follows_copies(void **state) {
   (void)state;
   ObserverRig rig;
   rig_open(&rig, "memory");
-  checks_copied(rig.checks, rig.buffers[RIG_FRESH], rig.buffers[RIG_RAMP], 31 * sizeof(int));
+  observers_host_copy(rig.observers, (HostCopy){.to = rig.buffers[RIG_FRESH],
+                                                .from = rig.buffers[RIG_RAMP],
+                                                .bytes = 31 * sizeof(int)});
   rig_launch(&rig, "adds_to_junk", 1, 31, NULL);
   assert_int_equal(rig.findings.count, 0);
   rig_launch(&rig, "adds_to_junk", 1, 40, NULL);
@@ -128,12 +131,20 @@ static void footprints_hold_only_touched_bytes(void **state) {
   rig_close(&rig);
 }
 
+static RaceDevice *race_device;
+
+static void *create_and_keep(const ObserverSetup *setup) {
+  return race_device = racecheck_observer.create(setup);
+}
+
 static void launches_do_not_race_with_earlier_ones(void **state) {
   (void)state;
   ObserverRig rig;
-  rig_open(&rig, "memory");
+  Observer racecheck = racecheck_observer;
+  racecheck.create = create_and_keep;
+  rig_open_with(&rig, "memory", (const Observer *[]){&racecheck, NULL}, false);
   for (uint32_t round = 0; round < 6; round++) {
-    if (round == 3) rig.checks->clock.now = UINT32_MAX - 1;
+    if (round == 3) race_device->histories[0]->clock.now = UINT32_MAX - 1;
     rig_launch(&rig, "last_element", 8 << round % 2, 100 >> round % 2, NULL);
   }
   assert_int_equal(rig.findings.count, 0);

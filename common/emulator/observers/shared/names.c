@@ -1,4 +1,4 @@
-#include "common/emulator/observers/names.h"
+#include "common/emulator/observers/shared/names.h"
 
 #include <ctype.h>
 #include <stdlib.h>

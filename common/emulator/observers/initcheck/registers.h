@@ -1,0 +1,15 @@
+// Follows taint through a warp's registers and local memory. A warp is traced only while it has
+// any.
+#pragma once
+
+#include "common/emulator/observers/initcheck/state.h"
+
+// Taints the variables that the kernel may read before it sets them.
+void taint_unset_variables(InitBlock *block, const Actor *actor);
+// Taints an output of the instruction under way.
+void taint_output(InitBlock *block, const Actor *actor, uint32_t output, uint32_t lane,
+                  Origin origin);
+// NULL if the lane is not tainted there.
+const Origin *taint_in(const WarpTaint *taint, uint32_t reg, uint32_t lane);
+void taint_step(InitBlock *block, const InstructionStep *step);
+void taints_free(InitBlock *block);

@@ -1,0 +1,19 @@
+#include "common/emulator/observers/list.h"
+
+#include "common/emulator/observers/counters/counters.h"
+#include "common/emulator/observers/footprint/footprint.h"
+#include "common/emulator/observers/initcheck/initcheck.h"
+#include "common/emulator/observers/memcheck/memcheck.h"
+#include "common/emulator/observers/racecheck/racecheck.h"
+#include "common/emulator/observers/synccheck/synccheck.h"
+
+// Findings that come of one and the same event are listed in this order.
+const Observer *const OBSERVER_LIST[] = {
+    &memcheck_observer,  // invalid accesses
+    &synccheck_observer, // barriers, masks and hangs
+    &racecheck_observer, // races within a launch
+    &initcheck_observer, // uninitialized values
+    &counters_observer,  // sectors, bank conflicts, instructions
+    &footprint_observer, // the bytes touched, for races between streams
+    NULL,
+};

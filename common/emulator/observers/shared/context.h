@@ -1,0 +1,32 @@
+// What observers are told about a launch. None of them changes it.
+#pragma once
+
+#include "common/emulator/card/profile.h"
+#include "common/emulator/exec/observer.h"
+#include "common/emulator/ir/analysis.h"
+#include "common/emulator/observers/shared/allocation_table.h"
+#include "common/emulator/observers/shared/merge.h"
+
+// What findings say of an allocation.
+typedef struct {
+  uint32_t allocated_at, freed_at; // host sites
+  char *name, *element_type;       // or NULL
+  size_t element_bytes;            // or 0
+} AllocationHistory;
+
+typedef struct {
+  Launch launch;
+  const Profile *card;
+  uint32_t host_site;
+  bool wants_footprint;
+
+  // These are filled in when the launch starts.
+  const KernelAnalysis *analysis;
+  const AllocationTable *histories; // of AllocationHistory
+  CauseList *merged_causes;         // where each worker's findings go when it ends
+} LaunchContext;
+
+static inline const AllocationHistory *history_of(const LaunchContext *context,
+                                                  const Allocation *allocation) {
+  return allocation_table_get(context->histories, allocation);
+}
