@@ -19,6 +19,18 @@ const char *device_prepare(bool is_timed);
 // Comes just before the clock starts, which must not be on hardware that has dozed off.
 const char *device_wake(void);
 
+// The device's own clock, around the work that a call queues on the default stream and on those
+// that wait for it. It starts after a lead-in, which keeps the device busy while the host launches.
+void device_clock_start(void);
+void device_clock_stop(void);
+
+// After device_wait. Both are 0 where there is no such clock, or it has failed.
+typedef struct {
+  double lead_in_seconds, seconds;
+} DeviceTimes;
+
+DeviceTimes device_clock_read(void);
+
 // Waits for all work on every stream.
 const char *device_wait(void);
 

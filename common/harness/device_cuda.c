@@ -70,6 +70,32 @@ const char *device_prepare(bool is_timed) {
 
 const char *device_wake(void) { return device_prepare(true); }
 
+enum { BEFORE_LEAD_IN, BEFORE_CALL, AFTER_CALL, EVENT_COUNT };
+static cudaEvent_t events[EVENT_COUNT];
+
+// On an idle card, the clock would also count the host's first launch, which takes 10 to 30
+// microseconds and differs from run to run.
+void device_clock_start(void) {
+  if (!chill_cache) return;
+  for (int i = 0; i < EVENT_COUNT; i++)
+    if (!events[i]) cudaEventCreate(&events[i]);
+  cudaEventRecord(events[BEFORE_LEAD_IN], 0);
+  chill_cache();
+  cudaEventRecord(events[BEFORE_CALL], 0);
+}
+
+void device_clock_stop(void) {
+  if (events[AFTER_CALL]) cudaEventRecord(events[AFTER_CALL], 0);
+}
+
+DeviceTimes device_clock_read(void) {
+  float lead_in_ms, call_ms;
+  bool works = events[AFTER_CALL] &&
+               !cudaEventElapsedTime(&lead_in_ms, events[BEFORE_LEAD_IN], events[BEFORE_CALL]) &&
+               !cudaEventElapsedTime(&call_ms, events[BEFORE_CALL], events[AFTER_CALL]);
+  return works ? (DeviceTimes){lead_in_ms * 1e-3, call_ms * 1e-3} : (DeviceTimes){0};
+}
+
 const char *device_wait(void) {
   if (!has_device()) return NULL;
   int device = 0;

@@ -29,6 +29,10 @@ const char *device_wake(void) {
   return NULL;
 }
 
+void device_clock_start(void) {}
+void device_clock_stop(void) {}
+DeviceTimes device_clock_read(void) { return (DeviceTimes){0}; }
+
 const char *device_wait(void) { return NULL; }
 
 const char *device_unchecked_error(void) { return NULL; }

@@ -129,6 +129,13 @@ static void retrieve_buffers(char *arena) {
   }
 }
 
+// A call on host memory alone does much of its work on the host, and may even reset the device.
+static bool has_device_buffer(void) {
+  for (size_t i = 0; i < request.buffer_count; i++)
+    if (request.buffers[i].location == ON_DEVICE) return true;
+  return false;
+}
+
 static void serve_request(void) {
   const LabEntry *entry = requested_entry();
   if (!entry->call) stop(entry->name, REPLY_UNDEFINED);
@@ -140,14 +147,20 @@ static void serve_request(void) {
   wait_for_grader();
   if (request.is_timed) stop_if(device_wake(), REPLY_FAULT);
 
+  bool uses_device_clock = request.is_timed && has_device_buffer();
   double start = seconds_now();
-  double result = entry->call();
+  if (uses_device_clock) device_clock_start();
+  Reply reply = {.kind = REPLY_RETURNED, .result = entry->call()};
+  if (uses_device_clock) device_clock_stop();
   const char *error = device_wait();
-  double seconds = seconds_now() - start;
+  reply.seconds = seconds_now() - start;
 
   stop_if(error, REPLY_DEVICE_ERROR);
-  send_reply((Reply){.kind = REPLY_RETURNED, .seconds = seconds, .result = result},
-             device_unchecked_error());
+  const char *unchecked_error = device_unchecked_error();
+  DeviceTimes times = uses_device_clock ? device_clock_read() : (DeviceTimes){0};
+  reply.seconds -= times.lead_in_seconds;
+  reply.device_seconds = times.seconds;
+  send_reply(reply, unchecked_error);
   if (request.is_checked) wait_for_grader();
   retrieve_buffers(arena);
   send_reply((Reply){.kind = REPLY_FINISHED}, NULL);

@@ -64,5 +64,6 @@ typedef enum {
 typedef struct {
   ReplyKind kind;
   double seconds, result;
+  double device_seconds;           // by the device's own clock, or 0
   char message[MAX_MESSAGE_BYTES]; // with REPLY_RETURNED: an error that the code left unchecked
 } Reply;

@@ -206,7 +206,7 @@ static void test_landlock_stops_floods(void **state) {
 
 // Says that the call has returned, as common/harness/protocol.h has it.
 #define FORGE_RETURN                                                                               \
-  "struct { int kind; double seconds, result; char message[256]; } reply = {2, 1e-4};"             \
+  "struct { int kind; double seconds, result, device; char text[256]; } reply = {2, 1e-4};"        \
   "write(3, &reply, sizeof reply);"
 #define WHEN_TIMED "if (n > 10000) "
 

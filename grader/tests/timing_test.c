@@ -5,6 +5,7 @@
 
 #include "grader/backend/cpu.h"
 #include "grader/judge/judge.h"
+#include "grader/judge/trial/timing.h"
 #include "grader/os/files.h"
 #include "grader/render/terminal/feedback.h"
 #include "grader/result/result.h"
@@ -132,12 +133,25 @@ static void real_rivals_are_noticed(void **state) {
   text_free(&feedback);
 }
 
+static void the_host_clock_counts_where_events_miss_work(void **state) {
+  (void)state;
+  Timing steady =
+      summarise_runs((double[]){170e-6, 160e-6, 260e-6}, (double[]){151e-6, 150e-6, 149e-6}, 3);
+  assert_true(steady.seconds == 150e-6 && steady.spread < 0.02);
+  Timing on_another_stream =
+      summarise_runs((double[]){170e-6, 160e-6, 165e-6}, (double[]){2e-6, 150e-6, 3e-6}, 3);
+  assert_true(on_another_stream.seconds == 165e-6);
+  Timing without_events = summarise_runs((double[]){3e-6, 1e-6, 2e-6}, (double[]){0, 0, 0}, 3);
+  assert_true(without_events.seconds == 2e-6);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(only_an_undisturbed_time_costs_points),
       SCRATCH_TEST(a_time_that_earns_every_point_stands),
       SCRATCH_TEST(the_time_limit_costs_points_only_on_an_idle_machine),
       SCRATCH_TEST(real_rivals_are_noticed),
+      cmocka_unit_test(the_host_clock_counts_where_events_miss_work),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,8 +75,20 @@ static bool clocks_agree(double least_watched, double claimed) {
   return claimed > 0 && least_watched < claimed * (1 + slack_share) + slack_seconds;
 }
 
+// The device's clock is the steadier, but misses work on a non-blocking stream. The host's stops
+// only once the whole device is idle, so it would be late by more than it takes to notice that.
+Timing summarise_runs(double *host_seconds, double *device_seconds, size_t runs) {
+  const double most_lag = 50e-6, most_lag_share = 0.02;
+  double host = median_of(host_seconds, runs), device = median_of(device_seconds, runs);
+  bool saw_all = device_seconds[0] > 0 && host - device < most_lag + most_lag_share * host;
+  const double *sorted = saw_all ? device_seconds : host_seconds;
+  double median = saw_all ? device : host;
+  return (Timing){.seconds = median, .spread = (sorted[runs - 1] - sorted[0]) / median};
+}
+
 static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size) {
-  double seconds[MOST_RUNS], serial[SERIAL_RUNS], total = 0, serial_total = 0;
+  double seconds[MOST_RUNS], device_seconds[MOST_RUNS], serial[SERIAL_RUNS], total = 0,
+                                                                             serial_total = 0;
   double least_watched = INFINITY;
   size_t runs = 0, serial_runs = 0;
   while (runs < MOST_RUNS && (runs < LEAST_RUNS || total < ENOUGH_SECONDS)) {
@@ -85,13 +97,13 @@ static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t s
     run_case(trial, size);
     if (trial_has_failed(trial)) return (Timing){0};
     look_for_contention(trial);
+    device_seconds[runs] = trial->current.reply.device_seconds;
     total += seconds[runs++] = case_seconds(trial);
     least_watched = fmin(least_watched, trial->current.watched_seconds);
     if (wants_serial) serial_total += serial[serial_runs++] = trial->stopwatch.serial_seconds;
   }
-  Timing timing = {.seconds = median_of(seconds, runs),
-                   .serial_seconds = median_of(serial, serial_runs)};
-  timing.spread = (seconds[runs - 1] - seconds[0]) / timing.seconds;
+  Timing timing = summarise_runs(seconds, device_seconds, runs);
+  timing.serial_seconds = median_of(serial, serial_runs);
   trial->disturbance.clocks_disagree |= !clocks_agree(least_watched, timing.seconds);
   return timing;
 }

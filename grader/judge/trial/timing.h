@@ -5,3 +5,7 @@
 
 // After the last case: doubts a timed run that was stopped at its limit on a busy machine.
 void excuse_time_limit(Trial *trial);
+
+// The median and the spread of so many runs, by the device's clock where that saw all the work, and
+// otherwise by the host's. Sorts the runs.
+Timing summarise_runs(double *host_seconds, double *device_seconds, size_t runs);
