@@ -113,7 +113,7 @@ static void render_part(Text *text, const json_t *result, Part which, const Pale
                    "So the time does not count, and costs no points. Grade it again later.");
   if (which == PART_CORRECT || which == PART_SAFE)
     render_tasks(text, result, which == PART_SAFE, palette);
-  if (which == PART_EFFICIENT && !is_locked) render_budgets(text, result, palette);
+  if (which == PART_EFFICIENT) render_budgets(text, result, palette);
   if (which == PART_FAST && !is_locked && !result_awaits_timing(result))
     render_timings(text, result);
 }
