@@ -130,14 +130,6 @@ __attribute__((noinline)) static AccessLayout *renew_layout(Worker *worker, cons
   return *layout;
 }
 
-// The spaces whose accesses go to the same callback as this one's.
-static uint32_t spaces_reported_with(Space space) {
-  if (space == SPACE_LOCAL) return 1u << SPACE_LOCAL;
-  return space == SPACE_GLOBAL || space == SPACE_SHARED
-             ? 1u << SPACE_GLOBAL | 1u << SPACE_SHARED
-             : 1u << SPACE_CONSTANT | 1u << SPACE_PARAMETER;
-}
-
 static inline void notify_of_access(Warp *warp, Access *access) {
   if (access->space == SPACE_GLOBAL || access->space == SPACE_SHARED) {
     warp->worker->now.event++;
@@ -154,7 +146,7 @@ static inline void notify_of_access(Warp *warp, Access *access) {
 static inline void report(Warp *warp, const Instruction *instruction, const AddressPattern *pattern,
                           const MemoryObject *object, bool continues, LaneMask changed) {
   Worker *worker = warp->worker;
-  if (!(worker->observed_spaces >> object->space & 1)) return;
+  if (!(worker->wanted.spaces >> object->space & 1)) return;
   Access access;
   access.actor = actor_of(warp, instruction, pattern->lanes);
   access.space = object->space;

@@ -48,6 +48,7 @@ Block *block_start(Worker *worker, uint64_t index) {
                    .shared = memset(block->shared, POISON_BYTE, running->shared_bytes),
                    .live_warps = (uint32_t)low_bits(UINT32_MAX, running->warp_count)};
   for (uint32_t i = 0; i < running->warp_count; i++) reset_warp(worker, block, i);
+  block_observers_choose(worker, block->observers, index);
   NOTIFY(worker, block, block_begin, index);
   return block;
 }
@@ -64,7 +65,7 @@ void worker_free_blocks(Worker *worker) {
   while (worker->spare_blocks) {
     Block *block = worker->spare_blocks;
     worker->spare_blocks = block->next_spare;
-    block_observers_destroy(block->observers);
+    block_observers_destroy(worker, block->observers);
     free(block->shared);
     free(block);
   }
@@ -128,6 +129,7 @@ static RunOutcome run_round(Worker *worker, Block *block) {
 
 BlockState block_run(Worker *worker, Block *block) {
   RunningLaunch *running = worker->running;
+  worker->wanted = block->observers->wanted;
   if (!block->round.warps_left) block->impatience = 0;
   while (block->impatience < PATIENCE) {
     RunOutcome outcome = run_round(worker, block);

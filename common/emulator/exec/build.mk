@@ -16,11 +16,13 @@ EXEC_TESTS := common/emulator/exec/tests
 # Only the static analysis needs common/diag, and record_forms is built where Jansson may be absent.
 EXEC_TEST_OBJECTS := $(call objects,$(addprefix $(EXEC_TESTS)/,rig.c forms.c form_operands.c)) \
                      $(filter-out %/ir/analysis.o,$(CORE_OBJECTS)) $(BASE_OBJECTS)
-UNIT_TESTS += $(patsubst %,$(BUILD)/tests/exec_%_test,differential input launch)
+UNIT_TESTS += $(patsubst %,$(BUILD)/tests/exec_%_test,differential input launch observer)
 END_TO_END_TESTS += $(BUILD)/tests/exec_features_test
 
 $(BUILD)/tests/exec_%_test: $(call objects,$(EXEC_TESTS)/%_test.c) $(EXEC_TEST_OBJECTS)
 	$(LINK) -lcmocka $(CORE_LIBRARIES)
+
+$(patsubst %,$(BUILD)/tests/exec_%_test,launch observer): $(call objects,$(EXEC_TESTS)/small_kernel.c)
 
 $(BUILD)/tests/record_forms: $(call objects,$(EXEC_TESTS)/record_forms.c) $(EXEC_TEST_OBJECTS)
 	$(LINK) -ldl $(CORE_LIBRARIES)

@@ -154,8 +154,7 @@ static inline RunOutcome run_traced(Warp *warp, Group group, const Instruction *
   for (;; instruction++) {
     if (warp->suspended_at)
       warp->suspended_at = NULL;
-    else if (warp->tracers & warp->worker->stopping_tracers &&
-             stops_before(warp, group, instruction))
+    else if (warp->tracers & warp->worker->wanted.tracers && stops_before(warp, group, instruction))
       return RUN_SUSPEND;
     if (instruction == end) return RUN_ON;
     if (!act(warp, instruction, group.lanes)) return RUN_FAULT;
@@ -168,7 +167,7 @@ static inline void enter_basic_block(Warp *warp, Group group, const BasicBlock *
   worker->basic_block_counts[group.basic_block].executions++;
   worker->basic_block_counts[group.basic_block].lanes += active;
   warp->block->instructions += basic_block->site_count;
-  if (!worker->observes_basic_blocks || !basic_block->site_count) return;
+  if (!worker->wanted.basic_blocks || !basic_block->site_count) return;
   BasicBlockRun run = {warp->index, group.lanes, basic_block->first_site, basic_block->site_count};
   NOTIFY(worker, warp->block, basic_block, &run);
 }

@@ -94,10 +94,18 @@ typedef struct {
   void *state;
 } AccessCallback;
 
-// The observers with their states for one block. Both lists end with a zeroed item.
+// The events that cost something even to prepare.
 typedef struct {
-  AttachedObserver all[MAX_OBSERVERS + 1];
+  uint32_t spaces;  // a bit for each Space whose accesses are wanted
+  uint32_t tracers; // the bits of Warp.tracers that matter before an instruction
+  bool basic_blocks;
+} WantedEvents;
+
+// The observers with their states for one block. The lists end with a zeroed item.
+typedef struct {
+  AttachedObserver all[MAX_OBSERVERS + 1];     // one that sits the block out has an empty table
   AccessCallback on_access[MAX_OBSERVERS + 1]; // by far the commonest event
+  WantedEvents wanted;
 } BlockObservers;
 
 typedef struct Block {
@@ -150,10 +158,7 @@ struct RunningLaunch {
   const Preset **varying_presets;
   size_t varying_count;
   _Atomic uint64_t next_block, faulted_block;
-  struct Worker **workers;  // each is made when it first runs
-  uint32_t observed_spaces; // a bit for each Space whose accesses some observer wants
-  bool observes_basic_blocks;
-  uint32_t stopping_tracers; // the bits of Warp.tracers that matter before an instruction
+  struct Worker **workers; // each is made when it first runs
 };
 
 // The blocks that a worker runs by turns, because they wait for each other.
@@ -174,8 +179,7 @@ typedef struct Worker {
   bool has_local_addresses;
   RunningLaunch *running;
   const Program *program;
-  uint32_t observed_spaces, stopping_tracers; // these three as in `running`
-  bool observes_basic_blocks;
+  WantedEvents wanted; // for the block that is running
   EventOrder now;
   void *observer_states[MAX_OBSERVERS];
   AccessLayout **layouts; // by site, made on first use
@@ -225,6 +229,14 @@ static inline Actor actor_of(Warp *warp, const Instruction *instruction, LaneMas
   return (Actor){warp->block->index, site_of(warp, instruction), warp->index, lanes, warp};
 }
 
+// The spaces whose accesses go to the same callback as this one's.
+static inline uint32_t spaces_reported_with(Space space) {
+  if (space == SPACE_LOCAL) return 1u << SPACE_LOCAL;
+  return space == SPACE_GLOBAL || space == SPACE_SHARED
+             ? 1u << SPACE_GLOBAL | 1u << SPACE_SHARED
+             : 1u << SPACE_CONSTANT | 1u << SPACE_PARAMETER;
+}
+
 // Calls `callback` in every observer that has it.
 #define NOTIFY(worker, block, callback, ...)                                                       \
   do {                                                                                             \
@@ -236,11 +248,11 @@ static inline Actor actor_of(Warp *warp, const Instruction *instruction, LaneMas
 // Functions that return a bool return false once they have raised a fault.
 
 // notify.c
-void launch_survey_observers(RunningLaunch *running);
 void worker_attach_observers(Worker *worker);
 void worker_detach_observers(Worker *worker);
 BlockObservers *block_observers_create(const Worker *worker);
-void block_observers_destroy(BlockObservers *observers);
+void block_observers_choose(const Worker *worker, BlockObservers *observers, uint64_t block);
+void block_observers_destroy(const Worker *worker, BlockObservers *observers);
 void warp_announce_step(Warp *warp, const Actor *actor);
 void warp_report_step(Warp *warp, const InstructionStep *step);
 

@@ -4,19 +4,6 @@
 #include "common/base/memory.h"
 #include "common/emulator/exec/machine.h"
 
-void launch_survey_observers(RunningLaunch *running) {
-  running->stopping_tracers = SUSPENSION_REQUESTED;
-  for (size_t i = 0; i < running->launch.observer_count; i++) {
-    const KernelObserver *table = running->launch.observers[i].table;
-    if (table->access) running->observed_spaces |= 1u << SPACE_GLOBAL | 1u << SPACE_SHARED;
-    if (table->local_access) running->observed_spaces |= 1u << SPACE_LOCAL;
-    if (table->constant_access)
-      running->observed_spaces |= 1u << SPACE_CONSTANT | 1u << SPACE_PARAMETER;
-    if (table->before_step) running->stopping_tracers |= 1u << i;
-    running->observes_basic_blocks |= table->basic_block != NULL;
-  }
-}
-
 void worker_attach_observers(Worker *worker) {
   const Launch *launch = &worker->running->launch;
 #pragma omp critical(worker_begin)
@@ -36,23 +23,53 @@ void worker_detach_observers(Worker *worker) {
   }
 }
 
+static void list_callbacks(BlockObservers *observers) {
+  WantedEvents wanted = {.tracers = SUSPENSION_REQUESTED};
+  AccessCallback *on_access = observers->on_access;
+  for (size_t i = 0; observers->all[i].table; i++) {
+    const KernelObserver *table = observers->all[i].table;
+    if (table->access) *on_access++ = (AccessCallback){table->access, observers->all[i].state};
+    if (table->access) wanted.spaces |= spaces_reported_with(SPACE_GLOBAL);
+    if (table->local_access) wanted.spaces |= spaces_reported_with(SPACE_LOCAL);
+    if (table->constant_access) wanted.spaces |= spaces_reported_with(SPACE_CONSTANT);
+    if (table->before_step) wanted.tracers |= 1u << i;
+    if (table->basic_block) wanted.basic_blocks = true;
+  }
+  *on_access = (AccessCallback){0};
+  observers->wanted = wanted;
+}
+
 BlockObservers *block_observers_create(const Worker *worker) {
   const Launch *launch = &worker->running->launch;
   BlockObservers *observers = allocate(1, sizeof *observers);
-  AccessCallback *on_access = observers->on_access;
   for (size_t i = 0; i < launch->observer_count; i++) {
     const KernelObserver *table = launch->observers[i].table;
     void *state = worker->observer_states[i];
-    if (table->block_create) state = table->block_create(state);
-    observers->all[i] = (AttachedObserver){table, state};
-    if (table->access) *on_access++ = (AccessCallback){table->access, state};
+    observers->all[i].state = table->block_create ? table->block_create(state) : state;
   }
   return observers;
 }
 
-void block_observers_destroy(BlockObservers *observers) {
-  for (const AttachedObserver *each = observers->all; each->table; each++)
-    if (each->table->block_destroy) each->table->block_destroy(each->state);
+void block_observers_choose(const Worker *worker, BlockObservers *observers, uint64_t block) {
+  static const KernelObserver nobody = {0};
+  const Launch *launch = &worker->running->launch;
+  bool has_changed = false;
+  for (size_t i = 0; i < launch->observer_count; i++) {
+    const KernelObserver *table = launch->observers[i].table;
+    if (table->watches_block && !table->watches_block(observers->all[i].state, block))
+      table = &nobody;
+    has_changed |= observers->all[i].table != table;
+    observers->all[i].table = table;
+  }
+  if (has_changed) list_callbacks(observers);
+}
+
+void block_observers_destroy(const Worker *worker, BlockObservers *observers) {
+  const Launch *launch = &worker->running->launch;
+  for (size_t i = 0; i < launch->observer_count; i++) {
+    const KernelObserver *table = launch->observers[i].table;
+    if (table->block_destroy) table->block_destroy(observers->all[i].state);
+  }
   free(observers);
 }
 

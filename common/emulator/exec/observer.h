@@ -157,6 +157,8 @@ typedef struct KernelObserver {
   // that did not get to its end.
   void *(*block_create)(void *worker);
   void (*block_destroy)(void *block);
+  // Returns false to hear nothing more of this block, not even its beginning and its end.
+  bool (*watches_block)(void *block, uint64_t index);
   void (*block_begin)(void *block, uint64_t index);
   void (*block_end)(void *block);
 

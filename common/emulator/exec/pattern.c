@@ -132,5 +132,5 @@ VECTORIZED __attribute__((flatten)) void pattern_find(Worker *worker, AddressPat
                              find_common_shape(pattern, addresses, is_wide, false)))
     return;
   pattern->is_regular = find_any_shape(pattern, addresses, is_wide);
-  if (worker->observed_spaces && pattern->is_regular) number_pattern(worker, pattern);
+  if (worker->wanted.spaces && pattern->is_regular) number_pattern(worker, pattern);
 }

@@ -24,12 +24,9 @@ static Worker *worker_create(RunningLaunch *running) {
   Worker *worker = allocate_rows(sizeof *worker);
   worker->running = running;
   worker->program = program;
-  worker->observed_spaces = running->observed_spaces;
-  worker->stopping_tracers = running->stopping_tracers;
-  worker->observes_basic_blocks = running->observes_basic_blocks;
   worker->basic_block_counts = allocate_rows(program->basic_block_count * sizeof(SiteCount));
   worker->guarded_off = allocate_rows(program->kernel.site_count * sizeof(uint64_t));
-  if (worker->observed_spaces) {
+  if (running->launch.observer_count) {
     worker->known_patterns = allocate_rows(KNOWN_PATTERNS * sizeof(AddressPattern));
     worker->layouts = allocate(program->kernel.site_count, sizeof *worker->layouts);
   }
@@ -123,7 +120,7 @@ static void prepare(RunningLaunch *running, const Launch *given) {
   if (!launch->max_workers || launch->max_workers > launch_worker_limit())
     launch->max_workers = launch_worker_limit();
   running->program = launch->kernel->program;
-  running->block_count = dim3_volume(launch->grid);
+  running->block_count = launch->sample ? launch->sample_count : dim3_volume(launch->grid);
   if (launch->grid_workspace && running->block_count <= UINT32_MAX)
     launch->resident_blocks = (uint32_t)running->block_count;
   running->warp_count = (uint32_t)(dim3_volume(launch->block) + WARP_LANES - 1) / WARP_LANES;
@@ -133,7 +130,6 @@ static void prepare(RunningLaunch *running, const Launch *given) {
     running->worker_count = (uint32_t)running->block_count;
   running->faulted_block = UINT64_MAX;
   running->workers = allocate(running->worker_count, sizeof *running->workers);
-  launch_survey_observers(running);
   launch_prepare_presets(running);
 }
 
@@ -142,7 +138,7 @@ RunningLaunch *launch_start(const Launch *launch) {
   RunningLaunch *running = allocate_rows(sizeof *running);
   uint64_t threads = dim3_volume(launch->block);
   if (threads && threads <= MAX_BLOCK_THREADS && dim3_volume(launch->grid) &&
-      launch->dynamic_shared_bytes <= MAX_SHARED_BYTES)
+      (!launch->sample || launch->sample_count) && launch->dynamic_shared_bytes <= MAX_SHARED_BYTES)
     prepare(running, launch);
   return running;
 }

@@ -15,6 +15,11 @@ static const char stalled_reason[] =
     "this loop repeats with nothing changing, and no thread is left that could end it";
 static const char waiting_reason[] = "the blocks keep waiting for each other in this loop";
 
+// Blocks are handed out by their rank among those that run.
+static uint64_t block_index(const RunningLaunch *running, uint64_t rank) {
+  return running->launch.sample ? running->launch.sample[rank] : rank;
+}
+
 // After a fault, the blocks below it still run, so the fault that is reported is always the same.
 static Block *start_next_block(Worker *worker) {
   RunningLaunch *running = worker->running;
@@ -23,11 +28,12 @@ static Block *start_next_block(Worker *worker) {
     worker->next_block = atomic_fetch_add(&running->next_block, batch);
     worker->end_of_batch = worker->next_block + batch;
   }
-  if (worker->next_block >= running->block_count ||
-      worker->next_block > atomic_load_explicit(&running->faulted_block, memory_order_relaxed))
-    return NULL;
-  worker->now.block = worker->next_block;
-  return block_start(worker, worker->next_block++);
+  if (worker->next_block >= running->block_count) return NULL;
+  uint64_t index = block_index(running, worker->next_block);
+  if (index > atomic_load_explicit(&running->faulted_block, memory_order_relaxed)) return NULL;
+  worker->next_block++;
+  worker->now.block = index;
+  return block_start(worker, index);
 }
 
 static void note_faulted_block(RunningLaunch *running, uint64_t index) {
@@ -61,7 +67,7 @@ static void begin_pass(Worker *worker) {
   residents->is_admitting = can_admit(worker);
   residents->cursor = residents->is_admitting ? residents->count : 0;
   if (!residents->is_admitting) return;
-  Block *block = block_start(worker, worker->running->next_block++);
+  Block *block = block_start(worker, block_index(worker->running, worker->running->next_block++));
   *APPEND(residents->blocks, residents->count) = block;
 }
 

@@ -100,7 +100,10 @@ static void decode_with(Decoder *decoder, InstructionDecoder *decode) {
         (uint32_t)(program->instruction_count - first);
     program->instruction_count = first;
     Site *site = current_site(decoder);
-    *site = (Site){.index = site->index, .location = site->location, .opcode = site->opcode};
+    *site = (Site){.index = site->index,
+                   .location = site->location,
+                   .opcode = site->opcode,
+                   .ptx_line = site->ptx_line};
     emit_fault(decoder, FAULT_UNSUPPORTED, decoder->problem);
   }
   if (program->instruction_count > first && decoder->basic_block == basic_block)

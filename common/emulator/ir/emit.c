@@ -67,8 +67,10 @@ Site *begin_site(Decoder *decoder) {
   Program *program = decoder->program;
   uint32_t index = (uint32_t)program->kernel.site_count;
   Site *site = APPEND(program->sites, program->kernel.site_count);
-  *site = (Site){
-      .index = index, .location = decoder->source->location, .opcode = decoder->source->opcode};
+  *site = (Site){.index = index,
+                 .location = decoder->source->location,
+                 .opcode = decoder->source->opcode,
+                 .ptx_line = decoder->source->ptx_line};
   program->basic_blocks[decoder->basic_block].site_count++;
   return site;
 }

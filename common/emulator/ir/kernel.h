@@ -87,6 +87,7 @@ typedef struct Site {
   uint32_t index;                 // in Kernel.sites
   const SourcePosition *location; // never NULL; line 0 when unknown
   const char *opcode;             // with its modifiers: "ld.global.v4.f32"
+  uint32_t ptx_line; // where it starts in the PTX text, from 1; 0 if the decoder added it
   SiteKind kind;
   uint8_t flops; // for one lane; a fused multiply-add is two
 
@@ -128,6 +129,7 @@ typedef struct {
   // Its result may depend on the order of its blocks (it polls, fences, uses an atomic's result or
   // adds floats atomically), so they run on one core, in a fixed order.
   bool is_order_sensitive;
+  bool polls; // one of its loops may wait for another thread's write
 
   const struct Program *program; // private to the interpreter
 } Kernel;

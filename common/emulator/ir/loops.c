@@ -232,6 +232,7 @@ void find_polling_loops(Decoder *decoder) {
       last_branch = i;
     basic_block->polls = basic_block->ending == END_LOOP && last_read >= basic_block->next &&
                          last_branch >= basic_block->next;
+    program->kernel.polls |= basic_block->polls;
   }
   free(tainted);
 }

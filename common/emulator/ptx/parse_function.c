@@ -40,7 +40,7 @@ static const char *parse_opcode(PtxParser *parser, Name first_word) {
 
 static void parse_instruction_or_label(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
-  PtxInstruction instruction = {.location = parser->location};
+  PtxInstruction instruction = {.location = parser->location, .ptx_line = lexer->token.line};
   if (lexer_accept(lexer, "@")) instruction.guard = parse_operand(parser);
   Name word = lexer_expect_kind(lexer, TOKEN_WORD, "an instruction").text;
   if (!instruction.guard && lexer_accept(lexer, ":")) {

@@ -78,6 +78,7 @@ typedef struct {
   PtxOperand **operands;
   uint32_t operand_count;
   const SourcePosition *location;
+  uint32_t ptx_line;
 } PtxInstruction;
 
 typedef struct PtxFunction {

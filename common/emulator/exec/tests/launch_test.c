@@ -8,56 +8,7 @@
 #include <omp.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/exec/tests/rig.h"
-
-enum { BUFFER_WORDS = 4096, INSTRUCTION_LIMIT = 200000, MANY_WORKERS = 4 };
-
-// Every body starts with %t and %b as its thread and block, and %at pointing to buffer[%t].
-static const char kernel_format[] =
-    ".version 8.0 .target sm_80 .address_size 64 .file 1 \"lab.cu\" %s\n"
-    ".entry k(.param .u64 buffer) { .reg .b32 %%t, %%b, %%r<9>; .reg .b64 %%base, %%at, %%rd<9>; "
-    ".reg .pred %%p, %%q;\n"
-    ".loc 1 1 1 mov.u32 %%t, %%tid.x; mov.u32 %%b, %%ctaid.x; ld.param.u64 %%base, [buffer];\n"
-    "mad.wide.u32 %%at, %%t, 4, %%base; .loc 1 7 1 %s }";
-
-#define PRINTF_DECLARATION ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);"
-
-static LaunchRig rig;
-static LaunchResult result;
-static uint32_t *buffer;
-
-static int forget_last_run(void **state) {
-  (void)state;
-  rig_free(&rig);
-  text_free(&result.output);
-  rig = (LaunchRig){0};
-  return 0;
-}
-
-static void run_with(const char *declarations, const char *body, Launch launch) {
-  forget_last_run(NULL);
-  char *ptx = format_string(kernel_format, declarations, body);
-  rig = rig_load(ptx, strlen(ptx));
-  free(ptx);
-  launch.kernel = rig.module ? module_kernel(rig.module, "k", &rig.error) : NULL;
-  assert_string_equal(text_string(&rig.error), "");
-  Allocation *allocation =
-      address_space_allocate(rig.memory, ALLOCATION_DEVICE, BUFFER_WORDS * sizeof *buffer, NULL);
-  buffer = (uint32_t *)allocation->bytes;
-  launch.parameters = &allocation->address;
-  launch.memory = rig.memory;
-  if (!launch.instruction_limit) launch.instruction_limit = INSTRUCTION_LIMIT;
-  result = launch_run(&launch);
-}
-
-static Launch shape(uint32_t blocks, uint32_t threads) {
-  return (Launch){.grid = {blocks, 1, 1}, .block = {threads, 1, 1}};
-}
-
-static void run_cleanly(const char *declarations, const char *body, Launch launch) {
-  run_with(declarations, body, launch);
-  assert_string_equal(result.fault.message, "");
-}
+#include "common/emulator/exec/tests/small_kernel.h"
 
 #define FRAME ".local .align 4 .b8 depot[24]; .reg .b64 %SP, %SPL; mov.u64 %SPL, depot; "
 
@@ -256,21 +207,89 @@ static void a_bulk_copy_completes_its_barrier(void **state) {
   assert_int_equal(buffer[15], 7);
 }
 
-static void keep_store_count(void *context, const SiteCount *counts) {
-  const Kernel *kernel = module_kernel(rig.module, "k", &rig.error);
-  for (size_t i = 0; i < kernel->site_count; i++)
-    if (kernel->sites[i].kind == SITE_STORE) *(SiteCount *)context = counts[i];
+static const char wait_for_flag[] = "L: ld.volatile.u32 %r0, [%base]; setp.eq.u32 %p, %r0, 0; @%p "
+                                    "bra L; red.add.u32 [%base+4], %r0;";
+
+static void a_stalled_launch_goes_on_once_memory_has_changed(void **state) {
+  (void)state;
+  Launch launch = load_kernel("", wait_for_flag, shape(5, 40));
+  launch.resident_blocks = 2;
+  RunningLaunch *running = launch_start(&launch);
+  for (int round = 0; round < 3; round++) {
+    LaunchProgress progress = launch_resume(running, ENDLESS_PATIENCE);
+    assert_true(progress.is_stalled && !progress.is_finished && !progress.has_written);
+  }
+  buffer[0] = 3;
+  LaunchProgress progress = launch_resume(running, ENDLESS_PATIENCE);
+  assert_true(progress.is_finished && progress.has_written);
+  assert_int_equal(launch_finish(running, true).fault.kind, FAULT_NONE);
+  assert_int_equal(buffer[1], 3 * 5 * 40);
 }
 
-static void counts_leave_out_lanes_that_are_turned_off(void **state) {
+static void a_wait_that_counts_its_rounds_outlasts_only_its_patience(void **state) {
   (void)state;
-  SiteCount count = {0};
-  Launch launch = shape(3, 40);
-  static const KernelObserver counter = {.counts = keep_store_count};
-  launch.observers[launch.observer_count++] = (AttachedObserver){&counter, &count};
-  run_cleanly("", "setp.lt.u32 %p, %t, 35; @%p st.u32 [%at], 1;", launch);
-  assert_int_equal(count.executions, 3 * 2);
-  assert_int_equal(count.lanes, 3 * 35);
+  Launch launch =
+      load_kernel("",
+                  "mov.u32 %r1, 0; L: add.u32 %r1, %r1, 1; ld.volatile.u32 %r0, [%base]; "
+                  "setp.eq.u32 %p, %r0, 0; @%p bra L; st.u32 [%base+4], %r1;",
+                  shape(1, 1));
+  RunningLaunch *running = launch_start(&launch);
+  LaunchProgress progress = launch_resume(running, 4000);
+  assert_false(progress.is_stalled || progress.is_finished);
+  buffer[0] = 1;
+  assert_true(launch_resume(running, 4000).is_finished);
+  assert_int_equal(launch_finish(running, true).fault.kind, FAULT_NONE);
+  assert_in_range(buffer[1], 1000, 1100); // a round is four instructions
+}
+
+static void a_launch_that_still_waits_is_dropped_or_hangs(void **state) {
+  (void)state;
+  for (int as_hang = 0; as_hang <= 1; as_hang++) {
+    Launch launch = load_kernel("", wait_for_flag, shape(2, 1));
+    assert_true(launch.kernel->polls);
+    RunningLaunch *running = launch_start(&launch);
+    launch_resume(running, ENDLESS_PATIENCE);
+    assert_int_equal(launch_finish(running, as_hang).fault.kind, as_hang ? FAULT_HANG : FAULT_NONE);
+  }
+}
+
+static void only_the_sample_of_blocks_runs(void **state) {
+  (void)state;
+  static const char *const bodies[] = {"red.add.u32 [%base], %b;",
+                                       "red.add.u32 [%base], %b; membar.gl;"};
+  Launch launch = shape(1000, 1);
+  launch.sample = (uint64_t[]){1, 20, 300};
+  launch.sample_count = 3;
+  for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+    run_cleanly("", bodies[i], launch);
+    assert_int_equal(buffer[0], 321);
+  }
+}
+
+static void print_with(const char *format, const char *argument) {
+  Text declarations = {0};
+  text_append(&declarations, PRINTF_DECLARATION ".global .b8 text[32] = {");
+  for (const char *at = format; *at; at++) text_append(&declarations, "%d, ", *at);
+  text_append(&declarations, "0};");
+  char *body = format_string(
+      ".local .u64 n; .param .b64 f, a; .param .b32 r; st.u32 [%%base], 97; st.local.u64 [n], %s;"
+      "cvta.local.u64 %%rd0, n; st.param.b64 [f], text; st.param.b64 [a], %%rd0; call (r), "
+      "vprintf, (f, a);",
+      argument);
+  run_cleanly(text_string(&declarations), body, shape(1, 1));
+  free(body);
+  text_free(&declarations);
+}
+
+static void output_that_is_cut_is_said_to_be(void **state) {
+  (void)state;
+  print_with("%4096d", "1");
+  assert_false(result.lost_output);
+  print_with("%4097d", "1");
+  assert_true(result.lost_output);
+  print_with("%.99999999s", "%base");
+  assert_string_equal(text_string(&result.output), "a");
+  assert_false(result.lost_output);
 }
 
 static void slots_are_never_reused(void **state) {
@@ -308,7 +327,11 @@ int main(void) {
       cmocka_unit_test(nothing_is_left_over_from_the_last_block),
       cmocka_unit_test(a_shuffle_from_an_absent_lane_gives_zero),
       cmocka_unit_test(a_bulk_copy_completes_its_barrier),
-      cmocka_unit_test(counts_leave_out_lanes_that_are_turned_off),
+      cmocka_unit_test(a_stalled_launch_goes_on_once_memory_has_changed),
+      cmocka_unit_test(a_wait_that_counts_its_rounds_outlasts_only_its_patience),
+      cmocka_unit_test(a_launch_that_still_waits_is_dropped_or_hangs),
+      cmocka_unit_test(only_the_sample_of_blocks_runs),
+      cmocka_unit_test(output_that_is_cut_is_said_to_be),
       cmocka_unit_test(slots_are_never_reused),
   };
   return cmocka_run_group_tests(tests, NULL, forget_last_run);
