@@ -130,23 +130,16 @@ __attribute__((noinline)) static AccessLayout *renew_layout(Worker *worker, cons
   return *layout;
 }
 
-static inline void notify_of_access(Warp *warp, Access *access) {
-  if (access->space == SPACE_GLOBAL || access->space == SPACE_SHARED) {
-    warp->worker->now.event++;
-    for (const AccessCallback *each = warp->block->observers->on_access; each->call; each++)
-      each->call(each->state, access);
-  } else if (access->space == SPACE_LOCAL) {
-    access->lane_stride = warp->storage->local_stride;
-    NOTIFY(warp->worker, warp->block, local_access, access);
-  } else {
-    NOTIFY(warp->worker, warp->block, constant_access, access);
-  }
+static inline AccessEvent event_of(Space space) {
+  if (space == SPACE_GLOBAL || space == SPACE_SHARED) return EVENT_ACCESS;
+  return space == SPACE_LOCAL ? EVENT_LOCAL_ACCESS : EVENT_CONSTANT_ACCESS;
 }
 
 static inline void report(Warp *warp, const Instruction *instruction, const AddressPattern *pattern,
                           const MemoryObject *object, bool continues, LaneMask changed) {
   Worker *worker = warp->worker;
-  if (!(worker->wanted.spaces >> object->space & 1)) return;
+  AccessEvent event = event_of(object->space);
+  if (!worker->wanted.accesses[event]) return;
   Access access;
   access.actor = actor_of(warp, instruction, pattern->lanes);
   access.space = object->space;
@@ -162,11 +155,13 @@ static inline void report(Warp *warp, const Instruction *instruction, const Addr
   if (!access.layout || access.layout->pattern != pattern->number)
     access.layout = renew_layout(worker, access.actor.site, pattern);
   access.memory = object->storage + access.start;
-  access.lane_stride = 0;
+  access.lane_stride = event == EVENT_LOCAL_ACCESS ? warp->storage->local_stride : 0;
   access.changed = changed;
   for (size_t i = 1; i < instruction->input_count; i++)
     access.values[i - 1] = row_at(warp, instruction->inputs[i]);
-  notify_of_access(warp, &access);
+  worker->now.event++;
+  for (const AccessCallback *each = warp->block->observers->on_access[event]; each->call; each++)
+    each->call(each->state, &access);
 }
 
 // Every lane has local memory of its own.
@@ -247,7 +242,7 @@ __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruct
       return false;
     lanes &= ~(1u << lane);
   }
-  for (uint32_t spaces_done = 0; lanes;) {
+  for (uint32_t events_sent = 0; lanes;) {
     LaneMask part = 0;
     EACH_BIT (lane, lanes)
       part |= (LaneMask)lie_together(&objects[lowest_lane(lanes)], &objects[lane]) << lane;
@@ -256,8 +251,8 @@ __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruct
     MemoryObject object = find_object(warp, space, pattern.lowest);
     assert(object.storage); // the lowest lane was found sound above
     transfer(warp, instruction, general_form(instruction), &pattern, &object, false,
-             spaces_done >> object.space & 1);
-    spaces_done |= spaces_reported_with(object.space);
+             events_sent >> event_of(object.space) & 1);
+    events_sent |= 1u << event_of(object.space);
     lanes &= ~part;
   }
   return true;

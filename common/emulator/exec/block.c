@@ -48,7 +48,7 @@ Block *block_start(Worker *worker, uint64_t index) {
                    .shared = memset(block->shared, POISON_BYTE, running->shared_bytes),
                    .live_warps = (uint32_t)low_bits(UINT32_MAX, running->warp_count)};
   for (uint32_t i = 0; i < running->warp_count; i++) reset_warp(worker, block, i);
-  block_observers_choose(worker, block->observers, index);
+  block_observers_choose(block->observers, index);
   NOTIFY(worker, block, block_begin, index);
   return block;
 }
@@ -65,7 +65,7 @@ void worker_free_blocks(Worker *worker) {
   while (worker->spare_blocks) {
     Block *block = worker->spare_blocks;
     worker->spare_blocks = block->next_spare;
-    block_observers_destroy(worker, block->observers);
+    block_observers_destroy(block->observers);
     free(block->shared);
     free(block);
   }

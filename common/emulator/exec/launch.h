@@ -43,9 +43,7 @@ typedef struct {
   // Something reports a near miss of an array, or a wrong mask, so the kernel may go on after it.
   bool survives_errors;
 
-  // If not NULL, only the blocks with these indices run. They must be in rising order.
-  const uint64_t *sample;
-  size_t sample_count;
+  bool is_sampled; // only the blocks that observers choose with next_block run, on one worker
 
   // A cooperative launch needs the address of 8 zeroed bytes of device memory; others give 0.
   uint64_t grid_workspace;

@@ -89,6 +89,13 @@ typedef struct {
   uint64_t earlier_writes; // the worker's, at its start
 } Round;
 
+typedef enum {
+  EVENT_ACCESS,
+  EVENT_LOCAL_ACCESS,
+  EVENT_CONSTANT_ACCESS,
+  ACCESS_EVENT_COUNT
+} AccessEvent;
+
 typedef struct {
   void (*call)(void *block, const Access *access);
   void *state;
@@ -96,15 +103,16 @@ typedef struct {
 
 // The events that cost something even to prepare.
 typedef struct {
-  uint32_t spaces;  // a bit for each Space whose accesses are wanted
+  bool accesses[ACCESS_EVENT_COUNT];
   uint32_t tracers; // the bits of Warp.tracers that matter before an instruction
   bool basic_blocks;
 } WantedEvents;
 
 // The observers with their states for one block. The lists end with a zeroed item.
 typedef struct {
-  AttachedObserver all[MAX_OBSERVERS + 1];     // one that sits the block out has an empty table
-  AccessCallback on_access[MAX_OBSERVERS + 1]; // by far the commonest event
+  AttachedObserver all[MAX_OBSERVERS + 1];
+  AccessCallback on_access[ACCESS_EVENT_COUNT][MAX_OBSERVERS + 1]; // by far the commonest events
+  uint32_t without_accesses; // a bit for each observer that does not want this block's
   WantedEvents wanted;
 } BlockObservers;
 
@@ -229,14 +237,6 @@ static inline Actor actor_of(Warp *warp, const Instruction *instruction, LaneMas
   return (Actor){warp->block->index, site_of(warp, instruction), warp->index, lanes, warp};
 }
 
-// The spaces whose accesses go to the same callback as this one's.
-static inline uint32_t spaces_reported_with(Space space) {
-  if (space == SPACE_LOCAL) return 1u << SPACE_LOCAL;
-  return space == SPACE_GLOBAL || space == SPACE_SHARED
-             ? 1u << SPACE_GLOBAL | 1u << SPACE_SHARED
-             : 1u << SPACE_CONSTANT | 1u << SPACE_PARAMETER;
-}
-
 // Calls `callback` in every observer that has it.
 #define NOTIFY(worker, block, callback, ...)                                                       \
   do {                                                                                             \
@@ -251,8 +251,8 @@ static inline uint32_t spaces_reported_with(Space space) {
 void worker_attach_observers(Worker *worker);
 void worker_detach_observers(Worker *worker);
 BlockObservers *block_observers_create(const Worker *worker);
-void block_observers_choose(const Worker *worker, BlockObservers *observers, uint64_t block);
-void block_observers_destroy(const Worker *worker, BlockObservers *observers);
+void block_observers_choose(BlockObservers *observers, uint64_t block);
+void block_observers_destroy(BlockObservers *observers);
 void warp_announce_step(Warp *warp, const Actor *actor);
 void warp_report_step(Warp *warp, const InstructionStep *step);
 

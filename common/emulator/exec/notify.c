@@ -23,53 +23,55 @@ void worker_detach_observers(Worker *worker) {
   }
 }
 
-static void list_callbacks(BlockObservers *observers) {
-  WantedEvents wanted = {.tracers = SUSPENSION_REQUESTED};
-  AccessCallback *on_access = observers->on_access;
+static void list_access_callbacks(BlockObservers *observers, AccessEvent event) {
+  AccessCallback *next = observers->on_access[event];
   for (size_t i = 0; observers->all[i].table; i++) {
     const KernelObserver *table = observers->all[i].table;
-    if (table->access) *on_access++ = (AccessCallback){table->access, observers->all[i].state};
-    if (table->access) wanted.spaces |= spaces_reported_with(SPACE_GLOBAL);
-    if (table->local_access) wanted.spaces |= spaces_reported_with(SPACE_LOCAL);
-    if (table->constant_access) wanted.spaces |= spaces_reported_with(SPACE_CONSTANT);
-    if (table->before_step) wanted.tracers |= 1u << i;
-    if (table->basic_block) wanted.basic_blocks = true;
+    next->call = event == EVENT_ACCESS         ? table->access
+                 : event == EVENT_LOCAL_ACCESS ? table->local_access
+                                               : table->constant_access;
+    next->state = observers->all[i].state;
+    if (next->call && !(observers->without_accesses >> i & 1)) next++;
   }
-  *on_access = (AccessCallback){0};
-  observers->wanted = wanted;
+  *next = (AccessCallback){0};
+  observers->wanted.accesses[event] = next != observers->on_access[event];
+}
+
+static void withhold_accesses(BlockObservers *observers, uint32_t from) {
+  observers->without_accesses = from;
+  for (AccessEvent event = 0; event < ACCESS_EVENT_COUNT; event++)
+    list_access_callbacks(observers, event);
 }
 
 BlockObservers *block_observers_create(const Worker *worker) {
   const Launch *launch = &worker->running->launch;
   BlockObservers *observers = allocate(1, sizeof *observers);
+  observers->wanted.tracers = SUSPENSION_REQUESTED;
   for (size_t i = 0; i < launch->observer_count; i++) {
     const KernelObserver *table = launch->observers[i].table;
     void *state = worker->observer_states[i];
-    observers->all[i].state = table->block_create ? table->block_create(state) : state;
+    observers->all[i] =
+        (AttachedObserver){table, table->block_create ? table->block_create(state) : state};
+    if (table->before_step) observers->wanted.tracers |= 1u << i;
+    if (table->basic_block) observers->wanted.basic_blocks = true;
   }
+  withhold_accesses(observers, 0);
   return observers;
 }
 
-void block_observers_choose(const Worker *worker, BlockObservers *observers, uint64_t block) {
-  static const KernelObserver nobody = {0};
-  const Launch *launch = &worker->running->launch;
-  bool has_changed = false;
-  for (size_t i = 0; i < launch->observer_count; i++) {
-    const KernelObserver *table = launch->observers[i].table;
-    if (table->watches_block && !table->watches_block(observers->all[i].state, block))
-      table = &nobody;
-    has_changed |= observers->all[i].table != table;
-    observers->all[i].table = table;
+void block_observers_choose(BlockObservers *observers, uint64_t block) {
+  uint32_t declining = 0;
+  for (size_t i = 0; observers->all[i].table; i++) {
+    AttachedObserver observer = observers->all[i];
+    if (observer.table->wants_accesses && !observer.table->wants_accesses(observer.state, block))
+      declining |= 1u << i;
   }
-  if (has_changed) list_callbacks(observers);
+  if (declining != observers->without_accesses) withhold_accesses(observers, declining);
 }
 
-void block_observers_destroy(const Worker *worker, BlockObservers *observers) {
-  const Launch *launch = &worker->running->launch;
-  for (size_t i = 0; i < launch->observer_count; i++) {
-    const KernelObserver *table = launch->observers[i].table;
-    if (table->block_destroy) table->block_destroy(observers->all[i].state);
-  }
+void block_observers_destroy(BlockObservers *observers) {
+  for (const AttachedObserver *each = observers->all; each->table; each++)
+    if (each->table->block_destroy) each->table->block_destroy(each->state);
   free(observers);
 }
 

@@ -153,18 +153,22 @@ typedef struct KernelObserver {
   // After the last block, from the launching thread, in the workers' order: the place to merge.
   void (*worker_end)(void *worker);
 
+  // In a sampled launch, before each block: the first from `candidate` on that is to run, or the
+  // number of blocks for none.
+  uint64_t (*next_block)(void *launch, uint64_t candidate);
+
   // A block's state is used again for later blocks of its worker. block_end comes also for a block
   // that did not get to its end.
   void *(*block_create)(void *worker);
   void (*block_destroy)(void *block);
-  // Returns false to hear nothing more of this block, not even its beginning and its end.
-  bool (*watches_block)(void *block, uint64_t index);
   void (*block_begin)(void *block, uint64_t index);
   void (*block_end)(void *block);
 
   void (*warp_begin)(void *block, const Actor *actor); // at site 0, which it may never run
   void (*basic_block)(void *block, const BasicBlockRun *run);
 
+  // Asked before block_begin. If false, the next three are not called for that block.
+  bool (*wants_accesses)(void *block, uint64_t index);
   void (*access)(void *block, const Access *access); // global and shared memory
   void (*local_access)(void *block, const Access *access);
   // Also a kernel's parameter that is read through its address; the others are like literals.

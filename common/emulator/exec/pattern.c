@@ -132,5 +132,8 @@ VECTORIZED __attribute__((flatten)) void pattern_find(Worker *worker, AddressPat
                              find_common_shape(pattern, addresses, is_wide, false)))
     return;
   pattern->is_regular = find_any_shape(pattern, addresses, is_wide);
-  if (worker->wanted.spaces && pattern->is_regular) number_pattern(worker, pattern);
+  const bool *wanted = worker->wanted.accesses;
+  if (pattern->is_regular &&
+      (wanted[EVENT_ACCESS] || wanted[EVENT_LOCAL_ACCESS] || wanted[EVENT_CONSTANT_ACCESS]))
+    number_pattern(worker, pattern);
 }

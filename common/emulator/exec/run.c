@@ -120,12 +120,13 @@ static void prepare(RunningLaunch *running, const Launch *given) {
   if (!launch->max_workers || launch->max_workers > launch_worker_limit())
     launch->max_workers = launch_worker_limit();
   running->program = launch->kernel->program;
-  running->block_count = launch->sample ? launch->sample_count : dim3_volume(launch->grid);
+  running->block_count = dim3_volume(launch->grid);
   if (launch->grid_workspace && running->block_count <= UINT32_MAX)
     launch->resident_blocks = (uint32_t)running->block_count;
   running->warp_count = (uint32_t)(dim3_volume(launch->block) + WARP_LANES - 1) / WARP_LANES;
   running->shared_bytes = launch_shared_bytes(launch);
-  running->worker_count = launch->kernel->is_order_sensitive ? 1 : launch->max_workers;
+  running->worker_count =
+      launch->kernel->is_order_sensitive || launch->is_sampled ? 1 : launch->max_workers;
   if (running->worker_count > running->block_count)
     running->worker_count = (uint32_t)running->block_count;
   running->faulted_block = UINT64_MAX;
@@ -138,7 +139,7 @@ RunningLaunch *launch_start(const Launch *launch) {
   RunningLaunch *running = allocate_rows(sizeof *running);
   uint64_t threads = dim3_volume(launch->block);
   if (threads && threads <= MAX_BLOCK_THREADS && dim3_volume(launch->grid) &&
-      (!launch->sample || launch->sample_count) && launch->dynamic_shared_bytes <= MAX_SHARED_BYTES)
+      launch->dynamic_shared_bytes <= MAX_SHARED_BYTES)
     prepare(running, launch);
   return running;
 }

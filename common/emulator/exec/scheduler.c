@@ -15,9 +15,14 @@ static const char stalled_reason[] =
     "this loop repeats with nothing changing, and no thread is left that could end it";
 static const char waiting_reason[] = "the blocks keep waiting for each other in this loop";
 
-// Blocks are handed out by their rank among those that run.
-static uint64_t block_index(const RunningLaunch *running, uint64_t rank) {
-  return running->launch.sample ? running->launch.sample[rank] : rank;
+// The first block from `index` on that is to run.
+static uint64_t skip_unsampled(const Launch *launch, uint64_t index) {
+  for (size_t i = 0; launch->is_sampled && i < launch->observer_count; i++) {
+    AttachedObserver observer = launch->observers[i];
+    if (observer.table->next_block && index < dim3_volume(launch->grid))
+      index = observer.table->next_block(observer.state, index);
+  }
+  return index;
 }
 
 // After a fault, the blocks below it still run, so the fault that is reported is always the same.
@@ -25,13 +30,15 @@ static Block *start_next_block(Worker *worker) {
   RunningLaunch *running = worker->running;
   if (worker->next_block == worker->end_of_batch) {
     uint64_t batch = running->block_count / (BATCHES_PER_WORKER * running->worker_count) + 1;
+    if (running->worker_count == 1) batch = running->block_count;
     worker->next_block = atomic_fetch_add(&running->next_block, batch);
     worker->end_of_batch = worker->next_block + batch;
   }
-  if (worker->next_block >= running->block_count) return NULL;
-  uint64_t index = block_index(running, worker->next_block);
-  if (index > atomic_load_explicit(&running->faulted_block, memory_order_relaxed)) return NULL;
-  worker->next_block++;
+  uint64_t index = skip_unsampled(&running->launch, worker->next_block);
+  if (index >= running->block_count ||
+      index > atomic_load_explicit(&running->faulted_block, memory_order_relaxed))
+    return NULL;
+  worker->next_block = index + 1;
   worker->now.block = index;
   return block_start(worker, index);
 }
@@ -64,10 +71,13 @@ static bool can_admit(const Worker *worker) {
 
 static void begin_pass(Worker *worker) {
   Residents *residents = &worker->residents;
+  RunningLaunch *running = worker->running;
+  if (can_admit(worker))
+    running->next_block = skip_unsampled(&running->launch, running->next_block);
   residents->is_admitting = can_admit(worker);
   residents->cursor = residents->is_admitting ? residents->count : 0;
   if (!residents->is_admitting) return;
-  Block *block = block_start(worker, block_index(worker->running, worker->running->next_block++));
+  Block *block = block_start(worker, running->next_block++);
   *APPEND(residents->blocks, residents->count) = block;
 }
 

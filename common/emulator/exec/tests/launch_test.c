@@ -253,19 +253,6 @@ static void a_launch_that_still_waits_is_dropped_or_hangs(void **state) {
   }
 }
 
-static void only_the_sample_of_blocks_runs(void **state) {
-  (void)state;
-  static const char *const bodies[] = {"red.add.u32 [%base], %b;",
-                                       "red.add.u32 [%base], %b; membar.gl;"};
-  Launch launch = shape(1000, 1);
-  launch.sample = (uint64_t[]){1, 20, 300};
-  launch.sample_count = 3;
-  for (size_t i = 0; i < COUNT_OF(bodies); i++) {
-    run_cleanly("", bodies[i], launch);
-    assert_int_equal(buffer[0], 321);
-  }
-}
-
 static void print_with(const char *format, const char *argument) {
   Text declarations = {0};
   text_append(&declarations, PRINTF_DECLARATION ".global .b8 text[32] = {");
@@ -330,7 +317,6 @@ int main(void) {
       cmocka_unit_test(a_stalled_launch_goes_on_once_memory_has_changed),
       cmocka_unit_test(a_wait_that_counts_its_rounds_outlasts_only_its_patience),
       cmocka_unit_test(a_launch_that_still_waits_is_dropped_or_hangs),
-      cmocka_unit_test(only_the_sample_of_blocks_runs),
       cmocka_unit_test(output_that_is_cut_is_said_to_be),
       cmocka_unit_test(slots_are_never_reused),
   };

@@ -60,7 +60,7 @@ static void each_space_goes_to_its_own_callback(void **state) {
 
 // Each worker counts in memory of its own, and adds to the launch's at its end.
 typedef struct SiteSums {
-  uint64_t by_basic_block, by_site, blocks, workers;
+  uint64_t by_basic_block, by_site, blocks, accesses, workers;
   struct SiteSums *launch;
 } SiteSums;
 
@@ -75,11 +75,16 @@ static void end_sums(void *state) {
   SiteSums *sums = state;
   sums->launch->by_basic_block += sums->by_basic_block;
   sums->launch->blocks += sums->blocks;
+  sums->launch->accesses += sums->accesses;
   sums->launch->workers++;
   free(sums);
 }
 
 static void add_block(void *sums) { ((SiteSums *)sums)->blocks++; }
+
+static void add_access(void *sums, const Access *access) {
+  ((SiteSums *)sums)->accesses += lane_count(access->actor.lanes);
+}
 
 static void add_basic_block(void *sums, const BasicBlockRun *run) {
   ((SiteSums *)sums)->by_basic_block += run->site_count;
@@ -95,27 +100,53 @@ static bool is_even(void *sums, uint64_t index) {
   return index % 2 == 0;
 }
 
-static void an_observer_has_state_for_each_worker_and_may_skip_blocks(void **state) {
+static void an_observer_has_state_for_each_worker_and_may_decline_accesses(void **state) {
   (void)state;
   KernelObserver every = {.worker_begin = begin_sums,
                           .worker_end = end_sums,
                           .block_end = add_block,
+                          .access = add_access,
                           .basic_block = add_basic_block,
                           .counts = add_sites},
                  even = every;
-  even.watches_block = is_even;
+  even.wants_accesses = is_even;
   SiteSums all = {0}, half = {0};
   Launch launch = shape(400, 70);
   attach(&launch, &even, &half);
   attach(&launch, &every, &all);
-  run_cleanly("", "mov.u32 %r0, 0; L: add.u32 %r0, %r0, 9; setp.lt.u32 %p, %r0, %t; @%p bra L;",
+  run_cleanly("",
+              "mov.u32 %r0, 0; L: add.u32 %r0, %r0, 9; setp.lt.u32 %p, %r0, %t; @%p bra L;"
+              "red.add.u32 [%base], 1;",
               launch);
   assert_int_equal(all.workers, MANY_WORKERS);
   assert_int_equal(all.blocks, 400);
   assert_int_equal(all.by_basic_block, result.instructions);
   assert_int_equal(all.by_site, result.instructions);
-  assert_int_equal(half.blocks, 200);
-  assert_int_equal(half.by_basic_block, result.instructions / 2);
+  assert_int_equal(all.accesses, 400 * 70);
+  assert_int_equal(half.accesses, 200 * 70);
+  assert_int_equal(half.by_basic_block, result.instructions);
+}
+
+// Each choice depends on what the blocks so far have done.
+static uint64_t choose_by_the_sum(void *state, uint64_t candidate) {
+  (void)state;
+  return candidate + 10 * (uint64_t)buffer[0];
+}
+
+static void an_observer_chooses_the_blocks_of_a_sampled_launch(void **state) {
+  (void)state;
+  static const KernelObserver sampler = {.next_block = choose_by_the_sum};
+  static const char *const bodies[] = {"red.add.u32 [%base], %b;",
+                                       "red.add.u32 [%base], %b; membar.gl;"};
+  for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+    Launch launch = shape(1000, 1);
+    attach(&launch, &sampler, NULL);
+    run_cleanly("", bodies[i], launch);
+    assert_int_equal(buffer[0], 999 * 1000 / 2);
+    launch.is_sampled = true;
+    run_cleanly("", bodies[i], launch);
+    assert_int_equal(buffer[0], 0 + 1 + 12 + 143);
+  }
 }
 
 // What a debugger would keep.
@@ -262,7 +293,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(counts_leave_out_lanes_that_are_turned_off),
       cmocka_unit_test(each_space_goes_to_its_own_callback),
-      cmocka_unit_test(an_observer_has_state_for_each_worker_and_may_skip_blocks),
+      cmocka_unit_test(an_observer_has_state_for_each_worker_and_may_decline_accesses),
+      cmocka_unit_test(an_observer_chooses_the_blocks_of_a_sampled_launch),
       cmocka_unit_test(a_warp_stops_just_before_an_instruction),
       cmocka_unit_test(stopping_at_every_instruction_changes_nothing),
       cmocka_unit_test(a_warp_can_be_stopped_at_its_last_access_and_left_there),
