@@ -26,6 +26,9 @@ static const char *const ROUTE_NAMES[ROUTE_COUNT] = {
     [ROUTE_DEVICE_TO_DEVICE] = "device_to_device",
     [ROUTE_HOST_TO_HOST] = "host_to_host"};
 
+#define TIMING_CONSTANT_NAME(name) #name,
+static const char *const TIMING_NAMES[] = {FOR_EACH_TIMING_CONSTANT(TIMING_CONSTANT_NAME)};
+
 // The emulator divides by these, or sizes things by them.
 static const struct {
   Attribute attribute;
@@ -66,12 +69,24 @@ static int index_of(const char *name, const char *const *names, int count) {
   return -1;
 }
 
+// The model divides by shares, gains and sizes, so only a latency or a spread may be 0.
+static bool set_timing_constant(TimingConstants *timing, const char *key, double number) {
+#define TIMING_CONSTANT_ADDRESS(name) &timing->name,
+  double *const constants[] = {FOR_EACH_TIMING_CONSTANT(TIMING_CONSTANT_ADDRESS)};
+  int index = index_of(key, TIMING_NAMES, COUNT_OF(TIMING_NAMES));
+  double least = ends_with(key, "_latency") || ends_with(key, "_spread") ? 0 : 1e-3;
+  if (index < 0 || number < least || number > 1e6) return false;
+  *constants[index] = number;
+  return true;
+}
+
 // Returns false for a key that is unknown, or a number that does not suit it.
 static bool set_number(Profile *profile, const char *section, const char *key, double number) {
   bool is_int = number >= INT_MIN && number <= INT_MAX && number == floor(number);
   int attribute = index_of(key, ATTRIBUTE_NAMES, ATTRIBUTE_LIMIT);
   int route = index_of(key, ROUTE_NAMES, ROUTE_COUNT);
   bool in_card = strcmp(section, "card") == 0, in_latency = strcmp(section, "microseconds") == 0;
+  if (strcmp(section, "timing") == 0) return set_timing_constant(&profile->timing, key, number);
   if (strcmp(section, "attributes") == 0 && attribute >= 0 && is_int)
     profile->attributes[attribute] = (int)number;
   else if (strcmp(section, "gigabytes per second") == 0 && route >= 0 && number > 0)
@@ -84,19 +99,33 @@ static bool set_number(Profile *profile, const char *section, const char *key, d
     profile->memory_bytes = (uint64_t)number;
   else if (in_card && strcmp(key, "cores_per_multiprocessor") == 0 && number > 0 && is_int)
     profile->cores_per_multiprocessor = (int)number;
+  else if (in_card && strcmp(key, "calibrated") == 0 && (number == 0 || number == 1))
+    profile->is_calibrated = number == 1;
   else
     return false;
   return true;
 }
 
+// Another card's short name and calibration are not this one's.
+static bool read_base(Reader *reader, const char *name) {
+  Profile *profile = reader->profile;
+  bool is_read = read_profile((Reader){profile, reader->directory, .depth = reader->depth + 1},
+                              name, &reader->problem);
+  profile->short_name[0] = '\0';
+  profile->is_calibrated = false;
+  return is_read;
+}
+
 static int take_setting(void *context, const char *section, const char *key, const char *value) {
   Reader *reader = context;
   if (reader->problem.length) return false;
-  if (strcmp(section, "card") == 0 && strcmp(key, "based_on") == 0)
-    return read_profile((Reader){reader->profile, reader->directory, .depth = reader->depth + 1},
-                        value, &reader->problem);
-  if (strcmp(section, "card") == 0 && strcmp(key, "name") == 0)
-    return snprintf(reader->profile->name, sizeof reader->profile->name, "%s", value) > 0;
+  Profile *profile = reader->profile;
+  bool in_card = strcmp(section, "card") == 0;
+  if (in_card && strcmp(key, "based_on") == 0) return read_base(reader, value);
+  if (in_card && strcmp(key, "name") == 0)
+    return snprintf(profile->name, sizeof profile->name, "%s", value) > 0;
+  if (in_card && strcmp(key, "short_name") == 0)
+    return snprintf(profile->short_name, sizeof profile->short_name, "%s", value) > 0;
   char *end;
   double number = strtod(value, &end);
   if (end != value && !*end && isfinite(number) &&
@@ -153,9 +182,11 @@ static const char *missing_setting(const Profile *profile) {
 }
 
 bool profile_load(Profile *profile, const char *directory, const char *name, Text *error) {
-  *profile = (Profile){0};
-  if (!read_profile((Reader){.profile = profile, .directory = directory}, name, error))
-    return false;
+  Reader reader = {.profile = profile, .directory = directory};
+  if (!read_profile(reader, DEFAULT_PROFILE, error)) return false;
+  *profile = (Profile){.timing = profile->timing};
+  if (!read_profile(reader, name, error)) return false;
+  if (!profile->short_name[0]) memcpy(profile->short_name, profile->name, sizeof profile->name);
   if (missing_setting(profile)) {
     text_append(error, "device %s does not set %s", name, missing_setting(profile));
     return false;

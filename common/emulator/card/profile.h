@@ -1,4 +1,4 @@
-// A device profile: what an emulated card reports, the limits it enforces, and its copy rates.
+// A device profile: what an emulated card reports, the limits it enforces, and how fast it is.
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/emulator/abi/attributes.h"
+#include "common/emulator/card/timing_constants.h"
 
 #define DEFAULT_PROFILE "h100"
 
@@ -21,12 +22,21 @@ typedef enum {
 
 typedef struct {
   char name[MAX_DEVICE_NAME_BYTES];
+  char short_name[MAX_DEVICE_NAME_BYTES]; // for "on an H100"; `name` if the file gives none
+  bool is_calibrated; // this very card was measured, not only one that it is based on
   uint64_t memory_bytes;
   int cores_per_multiprocessor;
   int attributes[ATTRIBUTE_LIMIT]; // as cudaDeviceGetAttribute answers
   double copy_latency_seconds, launch_latency_seconds;
   double bytes_per_second[ROUTE_COUNT]; // each byte counts once, also from device to device
+  TimingConstants timing;               // those that the file leaves out are the default profile's
 } Profile;
+
+// 86 is compute capability 8.6.
+static inline uint32_t profile_capability(const Profile *profile) {
+  return 10 * (uint32_t)profile->attributes[ATTRIBUTE_ComputeCapabilityMajor] +
+         (uint32_t)profile->attributes[ATTRIBUTE_ComputeCapabilityMinor];
+}
 
 // `name` is a profile in `directory`, such as "h100", or the path of an .ini file.
 bool profile_load(Profile *profile, const char *directory, const char *name, Text *error);

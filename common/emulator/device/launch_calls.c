@@ -14,11 +14,13 @@ enum { GRID_WORKSPACE_BYTES = 8, HEAP_GRAIN = 16 };
 
 static Dim3 dim3_of(const uint32_t sizes[3]) { return (Dim3){sizes[0], sizes[1], sizes[2]}; }
 
-static uint32_t resident_blocks(const ApiCall *call, const Kernel *kernel) {
+static uint32_t resident_blocks(const ApiCall *call, const LoadedKernel *loaded) {
   const LaunchArguments *asked = &call->request->launch;
   return card_attribute(call->card, ATTRIBUTE_MultiProcessorCount) *
-         occupancy_blocks(call->card->profile, (uint32_t)dim3_volume(dim3_of(asked->block)), 0,
-                          kernel->static_shared_bytes + asked->shared_bytes);
+         occupancy_of(call->card->profile, loaded->resources,
+                      (uint32_t)dim3_volume(dim3_of(asked->block)),
+                      loaded->kernel->static_shared_bytes + asked->shared_bytes)
+             .blocks;
 }
 
 // Each objection is NULL if there is none; the caller frees anything else.
@@ -109,7 +111,7 @@ static CudaStatus check_launch(const ApiCall *call, const LoadedKernel *loaded,
   if (!asked->is_cooperative) return STATUS_SUCCESS;
   if (!card_attribute(call->card, ATTRIBUTE_CooperativeLaunch)) return STATUS_NOT_SUPPORTED;
   uint64_t blocks = dim3_volume(dim3_of(asked->grid));
-  uint32_t most = resident_blocks(call, loaded->kernel);
+  uint32_t most = resident_blocks(call, loaded);
   if (blocks <= most) return STATUS_SUCCESS;
   return call_misuse(call, STATUS_COOPERATIVE_TOO_LARGE,
                      "all %" PRIu64 " blocks must run at once, but this card holds %u", blocks,
@@ -257,7 +259,7 @@ CudaStatus launch_kernel(const ApiCall *call) {
                    .heap = {(void *)call, heap_allocate, heap_free},
                    .grid_workspace = workspace ? workspace->allocation->address : 0,
                    .multiprocessors = card_attribute(call->card, ATTRIBUTE_MultiProcessorCount),
-                   .resident_blocks = resident_blocks(call, loaded->kernel),
+                   .resident_blocks = resident_blocks(call, loaded),
                    .max_workers = machine->setup.threads,
                    .instruction_limit = machine->setup.instruction_limit,
                    .start_nanoseconds =
@@ -276,10 +278,9 @@ CudaStatus launch_get_occupancy(const ApiCall *call) {
     return call_misuse(call, STATUS_INVALID_VALUE, "a block must have at least one thread");
   const Kernel *kernel = loaded->kernel;
   if (asked->shared_bytes <= loaded->max_dynamic_shared_bytes)
-    call->reply->number =
-        occupancy_blocks(call->card->profile, asked->block[0],
-                         occupancy_registers(call->card->profile, loaded->resources),
-                         kernel->static_shared_bytes + asked->shared_bytes);
+    call->reply->number = occupancy_of(call->card->profile, loaded->resources, asked->block[0],
+                                       kernel->static_shared_bytes + asked->shared_bytes)
+                              .blocks;
   return STATUS_SUCCESS;
 }
 

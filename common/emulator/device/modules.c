@@ -169,13 +169,14 @@ CudaStatus modules_find_variable(const ApiCall *call) {
 
 static LoadedKernel study_kernel(const ApiCall *call, Module *module, const Kernel *kernel) {
   const Text *cubin = &call->machine->modules.items[call->request->module].cubin;
-  LoadedKernel loaded = {
-      .kernel = kernel,
-      .resources = {cubin_registers(text_string(cubin), cubin->length, kernel->name),
-                    kernel->max_threads},
-      .name = name_of_kernel(kernel->name),
-      .device = call->request->device,
-      .max_dynamic_shared_bytes = usual_dynamic_shared_bytes(call->card, kernel)};
+  CubinKernel compiled = cubin_kernel(text_string(cubin), cubin->length, kernel->name);
+  LoadedKernel loaded = {.kernel = kernel,
+                         .resources = {compiled.registers, kernel->max_threads, compiled.barriers,
+                                       kernel->architecture},
+                         .name = name_of_kernel(kernel->name),
+                         .device = call->request->device,
+                         .max_dynamic_shared_bytes =
+                             usual_dynamic_shared_bytes(call->card, kernel)};
   size_t count;
   const ModuleVariable *variables = module_variables(module, &count);
   for (size_t i = 0; i < count; i++)

@@ -1,5 +1,6 @@
-// A cubin is an ELF file with a section .text.KERNEL for each kernel. For capability 8.0, the top
-// byte of that section's sh_info is the number of registers.
+// A cubin is an ELF file with a section .text.KERNEL for each kernel. That section's sh_info
+// holds the kernel's symbol and, before capability 9.0, its number of registers. Other facts are
+// attributes: in .nv.info by symbol, or in .nv.info.KERNEL.
 #include "common/emulator/ptx/cubin.h"
 
 #include <elf.h>
@@ -10,6 +11,14 @@
 #include "common/base/text.h"
 
 enum { REGISTERS_SHIFT = 24 };
+enum { INFO_FRAME_SIZE = 0x11, INFO_REGISTERS = 0x2f, INFO_BARRIERS = 0x4c };
+
+// Only the last format has a payload, whose length is then the value.
+enum { FORMAT_WITH_PAYLOAD = 4 };
+typedef struct {
+  uint8_t format, attribute;
+  uint16_t value;
+} InfoHeader;
 
 typedef struct {
   const char *bytes;
@@ -40,13 +49,49 @@ static bool find_section(const Cubin *cubin, const char *name, Elf64_Shdr *secti
   return false;
 }
 
-uint32_t cubin_registers(const void *cubin, size_t count, const char *kernel) {
-  Cubin file = {.bytes = cubin, .count = count};
-  if (count < sizeof file.header || memcmp(cubin, ELFMAG, SELFMAG) != 0) return 0;
-  memcpy(&file.header, cubin, sizeof file.header);
-  char *name = format_string(".text.%s", kernel);
-  Elf64_Shdr section;
-  bool found = find_section(&file, name, &section);
+static bool find_kernel_section(const Cubin *cubin, const char *prefix, const char *kernel,
+                                Elf64_Shdr *section) {
+  char *name = format_string("%s.%s", prefix, kernel);
+  bool found = find_section(cubin, name, section);
   free(name);
-  return found ? section.sh_info >> REGISTERS_SHIFT : 0;
+  return found;
+}
+
+// 0 if it is absent. An attribute with a payload must be that of `symbol`.
+static uint32_t read_attribute(const Cubin *cubin, const Elf64_Shdr *info, uint8_t attribute,
+                               uint32_t symbol) {
+  InfoHeader header;
+  uint32_t payload[2];
+  for (uint64_t skip = 0; skip < info->sh_size; skip += sizeof header) {
+    const char *at = range_at(cubin, info->sh_offset, skip, sizeof header);
+    if (!at) break;
+    memcpy(&header, at, sizeof header);
+    if (header.format != FORMAT_WITH_PAYLOAD) {
+      if (header.attribute == attribute) return header.value;
+      continue;
+    }
+    at = range_at(cubin, info->sh_offset, skip + sizeof header, sizeof payload);
+    if (at) memcpy(payload, at, sizeof payload);
+    if (at && header.attribute == attribute && payload[0] == symbol) return payload[1];
+    skip += header.value;
+  }
+  return 0;
+}
+
+CubinKernel cubin_kernel(const void *cubin, size_t count, const char *name) {
+  Cubin file = {.bytes = cubin, .count = count};
+  CubinKernel kernel = {0};
+  Elf64_Shdr code, info;
+  if (count < sizeof file.header || memcmp(cubin, ELFMAG, SELFMAG) != 0) return kernel;
+  memcpy(&file.header, cubin, sizeof file.header);
+  if (!find_kernel_section(&file, ".text", name, &code)) return kernel;
+  uint32_t symbol = code.sh_info % (1u << REGISTERS_SHIFT);
+  kernel.registers = code.sh_info >> REGISTERS_SHIFT;
+  if (find_section(&file, ".nv.info", &info)) {
+    if (!kernel.registers) kernel.registers = read_attribute(&file, &info, INFO_REGISTERS, symbol);
+    kernel.frame_bytes = read_attribute(&file, &info, INFO_FRAME_SIZE, symbol);
+  }
+  if (find_kernel_section(&file, ".nv.info", name, &info))
+    kernel.barriers = read_attribute(&file, &info, INFO_BARRIERS, symbol);
+  return kernel;
 }

@@ -1,9 +1,13 @@
-// What ptxas decided about a kernel, from the machine code that nvcc embeds beside the PTX.
+// What ptxas allotted to a kernel, read from the machine code that lies beside the PTX.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-// The registers that each thread of `kernel` takes, or 0 if `cubin` does not say. The bytes need
-// not be trustworthy.
-uint32_t cubin_registers(const void *cubin, size_t count, const char *kernel);
+// Each is 0 if the cubin is damaged, or does not say.
+typedef struct {
+  uint32_t registers, frame_bytes; // for each thread; the frame holds local arrays and spills
+  uint32_t barriers;
+} CubinKernel;
+
+CubinKernel cubin_kernel(const void *cubin, size_t count, const char *name);

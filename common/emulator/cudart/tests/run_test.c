@@ -192,7 +192,7 @@ static void bad_command_lines_are_explained(void **state) {
       {"run", "needs a source file"},
       {"run missing.cu", "there is no file \"missing.cu\""},
       {"run devices.cu 100", "the program's arguments go after --"},
-      {"run devices.cu --device h300", "the devices are 9600gso, h100, h200, rtx4060"},
+      {"run devices.cu --device h300", "the devices are 9600gso, a100, h100, h200, rtx3060"},
       {"run devices.cu --profile --no-checks", "--profile needs the checks"},
       {"run devices.cu --backend gpu --device h100", "work on the emulator"},
   };

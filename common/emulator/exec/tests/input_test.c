@@ -117,12 +117,12 @@ static void a_damaged_cubin_gives_no_register_count(void **state) {
       .sections = {{.sh_offset = offsetof(SmallCubin, names)},
                    {.sh_name = 1, .sh_info = 122 << 24 | 9}},
       .names = "\0.text.multiply"};
-  assert_int_equal(cubin_registers(&cubin, sizeof cubin, "multiply"), 122);
-  assert_int_equal(cubin_registers(&cubin, sizeof cubin, "multi"), 0);
+  assert_int_equal(cubin_kernel(&cubin, sizeof cubin, "multiply").registers, 122);
+  assert_int_equal(cubin_kernel(&cubin, sizeof cubin, "multi").registers, 0);
   for (size_t length = 0; length < sizeof cubin; length++)
-    assert_int_equal(cubin_registers(&cubin, length, "multiply"), 0);
+    assert_int_equal(cubin_kernel(&cubin, length, "multiply").registers, 0);
   cubin.sections[0].sh_offset = UINT64_MAX;
-  assert_int_equal(cubin_registers(&cubin, sizeof cubin, "multiply"), 0);
+  assert_int_equal(cubin_kernel(&cubin, sizeof cubin, "multiply").registers, 0);
 }
 
 // The corpus holds the fuzzer's seeds, and each input with which it once found a fault.

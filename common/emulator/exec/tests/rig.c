@@ -100,7 +100,7 @@ static void try_kernel(LaunchRig *rig, const Kernel *kernel, bool observed) {
 void rig_try_anything(const char *bytes, size_t length) {
   Text extracted = {0}, cubin = {0}, error = {0};
   bool is_fatbin = fatbin_extract(bytes, length, &extracted, &cubin, &error);
-  cubin_registers(is_fatbin ? text_string(&cubin) : bytes, is_fatbin ? cubin.length : length, "k");
+  cubin_kernel(is_fatbin ? text_string(&cubin) : bytes, is_fatbin ? cubin.length : length, "k");
   text_free(&cubin);
   LaunchRig rig =
       is_fatbin ? rig_load(text_string(&extracted), extracted.length) : rig_load(bytes, length);
