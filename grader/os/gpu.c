@@ -17,9 +17,9 @@ typedef struct {
   int (*get_name)(char *name, int capacity, int device);
   int (*get_attribute)(int *value, int attribute, int device);
   int (*get_error_name)(int error, const char **name);
-} Driver;
+} DriverApi;
 
-static bool load_driver(Driver *driver) {
+static bool load_driver(DriverApi *driver) {
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library) return false;
   driver->init = dlsym(library, "cuInit");
@@ -33,7 +33,7 @@ static bool load_driver(Driver *driver) {
 }
 
 static Gpu ask_driver(void) {
-  Driver driver;
+  DriverApi driver;
   if (!load_driver(&driver)) return (Gpu){.why_not = "no NVIDIA driver is installed"};
   Gpu gpu = {0};
   int device = 0, major = 0, minor = 0;

@@ -95,6 +95,7 @@ for goal in "$@"; do
     need_program g++ g++
     need_program addr2line binutils
     need_library jansson.h jansson libjansson-dev
+    need_library libiberty/demangle.h iberty libiberty-dev
     need_library ini.h inih libinih-dev
     need_library sqlite3.h sqlite3 libsqlite3-dev
     need_library sha2.h md libmd-dev

@@ -1,9 +1,12 @@
 // The messages between the cudart shim and the emulated device.
 //
-// The cudart shim sends one DeviceRequest on a packet socket and waits for one DeviceReply.
-// Anything larger goes through the window: the start of a memory file that both map. The rest of
-// that file backs pinned and managed memory. Only the device judges arguments, as it cannot trust
-// the program anyway.
+// The shim sends one DeviceRequest on a packet socket and waits for one DeviceReply. Anything
+// larger goes through the window: the start of a memory file that both map. The rest of that file
+// backs pinned and managed memory. Only the device judges arguments, as it cannot trust the program
+// anyway.
+//
+// The device acts only while it answers a request, and never waits. A call that must wait is told
+// to try again, so that meanwhile the program's other threads can be served.
 #pragma once
 
 #include <stdint.h>
@@ -40,6 +43,7 @@ typedef enum {
   STATUS_NO_DEVICE = 100,
   STATUS_INVALID_DEVICE = 101,
   STATUS_INVALID_HANDLE = 400,
+  STATUS_NOT_READY = 600,
   STATUS_ILLEGAL_ADDRESS = 700,
   STATUS_OUT_OF_RESOURCES = 701,
   STATUS_LAUNCH_TIMEOUT = 702,
@@ -50,49 +54,15 @@ typedef enum {
   STATUS_MISALIGNED_ADDRESS = 716,
   STATUS_LAUNCH_FAILURE = 719,
   STATUS_COOPERATIVE_TOO_LARGE = 720,
+  STATUS_NOT_PERMITTED = 800,
   STATUS_NOT_SUPPORTED = 801,
+  STATUS_TRY_AGAIN = 1 << 16, // not CUDA's: the request has had no effect yet
 } CudaStatus;
 
-// Beside each: its member of DeviceRequest, and after the arrow its member of DeviceReply.
 typedef enum {
-  OP_COUNT_DEVICES,    // runtime_version -> number
-  OP_DESCRIBE_DEVICE,  // -> a DeviceDescription in the window
-  OP_RESET_DEVICE,     // -> the freed mappings come as page changes
-  OP_GET_FREE_MEMORY,  // -> number
-  OP_ALLOCATE,         // memory -> memory
-  OP_FREE,             // memory
-  OP_DESCRIBE_POINTER, // memory -> memory
-  OP_COPY,             // copy -> transfer
-  OP_TRANSFER,         // the next window of a copy's pageable side
-  OP_SET,              // copy
-  OP_CREATE_STREAM,    // options -> number
-  OP_DESCRIBE_STREAM,  // -> options
-  OP_DESTROY_STREAM,   //
-  OP_WAIT_FOR_STREAM,  //
-  OP_WAIT_FOR_DEVICE,  //
-  OP_ORDER_CALLBACK,   // -> number: the CudaStatus of the work before the host function
-  OP_CREATE_EVENT,     // options -> number
-  OP_DESTROY_EVENT,    // events
-  OP_RECORD_EVENT,     // events
-  OP_WAIT_FOR_EVENT,   // events
-  OP_STREAM_AWAIT,     // events
-  OP_ELAPSED_TIME,     // events -> seconds
-  OP_ADD_MODULE_BYTES, // bytes, of a fat binary, in the window
-  OP_CREATE_MODULE,    // -> number
-  OP_FIND_VARIABLE,    // module, and a name in the window -> memory
-  OP_FIND_KERNEL,      // module, and a name in the window -> kernel, and ParameterPlaces
-  OP_DESCRIBE_KERNEL,  // launch -> kernel
-  OP_ALLOW_SHARED,     // launch
-  OP_GET_OCCUPANCY,    // launch -> number
-  OP_LAUNCH,           // launch, and the parameters in the window
-  OP_READ_OUTPUT,      // -> output: what kernels printed, in the window
-  OP_READ_PAGES,       // -> number, of PageChanges in the window
-  OP_HOST_FAULT,       // fault -> number: 1 if the access can be tried again
-  OP_CLOCK_READ,       // the program read a host clock while work was unfinished
-  OP_MISUSE,           // status, and an explanation in the window
-  OP_UNSUPPORTED,      // a feature's name in the window
-  OP_NAME_ALLOCATION,  // memory, and an AllocationLabel in the window
-  OP_MARK_UNWRITTEN,   // memory
+#define REQUEST(kind, answer, need) kind,
+#include "common/emulator/abi/requests.def"
+#undef REQUEST
   OP_COUNT
 } RequestKind;
 
@@ -102,7 +72,7 @@ typedef enum {
   MEMORY_PINNED,
   MEMORY_MANAGED,
   MEMORY_REGISTERED,     // the program's own, mirrored in the shared file while the device works
-  MEMORY_STREAM_ORDERED, // of cudaMallocAsync and cudaFreeAsync
+  MEMORY_STREAM_ORDERED, // of cudaMallocAsync
 } MemoryKind;
 
 typedef struct {
@@ -119,12 +89,19 @@ enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, DIRECTION
 typedef struct {
   uint64_t destination, destination_pitch, source, source_pitch, width, height;
   uint32_t direction;
-  uint8_t value; // for OP_SET
+  uint8_t value; // for OP_MEMSET
   uint8_t is_async;
+  uint8_t is_staged; // the pageable source is in the window
 } CopyArguments;
 
 // What the cudart shim must do for a copy, as only it can reach pageable memory.
-typedef enum { TRANSFER_NONE, TRANSFER_UPLOAD, TRANSFER_DOWNLOAD, TRANSFER_ON_HOST } Transfer;
+typedef enum {
+  TRANSFER_NONE,
+  TRANSFER_UPLOAD,
+  TRANSFER_DOWNLOAD,
+  TRANSFER_ON_HOST,
+  TRANSFER_STAGE, // the copy cannot run yet: ask again with is_staged
+} Transfer;
 
 typedef struct {
   uint32_t kernel, grid[3], block[3], is_cooperative;
@@ -137,6 +114,14 @@ typedef struct {
   int32_t priority, device;
 } HandleOptions;
 
+// The device only keeps it, and hands it back when its turn has come.
+typedef struct {
+  uint64_t function, data; // no function: no callback is due
+  uint64_t stream;         // as the program named it
+  uint32_t takes_status;   // it is a cudaStreamCallback_t, not a cudaHostFn_t
+  uint32_t status;         // of the work before it; the device fills it in
+} HostCallback;
+
 // Addresses within the executable, innermost first; unused ones are 0.
 typedef struct {
   uint32_t frames[MAX_CALL_DEPTH];
@@ -148,11 +133,15 @@ typedef struct {
   uint64_t stream; // 0 is the device's legacy default stream
   char call[MAX_CALL_NAME_BYTES];
   HostStack stack;
+  uint64_t last_command;  // when trying again, the reply's: later commands are not waited for
+  uint8_t is_only_thread; // when trying again: the program has no other thread of its own
+  uint8_t is_from_callback;
   union {
     MemoryArguments memory;
     CopyArguments copy;
     LaunchArguments launch;
     HandleOptions options;
+    HostCallback callback;
     struct {
       uint64_t first, second;
     } events;
@@ -176,8 +165,12 @@ typedef struct {
   uint8_t has_page_changes; // ask with OP_READ_PAGES
   uint8_t is_busy;          // some kernel or copy has not been waited for
   uint8_t must_stop;        // the program needs something that the emulator lacks
+  uint8_t has_commands;     // some are still queued; go on with OP_ADVANCE_QUEUE
+  uint8_t has_advanced;     // some got further during this request
+  uint8_t has_callback;     // ask with OP_NEXT_CALLBACK
   union {
-    uint64_t number;
+    uint64_t number, last_command;
+    HostCallback callback;
     double seconds;
     uint32_t transfer;
     struct {

@@ -21,7 +21,8 @@ static cudaError_t allocate_memory(const char *call, MemoryKind kind, void **poi
 
 static cudaError_t free_memory(const char *call, MemoryKind kind, void *pointer,
                                cudaStream_t stream) {
-  DeviceRequest request = shim_request(OP_FREE, call);
+  DeviceRequest request =
+      shim_request(kind == MEMORY_STREAM_ORDERED ? OP_FREE_ASYNC : OP_FREE, call);
   if (kind == MEMORY_STREAM_ORDERED) request.stream = shim_stream_number(stream);
   request.memory = (MemoryArguments){.kind = kind, .address = (uint64_t)pointer};
   return shim_send(&request, NULL);
@@ -200,11 +201,8 @@ void gpulab_name_allocation(const void *allocation, const char *name, const char
   AllocationLabel label = {.element_bytes = (uint32_t)element_bytes};
   snprintf(label.name, sizeof label.name, "%s", name);
   snprintf(label.element_type, sizeof label.element_type, "%s", element_type);
-  shim_lock();
-  memcpy(shim_window(), &label, sizeof label);
-  shim_send(&(DeviceRequest){.operation = OP_NAME_ALLOCATION, .memory = {(uint64_t)allocation}},
-            NULL);
-  shim_unlock();
+  DeviceRequest request = {.operation = OP_NAME_ALLOCATION, .memory = {(uint64_t)allocation}};
+  shim_send_bytes(&request, &label, sizeof label, NULL);
 }
 
 void gpulab_mark_uninitialized(const void *start, size_t bytes) {

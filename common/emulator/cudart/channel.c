@@ -16,9 +16,18 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_once_t connected = PTHREAD_ONCE_INIT;
 static int device_socket, shared_file, device_count;
 static uint8_t *window;
+static int lock_depth;
+static bool device_has_commands;
 
-void shim_lock(void) { pthread_mutex_lock(&lock); }
-void shim_unlock(void) { pthread_mutex_unlock(&lock); }
+void shim_lock(void) {
+  pthread_mutex_lock(&lock);
+  lock_depth++;
+}
+
+void shim_unlock(void) {
+  lock_depth--;
+  pthread_mutex_unlock(&lock);
+}
 
 void shim_give_up(const char *what) {
   fprintf(stderr, "gpulab: %s: %s\n", what, strerror(errno));
@@ -117,35 +126,67 @@ static _Noreturn void stop_program(void) {
 }
 
 DeviceRequest shim_request(RequestKind operation, const char *call) {
-  DeviceRequest request = {
-      .operation = operation, .device = shim_current_device, .stack = shim_call_stack()};
+  DeviceRequest request = {.operation = operation,
+                           .device = shim_current_device,
+                           .stack = shim_call_stack(),
+                           .is_from_callback = shim_is_in_callback};
   // The toolkit's headers add suffixes such as "_v2", which the student never wrote.
   size_t length = strcspn(call, "_");
   memcpy(request.call, call, length < sizeof request.call ? length : sizeof request.call - 1);
   return request;
 }
 
-cudaError_t shim_send(const DeviceRequest *request, DeviceReply *reply) {
+static DeviceReply attempt(const DeviceRequest *request, const void *bytes, size_t count) {
+  bool had_commands = device_has_commands;
+  shim_mirror_for_request(request, had_commands, INTO_MIRROR);
+  if (count) memcpy(window, bytes, count);
+  DeviceReply reply = exchange(request);
+  if (reply.must_stop) stop_program();
+  shim_mirror_for_request(request, had_commands, OUT_OF_MIRROR);
+  device_has_commands = reply.has_commands;
+  if (reply.has_page_changes) apply_page_changes();
+  if (reply.has_output) print_kernel_output();
+  shim_wake_threads(request, &reply);
+  return reply;
+}
+
+// What the call waits for may need a callback or another of the program's threads to run.
+static void pause_unlocked(unsigned *microseconds, bool has_advanced) {
+  int depth = lock_depth;
+  for (int i = 0; i < depth; i++) shim_unlock();
+  shim_pause(microseconds, has_advanced);
+  for (int i = 0; i < depth; i++) shim_lock();
+}
+
+cudaError_t shim_send_bytes(const DeviceRequest *request, const void *bytes, size_t count,
+                            DeviceReply *reply) {
   int saved_errno = errno;
   pthread_once(&connected, connect_to_device);
   shim_lock();
-  DeviceReply answer = exchange(request);
-  if (answer.must_stop) stop_program();
-  if (answer.has_page_changes) apply_page_changes();
-  if (answer.has_output) print_kernel_output();
-  shim_note_busy(answer.is_busy, request->operation == OP_LAUNCH || request->operation == OP_COPY);
+  DeviceReply answer = attempt(request, bytes, count);
+  for (unsigned pause = 0; answer.status == STATUS_TRY_AGAIN;) {
+    pause_unlocked(&pause, answer.has_advanced);
+    DeviceRequest again = *request;
+    again.last_command = answer.last_command;
+    again.is_only_thread = !answer.has_advanced && !answer.has_callback && shim_is_only_thread();
+    answer = attempt(&again, bytes, count);
+  }
+  // A program that polls knows that the work is unfinished, whatever it reads the clock for.
+  shim_note_busy(answer.is_busy && answer.status != STATUS_NOT_READY,
+                 request->operation == OP_LAUNCH || request->operation == OP_COPY);
   shim_unlock();
   if (reply) *reply = answer;
   errno = saved_errno;
+  if (answer.status == STATUS_NOT_READY) return cudaErrorNotReady; // which is no last error
   return shim_set_error((cudaError_t)answer.status);
 }
 
+cudaError_t shim_send(const DeviceRequest *request, DeviceReply *reply) {
+  return shim_send_bytes(request, NULL, 0, reply);
+}
+
 static cudaError_t send_with_string(const DeviceRequest *request, const char *string) {
-  shim_lock();
-  shim_put_string(string);
-  cudaError_t error = shim_send(request, NULL);
-  shim_unlock();
-  return error;
+  return shim_send_bytes(request, string, strlen(string) + 1, NULL);
 }
 
 cudaError_t shim_misuse(const char *call, cudaError_t error, const char *explanation) {

@@ -1,4 +1,6 @@
 // Copying and setting memory. Every form comes down to one request about rows of bytes.
+#include <stdlib.h>
+
 #include "common/emulator/cudart/shim.h"
 
 // The program's own memory is touched with memcpy, so that AddressSanitizer can check its bounds.
@@ -21,21 +23,32 @@ static void transfer_pageable(const CopyArguments *copy, Transfer transfer) {
   }
 }
 
+static cudaError_t send_staged(DeviceRequest *request) {
+  CopyArguments *copy = &request->copy;
+  uint8_t *staged = shim_resize(NULL, copy->height, copy->width);
+  uint64_t bytes =
+      rows_move_window((uint8_t *)copy->source, copy->source_pitch, copy, 0, staged, true);
+  copy->is_staged = true;
+  cudaError_t error = shim_send_bytes(request, staged, bytes, NULL);
+  free(staged);
+  return error;
+}
+
 static cudaError_t submit(RequestKind operation, const char *call, CopyArguments copy,
                           cudaStream_t stream) {
   DeviceRequest request = shim_request(operation, call);
   request.stream = shim_stream_number(stream);
   request.copy = copy;
-  uint64_t written = rows_span(copy.destination_pitch, copy.width, copy.height);
   DeviceReply reply;
   shim_lock();
-  shim_mirror_range(copy.source, rows_span(copy.source_pitch, copy.width, copy.height),
-                    INTO_MIRROR);
-  shim_mirror_range(copy.destination, written, INTO_MIRROR);
   cudaError_t error = shim_send(&request, &reply);
-  if (!error && copy.source && reply.transfer != TRANSFER_NONE)
+  if (!error && reply.transfer == TRANSFER_STAGE) {
+    error = send_staged(&request);
+  } else if (!error && copy.source && reply.transfer != TRANSFER_NONE) {
     transfer_pageable(&copy, reply.transfer);
-  shim_mirror_range(copy.destination, written, OUT_OF_MIRROR);
+    shim_mirror_range(copy.destination, rows_span(copy.destination_pitch, copy.width, copy.height),
+                      OUT_OF_MIRROR);
+  }
   shim_unlock();
   return error;
 }
@@ -169,20 +182,20 @@ static CopyArguments fill(void *destination, size_t pitch, int value, size_t wid
 }
 
 cudaError_t cudaMemset(void *devPtr, int value, size_t count) {
-  return submit(OP_SET, __func__, fill(devPtr, count, value, count, 1), NULL);
+  return submit(OP_MEMSET, __func__, fill(devPtr, count, value, count, 1), NULL);
 }
 
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
-  return submit(OP_SET, __func__, async(fill(devPtr, count, value, count, 1)), stream);
+  return submit(OP_MEMSET, __func__, async(fill(devPtr, count, value, count, 1)), stream);
 }
 
 cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height) {
-  return submit(OP_SET, __func__, fill(devPtr, pitch, value, width, height), NULL);
+  return submit(OP_MEMSET, __func__, fill(devPtr, pitch, value, width, height), NULL);
 }
 
 cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height,
                               cudaStream_t stream) {
-  return submit(OP_SET, __func__, async(fill(devPtr, pitch, value, width, height)), stream);
+  return submit(OP_MEMSET, __func__, async(fill(devPtr, pitch, value, width, height)), stream);
 }
 
 static cudaError_t set_volume(const char *call, struct cudaPitchedPtr volume, int value,
@@ -191,7 +204,7 @@ static cudaError_t set_volume(const char *call, struct cudaPitchedPtr volume, in
   for (size_t slice = 0; slice < extent.depth && !error; slice++) {
     CopyArguments copy = fill(slice_start(volume, (struct cudaPos){0}, slice), volume.pitch, value,
                               extent.width, extent.height);
-    error = submit(OP_SET, call, is_async ? async(copy) : copy, stream);
+    error = submit(OP_MEMSET, call, is_async ? async(copy) : copy, stream);
   }
   return error;
 }

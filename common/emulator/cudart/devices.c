@@ -18,6 +18,7 @@ static Settings settings[MAX_DEVICES];
 
 static cudaError_t check_device(int device) {
   if (shim_device_count() == 0) return shim_set_error(cudaErrorNoDevice);
+  if (shim_is_in_callback) return shim_misuse("a call about a device", cudaErrorNotPermitted, "");
   bool exists = device >= 0 && device < shim_device_count();
   return shim_set_error(exists ? cudaSuccess : cudaErrorInvalidDevice);
 }
@@ -55,8 +56,9 @@ cudaError_t shim_describe_device(int device, const DeviceDescription **descripti
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
-  if (count) *count = shim_device_count();
-  return check_result(__func__, count);
+  if (!count) return shim_null_result(__func__);
+  *count = shim_device_count();
+  return shim_set_error(*count ? cudaSuccess : cudaErrorNoDevice);
 }
 
 cudaError_t cudaGetDevice(int *device) {
@@ -91,7 +93,7 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop) {
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
-  DeviceRequest request = shim_request(OP_WAIT_FOR_DEVICE, __func__);
+  DeviceRequest request = shim_request(OP_SYNC_DEVICE, __func__);
   return shim_send(&request, NULL);
 }
 
@@ -99,9 +101,11 @@ cudaError_t cudaDeviceReset(void) {
   DeviceRequest request = shim_request(OP_RESET_DEVICE, __func__);
   shim_lock();
   cudaError_t error = shim_send(&request, NULL);
-  shim_device_resets[request.device]++;
-  settings[request.device].is_set_up = false;
-  shim_forget_registered(request.device);
+  if (!error) {
+    shim_device_resets[request.device]++;
+    settings[request.device].is_set_up = false;
+    shim_forget_registered(request.device);
+  }
   shim_unlock();
   return error;
 }

@@ -1,4 +1,6 @@
 // Launching kernels, and asking about them.
+#include <stdlib.h>
+
 #include "common/emulator/cudart/nvcc_calls.h"
 
 #define CHEVRON_LAUNCH "the kernel launch"
@@ -39,14 +41,17 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
   return cudaSuccess;
 }
 
-static void pack_parameters(const FoundKernel *kernel, void **arguments) {
-  static uint64_t words[MAX_KERNEL_PARAMETER_BYTES / sizeof(uint64_t) + 1];
+// Not straight into the window: reading a managed argument can fault, and that uses the window.
+static cudaError_t send_launch(const DeviceRequest *request, const FoundKernel *kernel,
+                               void **arguments) {
   uint32_t bytes = kernel->description.parameter_bytes;
-  // Not straight into the window: reading a managed argument can fault, and that uses the window.
+  uint64_t *words = memset(shim_resize(NULL, bytes, 1), 0, bytes);
   for (uint32_t i = 0; i < kernel->description.parameter_count; i++)
     memcpy((char *)words + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].bytes);
   for (size_t i = 0; i < bytes / sizeof *words; i++) shim_expose_registered(words[i]);
-  memcpy(shim_window(), words, bytes);
+  cudaError_t error = shim_send_bytes(request, words, bytes, NULL);
+  free(words);
+  return error;
 }
 
 static cudaError_t launch(const char *call, const void *function, Configuration shape,
@@ -69,13 +74,7 @@ static cudaError_t launch(const char *call, const void *function, Configuration 
                                      .is_cooperative = is_cooperative,
                                      .shared_bytes = shape.shared_bytes,
                                      .heap_limit_bytes = shim_heap_limit()};
-  shim_lock();
-  pack_parameters(&kernel, arguments);
-  shim_mirror_for_kernel(INTO_MIRROR);
-  error = shim_send(&request, NULL);
-  shim_mirror_for_kernel(OUT_OF_MIRROR);
-  shim_unlock();
-  return error;
+  return send_launch(&request, &kernel, arguments);
 }
 
 cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,

@@ -103,6 +103,8 @@ static cudaError_t look_up(RequestKind operation, const char *call, const HostSy
 // Called before host code first uses a __managed__ variable.
 char __cudaInitModule(void **handle) {
   FatBinary *module = (FatBinary *)handle;
+  bool is_in_callback = shim_is_in_callback;
+  shim_is_in_callback = false; // this is no call of the program's
   shim_lock();
   for (size_t i = 0; i < entry_count && !module->is_initialized; i++) {
     DeviceReply reply;
@@ -112,6 +114,7 @@ char __cudaInitModule(void **handle) {
   }
   module->is_initialized = true;
   shim_unlock();
+  shim_is_in_callback = is_in_callback;
   return true;
 }
 
@@ -124,9 +127,29 @@ static HostSymbol *find_entry(const void *key, bool is_kernel) {
   return NULL;
 }
 
+// The device names a kernel so as to tell it from all the others.
+static void declare_kernels(void) {
+  static bool are_declared;
+  if (are_declared) return;
+  are_declared = true;
+  DeviceRequest request = {.operation = OP_DECLARE_KERNELS};
+  for (size_t i = 0; i < entry_count; i++) {
+    size_t bytes = strlen(entries[i].name) + 1;
+    if (entries[i].kind != HOST_SYMBOL_KERNEL || bytes > WINDOW_BYTES) continue;
+    if (request.bytes + bytes > WINDOW_BYTES) {
+      shim_send(&request, NULL);
+      request.bytes = 0;
+    }
+    memcpy(shim_window() + request.bytes, entries[i].name, bytes);
+    request.bytes += (uint32_t)bytes;
+  }
+  shim_send(&request, NULL);
+}
+
 static cudaError_t describe_kernel(const char *call, HostSymbol *entry) {
   int device = shim_current_device;
   if (entry->device == device) return cudaSuccess;
+  declare_kernels();
   DeviceReply reply;
   cudaError_t error = look_up(OP_FIND_KERNEL, call, entry, &reply);
   if (error) return error;

@@ -11,87 +11,91 @@
     return error;                                                                                  \
   }
 
-typedef cudaStream_t Stream;
 typedef enum cudaMemcpyKind Kind;
 
 // clang-format off
 TWIN(cudaMemcpy, _ptds, (void *to, const void *from, size_t n, Kind k), (to, from, n, k))
-TWIN(cudaMemcpyAsync, _ptsz, (void *to, const void *from, size_t n, Kind k, Stream s),
+TWIN(cudaMemcpyAsync, _ptsz, (void *to, const void *from, size_t n, Kind k, cudaStream_t s),
      (to, from, n, k, s))
 TWIN(cudaMemcpy2D, _ptds,
      (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t w, size_t h, Kind k),
      (to, to_pitch, from, from_pitch, w, h, k))
 TWIN(cudaMemcpy2DAsync, _ptsz,
      (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t w, size_t h, Kind k,
-      Stream s),
+      cudaStream_t s),
      (to, to_pitch, from, from_pitch, w, h, k, s))
 TWIN(cudaMemcpy3D, _ptds, (const struct cudaMemcpy3DParms *p), (p))
-TWIN(cudaMemcpy3DAsync, _ptsz, (const struct cudaMemcpy3DParms *p, Stream s), (p, s))
+TWIN(cudaMemcpy3DAsync, _ptsz, (const struct cudaMemcpy3DParms *p, cudaStream_t s), (p, s))
 TWIN(cudaMemcpyToSymbol, _ptds, (const void *to, const void *from, size_t n, size_t at, Kind k),
      (to, from, n, at, k))
 TWIN(cudaMemcpyToSymbolAsync, _ptsz,
-     (const void *to, const void *from, size_t n, size_t at, Kind k, Stream s),
+     (const void *to, const void *from, size_t n, size_t at, Kind k, cudaStream_t s),
      (to, from, n, at, k, s))
 TWIN(cudaMemcpyFromSymbol, _ptds, (void *to, const void *from, size_t n, size_t at, Kind k),
      (to, from, n, at, k))
 TWIN(cudaMemcpyFromSymbolAsync, _ptsz,
-     (void *to, const void *from, size_t n, size_t at, Kind k, Stream s), (to, from, n, at, k, s))
+     (void *to, const void *from, size_t n, size_t at, Kind k, cudaStream_t s),
+     (to, from, n, at, k, s))
 TWIN(cudaMemset, _ptds, (void *to, int value, size_t n), (to, value, n))
-TWIN(cudaMemsetAsync, _ptsz, (void *to, int value, size_t n, Stream s), (to, value, n, s))
+TWIN(cudaMemsetAsync, _ptsz, (void *to, int value, size_t n, cudaStream_t s), (to, value, n, s))
 TWIN(cudaMemset2D, _ptds, (void *to, size_t pitch, int value, size_t w, size_t h),
      (to, pitch, value, w, h))
-TWIN(cudaMemset2DAsync, _ptsz, (void *to, size_t pitch, int value, size_t w, size_t h, Stream s),
+TWIN(cudaMemset2DAsync, _ptsz,
+     (void *to, size_t pitch, int value, size_t w, size_t h, cudaStream_t s),
      (to, pitch, value, w, h, s))
 TWIN(cudaMemset3D, _ptds, (struct cudaPitchedPtr to, int value, struct cudaExtent extent),
      (to, value, extent))
 TWIN(cudaMemset3DAsync, _ptsz,
-     (struct cudaPitchedPtr to, int value, struct cudaExtent extent, Stream s),
+     (struct cudaPitchedPtr to, int value, struct cudaExtent extent, cudaStream_t s),
      (to, value, extent, s))
 
-TWIN(cudaMallocAsync, _ptsz, (void **memory, size_t n, Stream s), (memory, n, s))
-TWIN(cudaMallocFromPoolAsync, _ptsz, (void **memory, size_t n, cudaMemPool_t pool, Stream s),
+TWIN(cudaMallocAsync, _ptsz, (void **memory, size_t n, cudaStream_t s), (memory, n, s))
+TWIN(cudaMallocFromPoolAsync, _ptsz, (void **memory, size_t n, cudaMemPool_t pool, cudaStream_t s),
      (memory, n, pool, s))
-TWIN(cudaFreeAsync, _ptsz, (void *memory, Stream s), (memory, s))
-TWIN(cudaStreamAttachMemAsync, _ptsz, (Stream s, void *memory, size_t n, unsigned flags),
+TWIN(cudaFreeAsync, _ptsz, (void *memory, cudaStream_t s), (memory, s))
+TWIN(cudaStreamAttachMemAsync, _ptsz, (cudaStream_t s, void *memory, size_t n, unsigned flags),
      (s, memory, n, flags))
 #if CUDART_VERSION < 13000
-TWIN(cudaMemPrefetchAsync, _ptsz, (const void *memory, size_t n, int device, Stream s),
+TWIN(cudaMemPrefetchAsync, _ptsz, (const void *memory, size_t n, int device, cudaStream_t s),
      (memory, n, device, s))
 TWIN(cudaMemPrefetchAsync_v2, _ptsz,
-     (const void *memory, size_t n, struct cudaMemLocation place, unsigned flags, Stream s),
+     (const void *memory, size_t n, struct cudaMemLocation place, unsigned flags, cudaStream_t s),
      (memory, n, place, flags, s))
 #else
 TWIN(cudaMemPrefetchAsync, _ptsz,
-     (const void *memory, size_t n, struct cudaMemLocation place, unsigned flags, Stream s),
+     (const void *memory, size_t n, struct cudaMemLocation place, unsigned flags, cudaStream_t s),
      (memory, n, place, flags, s))
 #endif
 
-TWIN(cudaStreamSynchronize, _ptsz, (Stream s), (s))
-TWIN(cudaStreamQuery, _ptsz, (Stream s), (s))
-TWIN(cudaStreamGetFlags, _ptsz, (Stream s, unsigned *flags), (s, flags))
-TWIN(cudaStreamGetPriority, _ptsz, (Stream s, int *priority), (s, priority))
-TWIN(cudaStreamGetId, _ptsz, (Stream s, unsigned long long *id), (s, id))
+TWIN(cudaStreamSynchronize, _ptsz, (cudaStream_t s), (s))
+TWIN(cudaStreamQuery, _ptsz, (cudaStream_t s), (s))
+TWIN(cudaStreamGetFlags, _ptsz, (cudaStream_t s, unsigned *flags), (s, flags))
+TWIN(cudaStreamGetPriority, _ptsz, (cudaStream_t s, int *priority), (s, priority))
+TWIN(cudaStreamGetId, _ptsz, (cudaStream_t s, unsigned long long *id), (s, id))
 #if CUDART_VERSION >= 12080
-TWIN(cudaStreamGetDevice, _ptsz, (Stream s, int *device), (s, device))
+TWIN(cudaStreamGetDevice, _ptsz, (cudaStream_t s, int *device), (s, device))
 #endif
-TWIN(cudaStreamIsCapturing, _ptsz, (Stream s, enum cudaStreamCaptureStatus *status), (s, status))
-TWIN(cudaStreamWaitEvent, _ptsz, (Stream s, cudaEvent_t event, unsigned flags), (s, event, flags))
-TWIN(cudaEventRecord, _ptsz, (cudaEvent_t event, Stream s), (event, s))
-TWIN(cudaEventRecordWithFlags, _ptsz, (cudaEvent_t event, Stream s, unsigned flags),
+TWIN(cudaStreamIsCapturing, _ptsz, (cudaStream_t s, enum cudaStreamCaptureStatus *status),
+     (s, status))
+TWIN(cudaStreamWaitEvent, _ptsz, (cudaStream_t s, cudaEvent_t event, unsigned flags),
+     (s, event, flags))
+TWIN(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t s), (event, s))
+TWIN(cudaEventRecordWithFlags, _ptsz, (cudaEvent_t event, cudaStream_t s, unsigned flags),
      (event, s, flags))
 TWIN(cudaStreamAddCallback, _ptsz,
-     (Stream s, cudaStreamCallback_t callback, void *data, unsigned flags),
+     (cudaStream_t s, cudaStreamCallback_t callback, void *data, unsigned flags),
      (s, callback, data, flags))
-TWIN(cudaLaunchHostFunc, _ptsz, (Stream s, cudaHostFn_t function, void *data), (s, function, data))
+TWIN(cudaLaunchHostFunc, _ptsz, (cudaStream_t s, cudaHostFn_t function, void *data),
+     (s, function, data))
 
 TWIN(cudaLaunchKernel, _ptsz,
-     (const void *kernel, dim3 grid, dim3 block, void **args, size_t shared, Stream s),
+     (const void *kernel, dim3 grid, dim3 block, void **args, size_t shared, cudaStream_t s),
      (kernel, grid, block, args, shared, s))
 TWIN(__cudaLaunchKernel, _ptsz,
-     (const void *kernel, dim3 grid, dim3 block, void **args, size_t shared, Stream s),
+     (const void *kernel, dim3 grid, dim3 block, void **args, size_t shared, cudaStream_t s),
      (kernel, grid, block, args, shared, s))
 TWIN(cudaLaunchCooperativeKernel, _ptsz,
-     (const void *kernel, dim3 grid, dim3 block, void **args, size_t shared, Stream s),
+     (const void *kernel, dim3 grid, dim3 block, void **args, size_t shared, cudaStream_t s),
      (kernel, grid, block, args, shared, s))
 TWIN(cudaLaunchKernelExC, _ptsz,
      (const cudaLaunchConfig_t *config, const void *kernel, void **args), (config, kernel, args))

@@ -11,7 +11,8 @@
 
 // channel.c
 
-// Held from filling the window until it has been read again. A thread may take it twice.
+// Held from filling the window until it has been read again. A thread may take it twice. A request
+// that waits for the device lets go of it meanwhile.
 void shim_lock(void);
 void shim_unlock(void);
 
@@ -25,6 +26,10 @@ DeviceRequest shim_request(RequestKind operation, const char *call);
 // Returns the reply's status, which also becomes the thread's last error. `reply` may be NULL.
 cudaError_t shim_send(const DeviceRequest *request, DeviceReply *reply);
 
+// Likewise, with these bytes in the window.
+cudaError_t shim_send_bytes(const DeviceRequest *request, const void *bytes, size_t count,
+                            DeviceReply *reply);
+
 // Fails a call that was used wrongly, and has the device report it.
 cudaError_t shim_misuse(const char *call, cudaError_t error, const char *explanation);
 cudaError_t shim_null_result(const char *call);
@@ -34,6 +39,15 @@ _Noreturn void shim_unsupported(const char *call, const char *feature);
 void *shim_map(const MemoryArguments *memory, uint64_t address);
 void *shim_resize(void *items, size_t count, size_t item_bytes);
 _Noreturn void shim_give_up(const char *what);
+
+// background.c
+extern _Thread_local bool shim_is_in_callback;
+// Called with every reply, under the lock.
+void shim_wake_threads(const DeviceRequest *request, const DeviceReply *reply);
+// Whether the program has no thread but the caller. False if that cannot be told.
+bool shim_is_only_thread(void);
+// Sleeps between two requests: the longer, the longer the device has got nowhere. Start from 0.
+void shim_pause(unsigned *microseconds, bool has_advanced);
 
 // call_stack.c
 HostStack shim_call_stack(void);
@@ -72,6 +86,7 @@ cudaError_t shim_find_symbol(const char *call, const void *symbol, MemoryArgumen
 // registered.c: keeps cudaHostRegister's memory and its mirror alike. Hold the lock throughout.
 typedef enum { INTO_MIRROR, OUT_OF_MIRROR } MirrorDirection;
 void shim_mirror_range(uint64_t address, uint64_t bytes, MirrorDirection direction);
-void shim_mirror_for_kernel(MirrorDirection direction);
+void shim_mirror_for_request(const DeviceRequest *request, bool has_commands,
+                             MirrorDirection direction);
 void shim_expose_registered(uint64_t address);
 void shim_forget_registered(int device);

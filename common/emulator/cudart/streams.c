@@ -1,5 +1,4 @@
-// Streams, events and host callbacks. The device does each piece of work as it is issued, so a
-// query always finds it finished, and counts as having waited for it.
+// Streams, events and host callbacks.
 #include "common/emulator/cudart/shim.h"
 
 _Thread_local bool shim_default_is_per_thread;
@@ -59,11 +58,11 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return shim_send_in_stream(OP_WAIT_FOR_STREAM, __func__, stream, NULL);
+  return shim_send_in_stream(OP_SYNC_STREAM, __func__, stream, NULL);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return shim_send_in_stream(OP_WAIT_FOR_STREAM, __func__, stream, NULL);
+  return shim_send_in_stream(OP_QUERY_STREAM, __func__, stream, NULL);
 }
 
 static cudaError_t describe_stream(const char *call, cudaStream_t stream, const void *result,
@@ -109,22 +108,23 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
   return describe_stream(__func__, stream, pCaptureStatus, &reply);
 }
 
+static cudaError_t add_callback(const char *call, cudaStream_t stream, HostCallback callback) {
+  DeviceRequest request = shim_request(OP_ADD_CALLBACK, call);
+  request.stream = shim_stream_number(stream);
+  request.callback = callback;
+  return shim_send(&request, NULL);
+}
+
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData) {
-  if (!fn) return shim_misuse(__func__, cudaErrorInvalidValue, "the function is NULL");
-  DeviceReply reply;
-  cudaError_t error = shim_send_in_stream(OP_ORDER_CALLBACK, __func__, stream, &reply);
-  if (!error && reply.number == cudaSuccess) fn(userData);
-  return error;
+  return add_callback(__func__, stream, (HostCallback){(uint64_t)fn, .data = (uint64_t)userData});
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                   void *userData, unsigned flags) {
-  if (!callback) return shim_misuse(__func__, cudaErrorInvalidValue, "the callback is NULL");
   if (flags) return shim_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
-  DeviceReply reply;
-  cudaError_t error = shim_send_in_stream(OP_ORDER_CALLBACK, __func__, stream, &reply);
-  if (!error) callback(stream, (cudaError_t)reply.number, userData);
-  return error;
+  return add_callback(__func__, stream,
+                      (HostCallback){(uint64_t)callback, (uint64_t)userData, (uint64_t)stream,
+                                     .takes_status = true});
 }
 
 static cudaError_t send_event(RequestKind operation, const char *call, cudaEvent_t event,
@@ -157,16 +157,16 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return send_event(OP_WAIT_FOR_EVENT, __func__, event, NULL);
+  return send_event(OP_SYNC_EVENT, __func__, event, NULL);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return send_event(OP_WAIT_FOR_EVENT, __func__, event, NULL);
+  return send_event(OP_QUERY_EVENT, __func__, event, NULL);
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   (void)flags;
-  return send_event(OP_STREAM_AWAIT, __func__, event, stream);
+  return send_event(OP_WAIT_EVENT, __func__, event, stream);
 }
 
 cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) {

@@ -1,5 +1,6 @@
-# The device process. The cudart shim in ../cudart is not built here, but with each student program.
-DEVICE_SOURCES := $(filter-out %/main.c,$(wildcard common/emulator/device/*.c common/emulator/card/*.c))
+# The device process.
+DEVICE_SOURCES := $(filter-out %/main.c,$(wildcard $(addprefix common/emulator/, \
+                    device/*.c device/calls/*.c device/commands/*.c card/*.c)))
 DEVICE_OBJECTS := $(call objects,$(DEVICE_SOURCES) $(wildcard common/diag/*.c)) \
                   $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(BASE_OBJECTS)
 DEVICE_LIBRARIES := -ljansson -linih $(CORE_LIBRARIES)
@@ -9,7 +10,7 @@ PROGRAMS += $(BUILD)/gpulab-device
 $(BUILD)/gpulab-device: $(call objects,common/emulator/device/main.c) $(DEVICE_OBJECTS)
 	$(LINK) $(DEVICE_LIBRARIES)
 
-UNIT_TESTS += $(BUILD)/tests/device_machine_test $(BUILD)/tests/card_profile_test
+UNIT_TESTS += $(BUILD)/tests/device_driver_test $(BUILD)/tests/card_profile_test
 
 $(BUILD)/tests/device_%_test: $(call objects,common/emulator/device/tests/%_test.c) $(DEVICE_OBJECTS)
 	$(LINK) -lcmocka $(DEVICE_LIBRARIES)

@@ -10,23 +10,24 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/io.h"
-#include "common/emulator/device/machine.h"
+#include "common/emulator/device/driver.h"
+#include "common/emulator/device/report.h"
 
 // Returns false once the program has gone, or has stopped keeping to the protocol.
-static bool serve_program(Machine *machine) {
+static bool serve_program(Driver *driver) {
   DeviceRequest request;
   if (recv(PROGRAM_DESCRIPTOR, &request, sizeof request, MSG_DONTWAIT | MSG_TRUNC) !=
       sizeof request)
     return false;
-  DeviceReply reply = machine_answer(machine, request);
+  DeviceReply reply = driver_answer(driver, request);
   return send(PROGRAM_DESCRIPTOR, &reply, sizeof reply, MSG_DONTWAIT | MSG_NOSIGNAL) ==
          sizeof reply;
 }
 
-static bool serve_grader(Machine *machine) {
+static bool serve_grader(Driver *driver) {
   char question;
   if (!read_exactly(CONTROL_DESCRIPTOR, &question, 1)) return false;
-  json_t *report = machine_report(machine, question == ASK_REPORT_WITH_LEAKS);
+  json_t *report = driver_report(driver, question == ASK_REPORT_WITH_LEAKS);
   char *text = json_dumps(report, JSON_COMPACT);
   uint64_t length = text ? strlen(text) : 0;
   bool sent = write_exactly(CONTROL_DESCRIPTOR, &length, sizeof length) &&
@@ -36,15 +37,15 @@ static bool serve_grader(Machine *machine) {
   return sent;
 }
 
-static void serve(Machine *machine) {
+static void serve(Driver *driver) {
   struct pollfd program_then_grader[] = {{PROGRAM_DESCRIPTOR, .events = POLLIN},
                                          {CONTROL_DESCRIPTOR, .events = POLLIN}};
   while (TEMP_FAILURE_RETRY(poll(program_then_grader, 2, -1)) > 0) {
-    if (program_then_grader[0].revents && !serve_program(machine)) {
+    if (program_then_grader[0].revents && !serve_program(driver)) {
       close(PROGRAM_DESCRIPTOR);
       program_then_grader[0].fd = -1;
     }
-    if (program_then_grader[1].revents && !serve_grader(machine)) return;
+    if (program_then_grader[1].revents && !serve_grader(driver)) return;
   }
 }
 
@@ -61,8 +62,8 @@ int main(void) {
     return EXIT_FAULT;
   }
   prctl(PR_SET_DUMPABLE, 0); // the program runs as the same user, but must not read or trace us
-  Machine *machine = machine_create(&setup, shared_file);
-  serve(machine);
-  machine_destroy(machine);
+  Driver *driver = driver_create(&setup, shared_file);
+  serve(driver);
+  driver_destroy(driver);
   return EXIT_PASSED;
 }

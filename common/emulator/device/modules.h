@@ -1,20 +1,19 @@
-// The program's PTX modules, loaded on each card that uses them, and their kernels and variables.
+// The program's PTX modules, loaded on each device that uses them, and their kernels and variables.
 #pragma once
 
-#include "common/emulator/abi/protocol.h"
 #include "common/emulator/card/occupancy.h"
+#include "common/emulator/device/kernel_names.h"
+#include "common/emulator/device/regions.h"
 #include "common/emulator/ir/module.h"
-
-struct ApiCall;
 
 enum { MAX_MODULES = 1024, MAX_FAT_BINARY_BYTES = 256 << 20, MAX_SYMBOL_BYTES = 1 << 16 };
 
 typedef struct {
   Text ptx, cubin;
-  Module *on_card[MAX_DEVICES]; // each card has its own variables, but for managed ones
+  Module *on_device[MAX_DEVICES]; // each device has its own variables, but for managed ones
 } ProgramModule;
 
-// A kernel on one card.
+// A kernel on one device.
 typedef struct {
   const Kernel *kernel;
   char *name; // as the student spells it
@@ -23,7 +22,8 @@ typedef struct {
   KernelResources resources;
   uint32_t max_dynamic_shared_bytes; // cudaFuncSetAttribute can raise it
   bool has_fence;
-  bool can_signal_host; // by a volatile store, or at the scope of the whole system
+  bool can_poll_host;   // by a volatile load, or at the scope of the whole system
+  bool can_signal_host; // likewise, by a store
 } LoadedKernel;
 
 typedef struct {
@@ -32,19 +32,22 @@ typedef struct {
   size_t count;
   LoadedKernel *kernels;
   size_t kernel_count;
+  KernelNames names;
 } Modules;
 
 void modules_free(Modules *modules);
 
-// Gives the variables and kernels of the request's card their first values again.
-void modules_reset_card(const struct ApiCall *call);
+// Gives the device's variables and kernels their first values again.
+void modules_reset_device(Modules *modules, int device, const Profile *profile);
 
-// The kernel that a request's launch arguments name. Reports a bad one and returns NULL.
-LoadedKernel *modules_requested_kernel(const struct ApiCall *call);
+// Loads it on the device and allocates its variables. Fails with the cause in `error`, or for want
+// of memory with none.
+bool modules_load(ProgramModule *program_module, int device, Regions *regions, Text *error);
 
-CudaStatus modules_add_bytes(const struct ApiCall *call);
-CudaStatus modules_create(const struct ApiCall *call);
-CudaStatus modules_find_variable(const struct ApiCall *call);
-CudaStatus modules_find_kernel(const struct ApiCall *call);
-CudaStatus modules_describe_kernel(const struct ApiCall *call);
-CudaStatus modules_allow_shared(const struct ApiCall *call);
+// The entry of a kernel of a loaded module; it is added if it is new. Earlier entries may move.
+LoadedKernel *modules_add_kernel(Modules *modules, const ProgramModule *program_module,
+                                 const Kernel *kernel, int device, const Profile *profile);
+
+// What a block's limit leaves for dynamic shared memory. Negative if the kernel's own arrays are
+// already too much.
+int64_t shared_bytes_left(const Profile *profile, const Kernel *kernel, Attribute limit);

@@ -6,21 +6,17 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/device/machine.h"
 
 // What a card takes for the smallest allocation.
 enum { ALLOCATION_GRAIN = 512 };
-
-static uint64_t page_bytes(void) { return (uint64_t)sysconf(_SC_PAGESIZE); }
-uint64_t page_floor(uint64_t address) { return address & -page_bytes(); }
-uint64_t page_ceiling(uint64_t address) { return page_floor(address + page_bytes() - 1); }
 
 static uint64_t card_bytes(uint64_t bytes) {
   return (bytes + ALLOCATION_GRAIN - 1) / ALLOCATION_GRAIN * ALLOCATION_GRAIN;
 }
 
-void regions_start(Regions *regions) {
-  *regions = (Regions){.space = address_space_create(), .file_used_bytes = WINDOW_BYTES};
+void regions_start(Regions *regions, const DeviceSetup *setup, uint8_t *shared_file) {
+  *regions = (Regions){setup, shared_file, .space = address_space_create(),
+                       .file_used_bytes = WINDOW_BYTES};
 }
 
 void regions_free(Regions *regions) {
@@ -29,6 +25,7 @@ void regions_free(Regions *regions) {
     free(regions->items[i]);
   }
   free(regions->items);
+  protection_free(&regions->protection);
   address_space_destroy(regions->space);
 }
 
@@ -37,42 +34,43 @@ static uint64_t file_bytes(MemoryKind kind, uint64_t bytes) {
   return page_ceiling(kind == MEMORY_REGISTERED ? bytes + MIRROR_ALIGNMENT : bytes);
 }
 
-static bool has_room(const Machine *machine, int device, MemoryKind kind, uint64_t bytes) {
-  const Regions *regions = &machine->regions;
-  const Card *card = &machine->cards[device];
-  uint64_t limit = machine->setup.memory_limit;
+static bool has_room(const Regions *regions, int device, MemoryKind kind, uint64_t bytes) {
+  uint64_t limit = regions->setup->memory_limit;
   if (bytes >= DEVICE_RANGE_BYTES || (limit && regions->live_bytes + bytes > limit)) return false;
   if (kind == MEMORY_DEVICE)
-    return card->used_bytes + card_bytes(bytes) <= card->profile->memory_bytes;
-  uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * page_bytes();
+    return regions->used_bytes[device] + card_bytes(bytes) <=
+           regions->setup->profiles[device].memory_bytes;
+  uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * page_ceiling(1);
   if (kind != MEMORY_MANAGED && regions->pinned_bytes + bytes > host_bytes) return false;
-  return regions->file_used_bytes + file_bytes(kind, bytes) <= machine->setup.shared_file_bytes;
+  return regions->file_used_bytes + file_bytes(kind, bytes) <= regions->setup->shared_file_bytes;
 }
 
-void regions_note_peaks(Machine *machine) {
-  const Regions *regions = &machine->regions;
-  DeviceUsage *usage = &machine->usage;
+static void note_peaks(Regions *regions) {
   uint64_t device_bytes = regions->live_bytes - regions->pinned_bytes;
-  if (usage->peak_device_bytes < device_bytes) usage->peak_device_bytes = device_bytes;
-  if (usage->peak_managed_bytes < regions->managed_bytes)
-    usage->peak_managed_bytes = regions->managed_bytes;
+  if (regions->peak_device_bytes < device_bytes) regions->peak_device_bytes = device_bytes;
+  if (regions->peak_managed_bytes < regions->managed_bytes)
+    regions->peak_managed_bytes = regions->managed_bytes;
+}
+
+void regions_restart_peaks(Regions *regions) {
+  regions->peak_device_bytes = regions->peak_managed_bytes = 0;
+  note_peaks(regions);
 }
 
 // `sign` is 1 for a new region and -1 for a freed one.
-static void account(Machine *machine, const MemoryRegion *region, int sign) {
+static void account(Regions *regions, const MemoryRegion *region, int sign) {
   uint64_t bytes = region->allocation->size;
-  machine->regions.live_bytes += sign * bytes;
+  regions->live_bytes += sign * bytes;
   if (region->kind == MEMORY_DEVICE)
-    machine->cards[region->device].used_bytes += sign * card_bytes(bytes);
+    regions->used_bytes[region->device] += sign * card_bytes(bytes);
   else if (region->kind == MEMORY_MANAGED)
-    machine->regions.managed_bytes += sign * bytes;
+    regions->managed_bytes += sign * bytes;
   else
-    machine->regions.pinned_bytes += sign * bytes;
-  regions_note_peaks(machine);
+    regions->pinned_bytes += sign * bytes;
+  note_peaks(regions);
 }
 
-static MemoryRegion *record(Machine *machine, MemoryRegion contents) {
-  Regions *regions = &machine->regions;
+static MemoryRegion *record(Regions *regions, MemoryRegion contents) {
   const Allocation *allocation = contents.allocation;
   if (!allocation) return NULL;
   if (contents.kind != MEMORY_DEVICE) {
@@ -82,51 +80,90 @@ static MemoryRegion *record(Machine *machine, MemoryRegion contents) {
   }
   MemoryRegion *region = *APPEND(regions->items, regions->count) = allocate(1, sizeof *region);
   *region = contents;
-  account(machine, region, 1);
-  observers_allocated(machine->observers, allocation, region->site);
+  account(regions, region, 1);
+  observers_allocated(regions->observers, allocation, region->site);
   return region;
 }
 
-MemoryRegion *regions_allocate(Machine *machine, int device, AllocationKind kind, uint64_t bytes,
+MemoryRegion *regions_allocate(Regions *regions, int device, AllocationKind kind, uint64_t bytes,
                                uint32_t site) {
   MemoryKind memory = kind == ALLOCATION_PINNED    ? MEMORY_PINNED
                       : kind == ALLOCATION_MANAGED ? MEMORY_MANAGED
                                                    : MEMORY_DEVICE;
-  if (!has_room(machine, device, memory, bytes)) return NULL;
-  uint8_t *shared = machine->window + machine->regions.file_used_bytes;
-  Allocation *allocation = address_space_allocate(machine->regions.space, kind, bytes,
-                                                  memory == MEMORY_DEVICE ? NULL : shared);
-  return record(machine, (MemoryRegion){allocation, memory, device, .site = site});
+  if (!has_room(regions, device, memory, bytes)) return NULL;
+  uint8_t *shared = regions->shared_file + regions->file_used_bytes;
+  Allocation *allocation =
+      address_space_allocate(regions->space, kind, bytes, memory == MEMORY_DEVICE ? NULL : shared);
+  return record(regions, (MemoryRegion){allocation, memory, device, .site = site});
 }
 
-MemoryRegion *regions_register(Machine *machine, int device, uint64_t address, uint64_t bytes,
+MemoryRegion *regions_register(Regions *regions, int device, uint64_t address, uint64_t bytes,
                                uint32_t site) {
-  if (!has_room(machine, device, MEMORY_REGISTERED, bytes)) return NULL;
-  uint8_t *mirror = machine->window + machine->regions.file_used_bytes + address % MIRROR_ALIGNMENT;
-  Allocation *allocation = address_space_adopt(machine->regions.space, address, bytes, mirror);
-  return record(machine, (MemoryRegion){allocation, MEMORY_REGISTERED, device, .site = site});
+  if (!has_room(regions, device, MEMORY_REGISTERED, bytes)) return NULL;
+  uint8_t *mirror = regions->shared_file + regions->file_used_bytes + address % MIRROR_ALIGNMENT;
+  Allocation *allocation = address_space_adopt(regions->space, address, bytes, mirror);
+  return record(regions, (MemoryRegion){allocation, MEMORY_REGISTERED, device, .site = site});
 }
 
-void regions_release(Machine *machine, MemoryRegion *region, uint32_t site) {
-  Regions *regions = &machine->regions;
+void regions_release(Regions *regions, MemoryRegion *region, uint32_t site) {
   Allocation *allocation = region->allocation;
   if (region_is_mapped(region))
-    guards_unmap(&machine->guards, allocation->address, allocation->size);
+    protection_unmap(&regions->protection, allocation->address, allocation->size);
   if (region->file_offset) {
     uint64_t bytes = file_bytes(region->kind, allocation->size);
-    madvise(machine->window + region->file_offset, bytes, MADV_REMOVE);
+    madvise(regions->shared_file + region->file_offset, bytes, MADV_REMOVE);
     if (region->file_offset + bytes == regions->file_used_bytes) regions->file_used_bytes -= bytes;
   }
-  account(machine, region, -1);
-  observers_freed(machine->observers, allocation, site);
+  account(regions, region, -1);
+  observers_freed(regions->observers, allocation, site);
   region->freed_site = site;
   address_space_free(regions->space, allocation);
 }
 
-void regions_set_label(Machine *machine, MemoryRegion *region, const AllocationLabel *label) {
+void regions_reset_device(Regions *regions, int device, uint32_t site) {
+  for (size_t i = regions->count; i-- > 0;) {
+    MemoryRegion *region = regions->items[i];
+    if (region->device == device && !region->allocation->freed &&
+        (region->is_programs || region->allocation->kind == ALLOCATION_HEAP))
+      regions_release(regions, region, site);
+  }
+}
+
+void regions_protect(Regions *regions, const DeviceWork *work) {
+  for (size_t i = 0; i < work->footprint.count; i++) {
+    const Touch *touch = &work->footprint.touches[i];
+    const MemoryRegion *region = regions_find(regions, touch->address);
+    if (region && region_is_mapped(region) && !(work->polls && touch->kind == TOUCH_ATOMIC))
+      protection_add(&regions->protection, region->allocation, touch, &work->origin);
+  }
+}
+
+const char *releasing_call(MemoryKind kind) {
+  return kind == MEMORY_PINNED       ? "cudaFreeHost"
+         : kind == MEMORY_REGISTERED ? "cudaHostUnregister"
+                                     : "cudaFree";
+}
+
+void regions_report_leaks(Regions *regions, Findings *findings) {
+  for (size_t i = 0; i < regions->count; i++) {
+    MemoryRegion *region = regions->items[i];
+    if (!region->is_programs || region->allocation->freed || region->is_named_by_harness ||
+        region->leak_is_reported)
+      continue;
+    region->leak_is_reported = true;
+    char *name = region_name(region);
+    Finding finding =
+        finding_make(FINDING_LEAK, place_on_host(region->site), "%s is never released", name);
+    free(name);
+    finding_set_remedy(&finding, "Call %s after its last use.", releasing_call(region->kind));
+    findings_add(findings, finding);
+  }
+}
+
+void regions_set_label(Regions *regions, MemoryRegion *region, const AllocationLabel *label) {
   if (!region->label) region->label = allocate(1, sizeof *region->label);
   *region->label = *label;
-  observers_name_allocation(machine->observers, region->allocation, label->name,
+  observers_name_allocation(regions->observers, region->allocation, label->name,
                             label->element_type[0] ? label->element_type : NULL,
                             label->element_bytes);
 }

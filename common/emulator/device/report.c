@@ -1,9 +1,9 @@
-// The device's report to the grader, as JSON. grader/backend/emulator/report.c reads it.
+#include "common/emulator/device/report.h"
+
 #include <stdio.h>
 
 #include "common/diag/json_values.h"
-#include "common/emulator/device/machine.h"
-#include "common/emulator/device/memory_calls.h"
+#include "common/emulator/device/queue.h"
 
 typedef struct {
   const HostSites *sites;
@@ -36,14 +36,14 @@ static json_t *by_route(const uint64_t counts[ROUTE_COUNT]) {
   return array;
 }
 
-static json_t *named_allocations(const Machine *machine) {
+static json_t *named_allocations(const Driver *driver) {
   json_t *array = json_array();
-  for (size_t i = 0; i < machine->regions.count; i++) {
-    const MemoryRegion *region = machine->regions.items[i];
+  for (size_t i = 0; i < driver->regions.count; i++) {
+    const MemoryRegion *region = driver->regions.items[i];
     const Allocation *allocation = region->allocation;
     if (!region->is_named_by_harness || allocation->freed) continue;
     Provenance provenance =
-        observers_provenance(machine->observers, allocation->address, allocation->size);
+        observers_provenance(driver->observers, allocation->address, allocation->size);
     json_array_append_new(array, json_pack("{s:o, s:I, s:I, s:I}", "name",
                                            report_json_string(region->label->name), "bytes",
                                            (json_int_t)allocation->size, "from_kernels",
@@ -57,25 +57,24 @@ static void put_count(json_t *report, const char *key, uint64_t count) {
   json_object_set_new(report, key, json_integer((json_int_t)count));
 }
 
-static void take_tally(Machine *machine, json_t *report) {
-  Traffic traffic = observers_traffic(machine->observers);
-  put_count(report, "kernel_bytes_read", traffic.read - machine->reported_traffic.read);
-  put_count(report, "kernel_bytes_written", traffic.written - machine->reported_traffic.written);
+static void take_usage(Driver *driver, json_t *report) {
+  Traffic traffic = observers_traffic(driver->observers);
+  put_count(report, "kernel_bytes_read", traffic.read - driver->reported_traffic.read);
+  put_count(report, "kernel_bytes_written", traffic.written - driver->reported_traffic.written);
   put_count(report, "kernel_bytes_for_host",
-            traffic.written_for_host - machine->reported_traffic.written_for_host);
-  machine->reported_traffic = traffic;
-  put_count(report, "launches", machine->usage.launches);
-  put_count(report, "modelled_times", machine->usage.modelled_times);
-  json_object_set_new(report, "copies", by_route(machine->usage.copies));
-  json_object_set_new(report, "copied_bytes", by_route(machine->usage.copied_bytes));
-  put_count(report, "peak_device_bytes", machine->usage.peak_device_bytes);
-  put_count(report, "peak_managed_bytes", machine->usage.peak_managed_bytes);
-  put_count(report, "most_bytes_written_by_a_launch",
-            machine->usage.most_bytes_written_by_a_launch);
+            traffic.written_for_host - driver->reported_traffic.written_for_host);
+  driver->reported_traffic = traffic;
+  put_count(report, "launches", driver->usage.launches);
+  put_count(report, "modelled_times", driver->usage.modelled_times);
+  json_object_set_new(report, "copies", by_route(driver->usage.copies));
+  json_object_set_new(report, "copied_bytes", by_route(driver->usage.copied_bytes));
+  put_count(report, "peak_device_bytes", driver->regions.peak_device_bytes);
+  put_count(report, "peak_managed_bytes", driver->regions.peak_managed_bytes);
+  put_count(report, "most_bytes_written_by_a_launch", driver->usage.most_bytes_written_by_a_launch);
   json_object_set_new(report, "last_wait_met_download",
-                      json_boolean(machine->usage.last_wait_met_download));
-  machine->usage = (DeviceUsage){0};
-  regions_note_peaks(machine);
+                      json_boolean(driver->usage.last_wait_met_download));
+  driver->usage = (DeviceUsage){0};
+  regions_restart_peaks(&driver->regions);
 }
 
 static void take_engine_use(EngineUse *use, json_t *report) {
@@ -84,24 +83,26 @@ static void take_engine_use(EngineUse *use, json_t *report) {
   *use = (EngineUse){0};
 }
 
-json_t *machine_report(Machine *machine, bool seek_leaks) {
+json_t *driver_report(Driver *driver, bool seek_leaks) {
+  queue_drain(driver);
   bool faulted = false;
   for (int device = 0; device < MAX_DEVICES; device++)
-    faulted |= machine->cards[device].fault != STATUS_SUCCESS;
-  if (seek_leaks && !faulted) memory_report_leaks(machine); // after a fault nothing can be freed
+    faulted |= driver->contexts[device].fault != STATUS_SUCCESS;
+  if (seek_leaks && !faulted && !driver->setup.skip_checks) // after a fault nothing can be freed
+    regions_report_leaks(&driver->regions, &driver->findings);
 
   json_t *report = json_object();
-  StackList stacks = {&machine->sites, json_object()};
-  json_object_set_new(report, "findings", take_findings(&machine->findings, &stacks));
-  json_object_set_new(report, "unsupported", take_findings(&machine->unsupported, &stacks));
+  StackList stacks = {&driver->sites, json_object()};
+  json_object_set_new(report, "findings", take_findings(&driver->findings, &stacks));
+  json_object_set_new(report, "unsupported", take_findings(&driver->unsupported, &stacks));
   json_object_set_new(report, "stacks", stacks.stacks);
-  json_object_set_new(report, "counters", counters_to_json(&machine->counters));
-  counters_free(&machine->counters);
-  json_object_set_new(report, "allocations", named_allocations(machine));
+  json_object_set_new(report, "counters", counters_to_json(&driver->counters));
+  counters_free(&driver->counters);
+  json_object_set_new(report, "allocations", named_allocations(driver));
   json_object_set_new(report, "kernel_faulted", json_boolean(faulted));
   json_object_set_new(report, "has_unseen_text",
-                      json_boolean(machine->output.length || machine->error_output.length));
-  take_tally(machine, report);
-  take_engine_use(&machine->timeline.use, report);
+                      json_boolean(kernel_output_is_waiting(&driver->output)));
+  take_usage(driver, report);
+  take_engine_use(&driver->streams.use, report);
   return report;
 }

@@ -1,7 +1,7 @@
 # ptx/, ir/ and exec/. Link CORE_OBJECTS with BASE_OBJECTS and CORE_LIBRARIES.
 CORE_SOURCES := $(wildcard common/emulator/ptx/*.c common/emulator/ir/*.c common/emulator/exec/*.c)
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
-CORE_LIBRARIES := -lm
+CORE_LIBRARIES := -liberty -lm
 
 # A register is read as whatever type an instruction names, and every rounding is deliberate.
 CORE_FLAGS := -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
-#include "common/emulator/observers/shared/names.h"
+#include "common/emulator/ptx/demangle.h"
 
 typedef struct {
   const Observer *table;
@@ -82,7 +82,7 @@ void observers_name_allocation(Observers *observers, const Allocation *allocatio
   AllocationHistory *history = observers->histories.items[allocation->index];
   free(history->name);
   free(history->element_type);
-  history->name = name_of_variable(name);
+  history->name = demangle(name, NAME_SHORT);
   history->element_type = element_type && element_type[0] ? copy_string(element_type) : NULL;
   history->element_bytes = element_bytes <= allocation->size ? element_bytes : 0;
 }

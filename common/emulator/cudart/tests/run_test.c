@@ -148,6 +148,31 @@ static void kernel_output_appears_when_the_host_waits(void **state) {
   expect_text("what a kernel printed was lost");
 }
 
+static void kernels_of_one_name_stay_apart(void **state) {
+  (void)state;
+  const char *names[] = {"plain",
+                         "scale(float*)",
+                         "scale(float*, int)",
+                         "alone(float*)",
+                         "own in kernel_names.cu",
+                         "left::shift",
+                         "right::shift",
+                         "unique",
+                         "sort<left::Key>",
+                         "sort<right::Key>",
+                         "own in kernel_names_too.cu"};
+  run_shell(1, "gpulab run --backend emulator \"$KIT\"/" PROGRAMS
+               "/kernel_names*.cu --profile=p.json");
+  expect_within(last_errors(), "In kernel scale(float*, int).");
+  run_shell(0, "cat p.json");
+  assert_int_equal(json_array_size(last_json()), COUNT_OF(names));
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const json_t *kernel = json_array_get(last_json(), i);
+    assert_string_equal(json_string_value(json_object_get(kernel, "kernel")), names[i]);
+    assert_int_equal(json_integer_value(json_object_get(kernel, "threads")), i + 1);
+  }
+}
+
 static void files_input_arguments_and_status_are_passed_on(void **state) {
   (void)state;
   expect_status(7,
@@ -215,6 +240,7 @@ int main(void) {
       cmocka_unit_test(findings_are_worded_for_a_beginner),
       cmocka_unit_test(innocent_cases_raise_nothing),
       cmocka_unit_test(kernel_output_appears_when_the_host_waits),
+      cmocka_unit_test(kernels_of_one_name_stay_apart),
       cmocka_unit_test(files_input_arguments_and_status_are_passed_on),
       cmocka_unit_test(profiles_set_properties_limits_and_the_clock),
       cmocka_unit_test(unsupported_features_are_named),

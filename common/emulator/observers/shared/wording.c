@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/emulator/observers/shared/names.h"
+#include "common/emulator/ptx/demangle.h"
 
 static void say_coordinates(Text *text, Dim3 shape, uint64_t index) {
   Dim3 at = dim3_at(shape, index);
@@ -76,7 +76,7 @@ NamedArray array_of_variable(const Variable *variable, Space space, uint64_t siz
                              const Site *site) {
   NamedArray array = array_sized(size, site);
   if (space == SPACE_SHARED && variable) {
-    char *name = name_of_variable(variable->name);
+    char *name = demangle(variable->name, NAME_SHORT);
     text_append(&array.name, "%s", name);
     free(name);
   }

@@ -10,9 +10,9 @@
 #include "common/emulator/observers/racecheck/racecheck.h"
 #include "common/emulator/observers/racecheck/state.h"
 #include "common/emulator/observers/shared/bitmap.h"
-#include "common/emulator/observers/shared/names.h"
 #include "common/emulator/observers/shared/vector_clock.h"
 #include "common/emulator/observers/tests/rig.h"
+#include "common/emulator/ptx/demangle.h"
 
 static void bitmaps_match_an_array(void **state) {
   (void)state;
@@ -160,15 +160,16 @@ static void names_are_the_students(void **state) {
       {"_ZN3lab6detail4scanEPi", "scan"},
       {"_Z6reduceILi256EfEvPT0_", "reduce<256, float>"},
       {"_Z4moveI6float4Lin1EEvv", "move<float4, -1>"},
-      {"_Z4sortIN3cub3KeyEEvv", "sort<...>"},
+      {"_Z4sortIN3cub3KeyEEvv", "sort<cub::Key>"},
+      {"_Z4sortI30ThirtyLettersMakeThisLongName1S0_Evv", "sort<...>"},
       {"_ZZ7reversePiE4tile", "tile"},
       {"_ZZ4tileILi3EEvvE2s2_0", "s2"},
       {"_Z99short", "_Z99short"},
-      {"_Z1fILi", "f<...>"},
+      {"_Z1fILi", "_Z1fILi"},
       {"_ZZ", "_ZZ"},
   };
   for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-    char *name = name_of_variable(NAMES[i][0]);
+    char *name = demangle(NAMES[i][0], NAME_SHORT);
     assert_string_equal(name, NAMES[i][1]);
     free(name);
   }

@@ -1,0 +1,46 @@
+// cudaMemset and its relatives.
+#include <stdio.h>
+
+#include "common/emulator/device/host_waits.h"
+#include "common/emulator/device/rows.h"
+
+typedef struct {
+  CopyArguments shape;
+  Rows rows;
+} MemsetArguments;
+
+static CommandState run(Driver *driver, QueuedCommand *queued) {
+  const MemsetArguments *arguments = queued->command.arguments;
+  const CopyArguments *shape = &arguments->shape;
+  Rows rows = arguments->rows;
+  if (!rows_still_exist(driver, &queued->command, rows)) return COMMAND_DONE;
+  for (uint64_t row = 0; row < shape->height; row++) {
+    memset(rows_bytes(rows) + row * rows.pitch, shape->value, shape->width);
+    observers_host_copy(driver->observers,
+                        (HostCopy){.to = rows.address + row * rows.pitch, .bytes = shape->width});
+  }
+  DeviceWork *work = &queued->work;
+  snprintf(work->origin.name, sizeof work->origin.name, "%s", queued->command.call);
+  work->has_written = true;
+  rows_add_touches(&work->footprint, rows, shape, TOUCH_WRITE);
+  queued->cost = (CommandCost){COST_MEMSET, .bytes = shape->width * shape->height};
+  return COMMAND_DONE;
+}
+
+static const CommandKind MEMSET = {.run = run};
+
+CudaStatus answer_memset(const ApiCall *call) {
+  CopyArguments shape = rows_simplified(call->request->copy, false);
+  Rows rows = rows_of_destination(&call->driver->regions, &shape);
+  Stream *stream = call_stream(call);
+  if (!stream) return STATUS_INVALID_HANDLE;
+  if (shape.width == 0 || shape.height == 0) return STATUS_SUCCESS;
+  CudaStatus status = rows_check(call, rows, true);
+  if (status || !rows.region) return status;
+
+  bool host_waits = !shape.is_async && rows.region->kind != MEMORY_DEVICE;
+  if (host_waits && (status = wait_for_turn(call, stream))) return status;
+  MemsetArguments arguments = {shape, rows};
+  status = call_submit(call, stream, &MEMSET, &arguments, sizeof arguments);
+  return host_waits ? wait_for_stream(call, stream) : status;
+}
