@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "grader/backend/build/commands.h"
+#include "grader/backend/emulator/shim.h"
+#include "grader/backend/emulator/unsupported.h"
 #include "grader/os/files.h"
 
 static void add_compile_flags(StringList *command, const Build *build, const char *source) {
@@ -17,22 +19,24 @@ static void add_compile_flags(StringList *command, const Build *build, const cha
   list_add(command, "-Xfatbin=-compress=false");
 }
 
-static void add_runtime_sources(StringList *sources, const Paths *paths) {
-  char *folder = path_join(paths->kit, "common/emulator/cudart");
-  list_folder(folder, ".c", sources);
+static char *runtime_library(const Paths *paths, const Toolchain *toolchain, Text *error) {
+  char *folder = shim_library_folder(paths, toolchain, error);
+  char *library = folder ? path_join(folder, SHIM_LIBRARY) : NULL;
   free(folder);
+  return library;
 }
 
 static bool add_link_flags(StringList *command, const Paths *paths, const Toolchain *toolchain,
                            Text *error) {
   (void)paths, (void)toolchain, (void)error;
-  list_add(command, "-cudart=none");
+  // A program that makes no CUDA call gets the shim too, for what that says of a crash.
+  list_add_words(command, "-cudart=none -Xlinker=--undefined=cudaGetLastError");
   return true;
 }
 
 const Target TARGET_EMULATOR = {.uses_nvcc = true,
                                 .add_compile_flags = add_compile_flags,
-                                .add_runtime_sources = add_runtime_sources,
+                                .runtime_library = runtime_library,
                                 .add_link_flags = add_link_flags};
 
 static bool can_check(const Lab *lab) { return lab->is_cuda; }

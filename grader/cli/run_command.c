@@ -11,6 +11,7 @@
 #include "common/emulator/abi/protocol.h"
 #include "grader/backend/build/build.h"
 #include "grader/backend/emulator.h"
+#include "grader/backend/emulator/unsupported.h"
 #include "grader/backend/gpu.h"
 #include "grader/cli/command.h"
 #include "grader/os/child.h"

@@ -19,6 +19,13 @@ static uint8_t *window;
 static int lock_depth;
 static bool device_has_commands;
 
+// Before the program's own constructors, which may already use CUDA. The linker takes from a
+// library only the files that something calls, and every program calls this one.
+__attribute__((constructor(101))) static void set_up(void) {
+  shim_watch_for_faults();
+  shim_find_io_functions();
+}
+
 void shim_lock(void) {
   pthread_mutex_lock(&lock);
   lock_depth++;

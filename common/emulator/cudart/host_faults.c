@@ -71,8 +71,7 @@ static void on_fault(int number, siginfo_t *fault, void *context) {
   if (!reply.number) signal(number, SIG_DFL); // and so it crashes, as it would beside a real card
 }
 
-// Before the program's own constructors, which may already use CUDA.
-__attribute__((constructor(101))) static void watch_for_faults(void) {
+void shim_watch_for_faults(void) {
   // The first call of each allocates memory, which is not safe once the program has crashed.
   backtrace(&(void *){NULL}, 1);
   shim_call_stack();

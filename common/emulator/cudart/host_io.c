@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/emulator/abi/addresses.h"
+#include "common/emulator/cudart/shim.h"
 
 enum { SMALLEST_PAGE_BYTES = 4096 };
 
@@ -21,40 +22,52 @@ static void touch(uintptr_t start, size_t bytes, bool writes) {
   }
 }
 
-static void *library_function(void *_Atomic *found, const char *name) {
-  if (!*found) *found = dlsym(RTLD_NEXT, name);
-  return *found;
+typedef struct {
+  typeof(&read) read;
+  typeof(&write) write;
+  typeof(&writev) writev;
+  typeof(&fread) fread;
+  typeof(&fwrite) fwrite;
+} IoFunctions;
+
+static IoFunctions found;
+
+void shim_find_io_functions(void) {
+  found =
+      (IoFunctions){dlsym(RTLD_NEXT, "read"), dlsym(RTLD_NEXT, "write"), dlsym(RTLD_NEXT, "writev"),
+                    dlsym(RTLD_NEXT, "fread"), dlsym(RTLD_NEXT, "fwrite")};
+}
+
+// A shared library's constructor runs before the shim's, and may already need them.
+static const IoFunctions *libc(void) {
+  if (!found.fwrite) shim_find_io_functions();
+  return &found;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
 __attribute__((weak)) ssize_t read(int descriptor, void *buffer, size_t bytes) {
-  static void *_Atomic found;
   touch((uintptr_t)buffer, bytes, true);
-  return ((typeof(&read))library_function(&found, __func__))(descriptor, buffer, bytes);
+  return libc()->read(descriptor, buffer, bytes);
 }
 
 __attribute__((weak)) ssize_t write(int descriptor, const void *buffer, size_t bytes) {
-  static void *_Atomic found;
   touch((uintptr_t)buffer, bytes, false);
-  return ((typeof(&write))library_function(&found, __func__))(descriptor, buffer, bytes);
+  return libc()->write(descriptor, buffer, bytes);
 }
 
 // C++ file streams write through this.
 __attribute__((weak)) ssize_t writev(int descriptor, const struct iovec *parts, int count) {
-  static void *_Atomic found;
   for (int i = 0; i < count; i++) touch((uintptr_t)parts[i].iov_base, parts[i].iov_len, false);
-  return ((typeof(&writev))library_function(&found, __func__))(descriptor, parts, count);
+  return libc()->writev(descriptor, parts, count);
 }
 
 __attribute__((weak)) size_t fread(void *buffer, size_t size, size_t count, FILE *file) {
-  static void *_Atomic found;
   touch((uintptr_t)buffer, size * count, true);
-  return ((typeof(&fread))library_function(&found, __func__))(buffer, size, count, file);
+  return libc()->fread(buffer, size, count, file);
 }
 
 __attribute__((weak)) size_t fwrite(const void *buffer, size_t size, size_t count, FILE *file) {
-  static void *_Atomic found;
   touch((uintptr_t)buffer, size * count, false);
-  return ((typeof(&fwrite))library_function(&found, __func__))(buffer, size, count, file);
+  return libc()->fwrite(buffer, size, count, file);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -55,6 +55,12 @@ bool shim_stack_is_full(uintptr_t stack_pointer);
 // Gives an address of the program's own code as its debug information knows it; otherwise 0.
 uint32_t shim_code_offset(const void *address);
 
+// host_faults.c
+void shim_watch_for_faults(void);
+
+// host_io.c
+void shim_find_io_functions(void);
+
 // host_clocks.c
 void shim_note_busy(bool is_busy, bool started_work);
 

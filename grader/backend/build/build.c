@@ -20,6 +20,8 @@ typedef struct {
   const Toolchain *toolchain;
   Step *steps;
   size_t count, finished;
+  const Target *library_target; // the last one whose runtime library was made
+  char *library;
 } BuildPlan;
 
 // One build's part in the plan. The user's sources come first.
@@ -74,7 +76,6 @@ static void plan_compiles(BuildPlan *plan, Build *build, Recipe *recipe) {
   StringList sources = {0};
   list_add_all(&sources, &build->sources);
   list_add_all(&sources, &build->kit_sources);
-  if (build->target->add_runtime_sources) build->target->add_runtime_sources(&sources, plan->paths);
   for (size_t i = 0; i < sources.count; i++) {
     StringList command = compile_command(plan->paths, plan->toolchain, build, sources.items[i],
                                          i >= build->sources.count);
@@ -105,6 +106,19 @@ static bool compiler_works(const BuildPlan *plan, const Build *build, const char
   return works;
 }
 
+static void add_runtime_library(BuildPlan *plan, Build *build, StringList *objects) {
+  if (build->status != BUILD_DONE || !build->target->runtime_library) return;
+  if (!plan->library || plan->library_target != build->target) {
+    free(plan->library);
+    plan->library = build->target->runtime_library(plan->paths, plan->toolchain, &build->log);
+    plan->library_target = build->target;
+  }
+  if (plan->library)
+    list_add(objects, plan->library);
+  else
+    build->status = BUILD_FAULT;
+}
+
 static void plan_link(BuildPlan *plan, Build *build, Recipe *recipe) {
   StringList objects = {0};
   for (size_t i = 0; i < recipe->compile_count && build->status == BUILD_DONE; i++) {
@@ -121,6 +135,7 @@ static void plan_link(BuildPlan *plan, Build *build, Recipe *recipe) {
     else
       build->status = BUILD_FAULT;
   }
+  add_runtime_library(plan, build, &objects);
   import_paths(plan, build, &objects, "");
   StringList command = {0};
   if (build->status == BUILD_DONE &&
@@ -158,6 +173,7 @@ void build_all(const Paths *paths, const Toolchain *toolchain, Build *const *bui
   }
   for (size_t i = 0; i < plan.count; i++) step_free(&plan.steps[i]);
   free(plan.steps);
+  free(plan.library);
   free(recipes);
   if (!paths->sandbox) cache_prune(paths); // a class adds next to nothing to the cache
 }

@@ -11,8 +11,9 @@ typedef struct {
   bool uses_nvcc; // else gcc
   void (*add_compile_flags)(StringList *command, const Build *build, const char *source);
 
-  // These may be NULL. The flags follow the objects; failure leaves its cause in `error`.
-  void (*add_runtime_sources)(StringList *sources, const Paths *paths);
+  // These may be NULL. The library and flags follow the objects; failure leaves its cause in
+  // `error`.
+  char *(*runtime_library)(const Paths *paths, const Toolchain *toolchain, Text *error);
   bool (*add_link_flags)(StringList *command, const Paths *paths, const Toolchain *toolchain,
                          Text *error);
 } Target;

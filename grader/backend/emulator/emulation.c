@@ -12,7 +12,6 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "common/emulator/device/control.h"
-#include "grader/backend/emulator/report.h"
 #include "grader/os/files.h"
 #include "grader/os/sandbox/sandbox.h"
 

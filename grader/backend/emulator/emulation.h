@@ -1,9 +1,7 @@
 // Starts an emulated device beside a program, and asks it what the program has done.
 #pragma once
 
-#include "common/diag/counters.h"
-#include "common/diag/finding.h"
-#include "common/emulator/card/profile.h"
+#include "grader/backend/emulator/report.h"
 #include "grader/os/paths.h"
 
 typedef struct {
@@ -31,42 +29,10 @@ enum { EMULATION_DESCRIPTOR_COUNT = 2 };
 const int *emulation_descriptors(const Emulation *emulation);
 char *emulation_variable(int first_number, int second_number);
 
-// A live allocation named by gpulab_name_allocation. Bytes are told apart by who wrote them last.
-typedef struct {
-  char *name;
-  uint64_t bytes, from_kernels, from_host;
-} NamedAllocation;
-
-// What has happened since the last report.
-typedef struct {
-  Findings findings; // with host lines filled in
-  Counters counters;
-
-  // "FILE:LINE: the emulator does not support ...", or NULL. It is never the student's fault.
-  char *unsupported;
-
-  uint64_t launches;
-  uint64_t copies[ROUTE_COUNT], copied_bytes[ROUTE_COUNT];
-  uint64_t kernel_bytes_read, kernel_bytes_written; // of global memory
-  uint64_t kernel_bytes_for_host;                   // written to pinned or managed memory
-  uint64_t modelled_times;                          // answers that cudaEventElapsedTime gave
-  uint64_t peak_device_bytes, peak_managed_bytes;   // managed memory counts in both
-  uint64_t most_bytes_written_by_a_launch;
-  double modelled_seconds; // from the start of the first work to the end of the last
-  double upload_seconds;   // for which the upload engine was busy
-  NamedAllocation *allocations;
-  size_t allocation_count;
-
-  bool kernel_faulted;         // a device has a sticky error, whether or not the program has asked
-  bool last_wait_met_download; // the last cudaDeviceSynchronize had one to wait for
-  bool has_unseen_text;        // kernels printed, but the program has not waited for them since
-} EmulationReport;
-
 // With `seek_leaks`, each unnamed allocation that is still live gets a warning, once. Fails, with
 // the cause in `error`, if the device has died or stays busy for more than `patience_seconds`.
 bool emulation_collect(Emulation *emulation, bool seek_leaks, double patience_seconds,
                        EmulationReport *report, Text *error);
-void emulation_report_free(EmulationReport *report);
 
 // The device's process, for watching its memory and processor time.
 int emulation_process(const Emulation *emulation);
@@ -76,7 +42,3 @@ void emulation_stop(Emulation *emulation);
 
 // Loads one of the kit's profiles, or an .ini file. See profile_copy_seconds for the clock's model.
 bool emulation_load_profile(const Paths *paths, const char *name, Profile *profile, Text *error);
-
-// If a failed build's log shows a feature that the emulator lacks, returns a message like
-// EmulationReport.unsupported for the caller to free. Otherwise NULL.
-char *emulation_unsupported_in_log(const char *log);

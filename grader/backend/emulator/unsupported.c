@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/backend/emulator/emulation.h"
 #include "grader/backend/emulator/host_lines.h"
 #include "grader/lab/source_view.h"
 
