@@ -1,4 +1,4 @@
-GRADER_SOURCES := $(filter-out grader/cli/main.c, \
+GRADER_SOURCES := $(filter-out grader/cli/main.c grader/cli/pack_main.c, \
                     $(sort $(shell find grader -name tests -prune -o -name '*.c' -print)))
 GRADER_OBJECTS := $(call objects,$(GRADER_SOURCES) $(wildcard common/diag/*.c) \
                     $(wildcard common/emulator/card/profile.c)) \
@@ -10,6 +10,10 @@ PROGRAMS += $(BUILD)/gpulab
 # -rdynamic lets each lab's check.c, loaded at run time, call the grader.
 $(BUILD)/gpulab: $(call objects,grader/cli/main.c) $(GRADER_OBJECTS)
 	$(LINK) -rdynamic $(GRADER_LIBRARIES)
+
+$(BUILD)/gpulab-pack: $(call objects,grader/cli/pack_main.c) $(GRADER_OBJECTS)
+	$(LINK) -rdynamic $(GRADER_LIBRARIES)
+$(BUILD)/tests/packaging_test.run: $(BUILD)/gpulab-pack
 
 $(call objects,grader/backend/build/toolchain.c): grader/setup/find-nvcc.sh
 

@@ -18,7 +18,11 @@ convert() {
     -o "$out/pdf/$name.pdf"
 }
 
-rm -rf "$out"
+# Only a site that this script made is written over.
+if [ -n "$(ls -A "$out" 2>/dev/null)" ] && ! { [ -d "$out/pdf" ] && [ -f "$out/style.css" ]; }; then
+  echo "docs: $out holds other files already; choose another BUILD" >&2
+  exit 2
+fi
 mkdir -p "$out/pdf"
 cp docs/site/style.css "$out"
 {

@@ -7,6 +7,7 @@
 #include "grader/cli/labs.h"
 #include "grader/os/child.h"
 #include "grader/os/hash.h"
+#include "grader/os/streams.h"
 #include "grader/render/terminal/style.h"
 #include "grader/result/result.h"
 #include "grader/tools/workspace/keyboard.h"
@@ -42,6 +43,10 @@ static int wait_for_key_or_save(const Watch *watch) {
   Hash seen = watch->graded;
   int event;
   while ((event = keyboard_wait(POLL_MS)) == NO_KEY || !strchr("hnprq\4", event) || event == 0) {
+    if (output_has_lost_its_reader()) {
+      event = 'q';
+      break;
+    }
     Hash now = hash_files(watch);
     if (strcmp(now.hex, seen.hex) == 0 && strcmp(now.hex, watch->graded.hex) != 0) {
       event = FILE_SAVED;
@@ -131,7 +136,10 @@ static int watch_command(const Paths *paths, int argc, char **argv) {
   if (!parse_backend(watch.backend, &unused)) return EXIT_USAGE;
   if (argc - optind > 1) return usage_error("watch starts at one lab");
   watch.work = default_work_folder(paths);
-  int status = load_all_labs(&watch.catalog, paths);
+  Text error = {0};
+  int status = can_work_in(watch.work, &error) ? load_all_labs(&watch.catalog, paths)
+                                               : usage_error("%s", text_string(&error));
+  text_free(&error);
   if (status == EXIT_PASSED) status = choose_first_lab(&watch, argc, argv);
   if (status == EXIT_PASSED) watch_labs(&watch);
   catalog_free(&watch.catalog);

@@ -11,6 +11,6 @@ bench-class: $(PROGRAMS)
 	bash grader/course/scheduler/bench.sh $(BUILD) $(STUDENTS)
 
 # `make dist-gradescope LABS="3 4"` makes an autograder for those labs.
-dist-gradescope:
+dist-gradescope: packer
 	@$(SETUP) zip
 	@LABS="$(LABS)" sh grader/course/platforms/gradescope/make-zip.sh "$(BUILD)"

@@ -1,8 +1,10 @@
 #include "grader/judge/build_verdict.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "grader/os/files.h"
 
 // Libraries that would do a lab's work, known by a part of their headers' paths. Thrust comes
 // first, as it includes CUB, and CUB includes Thrust.
@@ -30,6 +32,30 @@ static const char *forbidden_library(const Job *job) {
     }
   }
   return NULL;
+}
+
+// Where no sandbox hides them, the kit's solutions and other copies of the lab's files, such as
+// another student's, can be reached by their paths.
+static bool is_others_work(const Job *job, const char *included) {
+  char *path = realpath(included, NULL), *snapshot = realpath(job->submission.snapshot, NULL);
+  char *in_kit = path_join(job->lab->folder, "../../solutions"),
+       *solutions = realpath(in_kit, NULL);
+  char *in_any_kit = format_string("/solutions/%s/", job->lab->name);
+  bool is_others = path && !path_below(path, snapshot) &&
+                   (path_below(path, solutions) || strstr(path, in_any_kit) ||
+                    (is_source_file(path) && list_contains(&job->lab->files, path_name(path))));
+  free(in_any_kit);
+  free(solutions);
+  free(in_kit);
+  free(snapshot);
+  free(path);
+  return is_others;
+}
+
+static bool includes_others_work(const Job *job, const Build *build) {
+  for (size_t i = 0; i < build->included.count; i++)
+    if (is_others_work(job, build->included.items[i])) return true;
+  return false;
 }
 
 static void explain_link_error(const char *log, Text *explanation) {
@@ -71,6 +97,11 @@ static void judge_checked_build(Job *job) {
 
 void judge_builds(Job *job) {
   Outcome *whole = &job->evidence.whole;
+  if (includes_others_work(job, &job->checked) || includes_others_work(job, &job->hardware)) {
+    text_append(outcome_fail(whole, VERDICT_REFUSED, NULL),
+                "The code includes a solution that was not handed in: the work is yours to write.");
+    return;
+  }
   const char *library = forbidden_library(job);
   // Where only the GPU's build works, the other's errors are none of the student's business.
   const Build *shown =

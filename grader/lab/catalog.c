@@ -22,17 +22,17 @@ bool lab_answers_to(const char *lab_name, const char *query) {
   return answers;
 }
 
+bool is_lab_folder_name(const char *name) {
+  size_t digits = strspn(name, DIGITS);
+  return digits > 0 && name[digits] == '-';
+}
+
 StringList lab_folders_in(const char *labs) {
   StringList entries = {0}, folders = {0};
-
   list_folder(labs, "", &entries);
-  for (size_t i = 0; i < entries.count; i++) {
-    const char *name = path_name(entries.items[i]);
-    size_t digits = strspn(name, DIGITS);
-    if (digits > 0 && name[digits] == '-' && is_folder(entries.items[i]))
+  for (size_t i = 0; i < entries.count; i++)
+    if (is_lab_folder_name(path_name(entries.items[i])) && is_folder(entries.items[i]))
       list_add(&folders, entries.items[i]);
-  }
-
   list_free(&entries);
   return folders;
 }

@@ -16,6 +16,9 @@ CatalogStatus catalog_load(Catalog *catalog, const char *kit, char *const *names
                            Text *error);
 void catalog_free(Catalog *catalog);
 
+// Whether it starts as NN-name does.
+bool is_lab_folder_name(const char *name);
+
 // The paths of the NN-name folders in `labs`.
 StringList lab_folders_in(const char *labs);
 

@@ -3,7 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <fts.h>
 #include <ftw.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +107,24 @@ void list_folder(const char *folder, const char *suffix, StringList *paths) {
   free(entries);
 }
 
+void list_tree(const char *folder, StringList *paths) {
+  StringList found = {0};
+  FTS *walk =
+      fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+  for (FTSENT *entry; walk && (entry = fts_read(walk));)
+    if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL) list_add(&found, entry->fts_path);
+  if (walk) fts_close(walk);
+  list_sort(&found);
+  list_add_all(paths, &found);
+  list_free(&found);
+}
+
+bool matches_any(const char *name, const char *const *patterns, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0) return true;
+  return false;
+}
+
 bool create_file(const char *path, const void *bytes, size_t count, mode_t mode) {
   int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (file < 0) return false;
@@ -113,6 +134,17 @@ bool create_file(const char *path, const void *bytes, size_t count, mode_t mode)
   unlink(path);
   errno = cause;
   return false;
+}
+
+bool copy_to_new_file(const char *from, const char *to) {
+  char *folder = path_folder(to);
+  Text contents = {0};
+  bool is_copied = read_file(from, SIZE_MAX, &contents) && make_folders(folder) &&
+                   create_file(to, text_string(&contents), contents.length,
+                               access(from, X_OK) == 0 ? 0777 : 0666);
+  text_free(&contents);
+  free(folder);
+  return is_copied;
 }
 
 bool replace_file_with_mode(const char *path, const void *bytes, size_t count, mode_t mode) {

@@ -37,8 +37,17 @@ void remove_tree(const char *path);
 // Adds the sorted paths of the entries of `folder` that end in `suffix`, but for hidden ones.
 void list_folder(const char *folder, const char *suffix, StringList *paths);
 
+// Adds the sorted paths of all but the folders below `folder`. Links in it are not followed.
+void list_tree(const char *folder, StringList *paths);
+
+// Whether the name fits one of the shell patterns, in any letter case.
+bool matches_any(const char *name, const char *const *patterns, size_t count);
+
 // Fails with EEXIST if anything has that name. The umask applies to each `mode`.
 bool create_file(const char *path, const void *bytes, size_t count, mode_t mode);
+
+// The same for a copy, whose folders are made too. A program stays one.
+bool copy_to_new_file(const char *from, const char *to);
 
 // Other processes see either the old file or the whole new one. These are for gpulab's own files;
 // output_file.h is for a path that the user chose.

@@ -5,22 +5,30 @@ VERSION := $(shell sed -n 's/.*VERSION\[\] = "\(.*\)";/\1/p' grader/cli/main.c)
 # The recipes read these from the environment, so that any path may be given.
 export PREFIX DESTDIR LABS
 
-.PHONY: install uninstall dist dist-student docs
+.PHONY: install uninstall dist dist-student starter-record packer docs
 
-install:
+# It grades the starters, so it needs the other programs beside it.
+packer:
 	@$(SETUP) build
-	+@$(ON_ALL_CORES) all
+	+@$(ON_ALL_CORES) all $(BUILD)/gpulab-pack
+
+install: packer
 	@sh grader/setup/install.sh "$(BUILD)"
 
 uninstall:
-	cd "$$DESTDIR$$PREFIX" && rm -rf lib/gpulab bin/gpulab share/man/man1/gpulab.1 \
-	  share/bash-completion/completions/gpulab
+	@sh grader/setup/install.sh --remove
 
-dist:
-	@sh grader/setup/dist.sh whole "$(BUILD)" gpulab-$(VERSION)
+dist: packer
+	@sh grader/setup/dist.sh whole "$(BUILD)" "$(BUILD)/gpulab-$(VERSION).tar.gz"
 
-dist-student:
-	@sh grader/setup/dist.sh student "$(BUILD)" gpulab-student-$(VERSION)
+dist-student: packer
+	@sh grader/setup/dist.sh student "$(BUILD)" "$(BUILD)/gpulab-student-$(VERSION).tar.gz"
+
+# Grades every starter afresh, so that `gpulab init` need not.
+starter-record: packer
+	rm -f labs/.failing-starters
+	stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
+	  GPULAB_KIT=. $(BUILD)/gpulab-pack installed "$$stage" && cp "$$stage/labs/.failing-starters" labs
 
 docs:
 	@$(SETUP) docs

@@ -74,6 +74,11 @@ static void survey(Sandbox *sandbox, CudaCompiler compiler) {
   show_host_compiler(sandbox);
   show_libraries(sandbox);
   if (!compiler.nvcc) return;
+  // These may be what makes nvcc work here at all.
+  const char *settings[] = {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+  for (size_t i = 0; i < COUNT_OF(settings); i++)
+    if (getenv(settings[i]))
+      list_add_format(&sandbox->environment, "%s=%s", settings[i], getenv(settings[i]));
   show_installation(sandbox, compiler.toolkit_folder);
   show(sandbox, compiler.nvcc); // a wrapper script lies outside the toolkit
   sandbox->tools_keep_user |=

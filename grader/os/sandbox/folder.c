@@ -15,6 +15,7 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/os/files.h"
+#include "grader/os/includes.h"
 #include "grader/os/sandbox/folder.h"
 
 // A range that neither Debian nor systemd hands out, and that containers with 65,536 ids have.
@@ -119,16 +120,47 @@ static bool copy_into(const char *folder, const char *path) {
   return copied;
 }
 
-// A folder keeps its last two names, by which messages and findings know the kit's headers.
-static char *import_headers(const Sandbox *sandbox, const char *folder) {
-  char *parent = path_folder(folder);
-  char *copy = format_string("%s/%s/%s", sandbox->folder, path_name(parent), path_name(folder));
-  StringList headers = {0};
+// The folder's headers, and whatever its code includes from it or from beside it.
+static StringList list_headers(const char *folder, const char *parent) {
+  StringList code = {0}, headers = {0}, search_path = {0};
+  list_add(&search_path, folder);
+  list_folder(folder, "", &code);
   list_folder(folder, ".h", &headers);
   list_folder(folder, ".cuh", &headers);
+  for (size_t i = 0; i < code.count; i++) {
+    if (!is_code_file(code.items[i])) continue;
+    CodeReferences references = code_references(code.items[i]);
+    for (size_t j = 0; j < references.includes.count; j++) {
+      char *header =
+          find_referenced_file(references.includes.items[j], code.items[i], &search_path);
+      if (header && path_below(header, parent)) {
+        list_add_new(&headers, header);
+        list_add_new(&code, header);
+      }
+      free(header);
+    }
+    code_references_free(&references);
+  }
+  list_free(&search_path);
+  list_free(&code);
+  return headers;
+}
+
+// A folder keeps its last two names, by which messages and findings know the kit's headers.
+static char *import_headers(const Sandbox *sandbox, const char *folder) {
+  char *parent = path_folder(folder), *parents_copy = path_join(sandbox->folder, path_name(parent));
+  char *copy = path_join(parents_copy, path_name(folder));
+  StringList headers = list_headers(folder, parent);
   bool copied = make_folders(copy);
-  for (size_t i = 0; i < headers.count && copied; i++) copied = copy_into(copy, headers.items[i]);
+  for (size_t i = 0; i < headers.count && copied; i++) {
+    char *target = path_join(parents_copy, path_below(headers.items[i], parent));
+    char *target_folder = path_folder(target);
+    copied = make_folders(target_folder) && copy_into(target_folder, headers.items[i]);
+    free(target_folder);
+    free(target);
+  }
   list_free(&headers);
+  free(parents_copy);
   free(parent);
   if (copied) return copy;
   free(copy);

@@ -8,6 +8,7 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
+#include "grader/lab/contents.h"
 #include "grader/os/files.h"
 
 static const char HANDOUT[] =
@@ -43,7 +44,9 @@ static bool copy_file(const char *from, const char *to, const StringList *pairs)
   Text contents = {0};
   bool copied = read_file(from, SIZE_MAX, &contents);
   char *text = renamed(text_string(&contents), pairs);
-  copied = copied && write_file(to, text, strlen(text));
+  bool is_text = strlen(text_string(&contents)) == contents.length; // unlike a figure
+  copied = copied && create_file(to, is_text ? text : contents.bytes,
+                                 is_text ? strlen(text) : contents.length, 0666);
   free(text);
   text_free(&contents);
   return copied;
@@ -59,7 +62,7 @@ static bool copy_entries(const char *from, const char *to, const StringList *pai
     char *name = renamed(path_name(entry), pairs), *target = path_join(to, name);
     if (is_folder(entry))
       copied = make_folders(target) && copy_entries(entry, target, pairs);
-    else if (!starts_with(name, "bench."))
+    else if (!starts_with(name, "bench.") && !is_by_product(entry))
       copied = copy_file(entry, target, pairs);
     free(target);
     free(name);

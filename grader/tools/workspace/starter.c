@@ -7,16 +7,21 @@
 #include "common/base/memory.h"
 #include "grader/os/files.h"
 #include "grader/os/tool.h"
+#include "grader/tools/workspace/starter_check.h"
 
 // Compares the folders, since the student may have deleted the file itself.
 static bool is_in_kit(const Lab *lab, const char *work_path) {
-  char *folder = path_folder(work_path), *work = realpath(folder, NULL),
-       *own = realpath(lab->folder, NULL);
-  bool is_same = work && own && strcmp(work, own) == 0;
-  free(own);
-  free(work);
+  char *folder = path_folder(work_path);
+  bool is_same = is_same_file(folder, lab->folder);
   free(folder);
   return is_same;
+}
+
+static bool is_solved(const Paths *paths, const Lab *lab) {
+  Text cause = {0};
+  StarterVerdict verdict = judge_starters(paths, &(Catalog){(Lab *)lab, 1}, &cause);
+  text_free(&cause);
+  return verdict == STARTERS_SOLVED;
 }
 
 static bool read_from_git(const Lab *lab, const char *revision, const char *file, Text *starter) {
@@ -34,8 +39,10 @@ bool find_starter(const Paths *paths, const Lab *lab, const char *file, const ch
   const char *revisions[] = {"origin/HEAD", "@{upstream}", "HEAD"};
   char *spare = format_string("%s/.starters/%s/%s", paths->kit, lab->name, file);
   char *kits = path_join(lab->folder, file);
-  bool found = read_file(spare, SIZE_MAX, starter) ||
-               (!is_in_kit(lab, work_path) && read_file(kits, SIZE_MAX, starter));
+  // The kit's own copy comes first, as the instructor may have edited it since the spare was made.
+  bool found = (!is_in_kit(lab, work_path) && !is_solved(paths, lab) &&
+                read_file(kits, SIZE_MAX, starter)) ||
+               read_file(spare, SIZE_MAX, starter);
   for (size_t i = 0; i < COUNT_OF(revisions) && !found; i++)
     found = read_from_git(lab, revisions[i], file, starter);
   if (!found)

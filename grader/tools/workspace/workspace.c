@@ -3,13 +3,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
+#include "grader/lab/contents.h"
 #include "grader/os/files.h"
+#include "grader/os/includes.h"
 #include "grader/tools/workspace/editor.h"
 #include "grader/tools/workspace/starter.h"
+#include "grader/tools/workspace/starter_check.h"
 
 static bool holds_labs(const char *folder) {
   StringList labs = lab_folders_in(folder);
@@ -33,13 +35,31 @@ char *default_work_folder(const Paths *paths) {
   return folder ? folder : path_join(paths->kit, "labs");
 }
 
-static bool put(const char *path, const Text *contents, Text *error) {
+bool can_work_in(const char *work, Text *error) {
+  char *mark = path_join(work, "../.installed"), *landmark = path_join(work, "../common/base");
+  bool can_work = !is_folder(landmark) || (!is_file(mark) && is_writable_folder(work));
+  if (!can_work)
+    text_append(
+        error,
+        "there is no workspace here, and %s is not yours to work in. Go to your own, or make "
+        "one with `gpulab init ~/cuda-course`",
+        work);
+  free(landmark);
+  free(mark);
+  return can_work;
+}
+
+static bool put_new(const char *path, const Text *contents) {
   char *folder = path_folder(path);
   bool written =
-      make_folders(folder) && replace_file(path, text_string(contents), contents->length);
-  if (!written) text_append(error, "cannot write %s: %s", path, strerror(errno));
+      make_folders(folder) && create_file(path, text_string(contents), contents->length, 0666);
   free(folder);
   return written;
+}
+
+static bool fail_to_write(const char *path, Text *error) {
+  text_append(error, "cannot write %s: %s", path, strerror(errno));
+  return false;
 }
 
 typedef struct {
@@ -48,47 +68,56 @@ typedef struct {
   Text *error;
 } Filling;
 
-// Frees `contents`.
-static void add_if_absent(Filling *filling, const char *name, Text contents) {
+// Adds a copy of the file `original`, or if that is NULL the `contents`, which it frees.
+static void add_if_absent(Filling *filling, const char *name, const char *original, Text contents) {
   char *path = path_join(filling->folder, name);
-  if (access(path, F_OK) == 0)
+  if (path_exists(path))
     filling->kept++;
   else if (filling->error->length == 0)
-    filling->added += put(path, &contents, filling->error);
+    filling->added += (original ? copy_to_new_file(original, path) : put_new(path, &contents)) ||
+                      fail_to_write(path, filling->error);
   free(path);
   text_free(&contents);
 }
 
-static void add_copy(Filling *filling, const char *kit, const char *name) {
-  char *path = path_join(kit, name);
-  Text contents = {0};
-  if (filling->error->length == 0 && !read_file(path, SIZE_MAX, &contents))
-    text_append(filling->error, "cannot read %s: %s", path, strerror(errno));
-  add_if_absent(filling, name, contents);
-  free(path);
+static bool lacks_code(const char *folder, const char *kit, const Lab *lab,
+                       const StringList *files) {
+  bool lacks = false;
+  for (size_t i = 0; i < files->count && !lacks; i++) {
+    char *copy = path_join(folder, path_below(files->items[i], kit));
+    lacks = path_below(files->items[i], lab->folder) && is_code_file(copy) && !path_exists(copy);
+    free(copy);
+  }
+  return lacks;
 }
 
 // The check and the settings stay behind: a copy of them would have no effect.
-static void add_lab(Filling *filling, const char *kit, const Lab *lab) {
-  StringList entries = {0};
-  list_folder(lab->folder, "", &entries);
-  for (size_t i = 0; i < entries.count; i++) {
-    const char *path = entries.items[i];
-    if (is_file(path) && !ends_with(path, "/check.c") && !ends_with(path, "/lab.ini") &&
-        !ends_with(path, ".bak"))
-      add_copy(filling, kit, path + strlen(kit) + 1);
+static bool list_handed_out(const char *folder, const Paths *paths, const Catalog *catalog,
+                            StringList *files, Text *error) {
+  Catalog arriving = {0}; // its labs are borrowed
+  bool is_good = true;
+  for (size_t i = 0; i < catalog->count && is_good; i++) {
+    const Lab *lab = &catalog->labs[i];
+    is_good = list_lab_contents(lab, paths->kit, CONTENTS_FOR_STUDENTS, files, error);
+    if (lacks_code(folder, paths->kit, lab, files)) *APPEND(arriving.labs, arriving.count) = *lab;
   }
-  list_free(&entries);
+  is_good = is_good && judge_starters(paths, &arriving, error) == STARTERS_FAIL;
+  free(arriving.labs);
+  return is_good;
 }
 
 bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *toolchain,
                     const Catalog *catalog, Text *report, Text *error) {
   Filling filling = {.folder = folder, .error = error};
-  for (size_t i = 0; i < catalog->count; i++) add_lab(&filling, paths->kit, &catalog->labs[i]);
-  add_copy(&filling, paths->kit, "common/include/gpulab.h"); // for compiling by hand
-  add_if_absent(&filling, ".clangd", clangd_settings(paths, toolchain));
-  add_if_absent(&filling, ".vscode/settings.json", vscode_settings());
-  add_if_absent(&filling, ".vscode/extensions.json", vscode_extensions());
+  StringList files = {0};
+  list_add_format(&files, "%s/common/include/gpulab.h", paths->kit); // for compiling by hand
+  bool is_listed = list_handed_out(folder, paths, catalog, &files, error);
+  for (size_t i = 0; i < files.count && is_listed; i++)
+    add_if_absent(&filling, path_below(files.items[i], paths->kit), files.items[i], (Text){0});
+  list_free(&files);
+  add_if_absent(&filling, ".clangd", NULL, clangd_settings(paths, toolchain));
+  add_if_absent(&filling, ".vscode/settings.json", NULL, vscode_settings());
+  add_if_absent(&filling, ".vscode/extensions.json", NULL, vscode_extensions());
   text_append(report, "Added %zu files to %s", filling.added, folder);
   if (filling.kept > 0) text_append(report, ", and left the %zu that were there", filling.kept);
   text_append(report, ".\n");
@@ -99,34 +128,43 @@ bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *too
 static char *backup_path(const char *path) {
   for (unsigned number = 1;; number++) {
     char *backup = format_string("%s.%u.bak", path, number);
-    if (access(backup, F_OK) != 0) return backup;
+    if (!path_exists(backup)) return backup;
     free(backup);
   }
 }
 
+// A link is replaced itself, so the file that it leads to, or shares its content with, is
+// untouched.
+static bool put_starter(const char *path, const Text *starter) {
+  return path_exists(path) ? replace_file(path, text_string(starter), starter->length)
+                           : put_new(path, starter);
+}
+
 static bool restore(const char *path, const Text *starter, Text *report, Text *error) {
   Text work = {0};
-  bool has_work = read_file(path, SIZE_MAX, &work), restored = false;
+  bool has_work = read_file(path, SIZE_MAX, &work);
+  int cause = errno;
   char *backup = backup_path(path);
-  if (!has_work && errno != ENOENT) {
-    text_append(error, "cannot read %s: %s", path, strerror(errno));
-  } else if (has_work && work.length == starter->length &&
-             memcmp(text_string(&work), text_string(starter), work.length) == 0) {
+  if (!has_work && cause != ENOENT)
+    text_append(error, "cannot read %s: %s", path, strerror(cause));
+  else if (has_work && text_equals(&work, starter))
     text_append(report, "%s is the starter already.\n", path);
-    restored = true;
-  } else if ((!has_work || put(backup, &work, error)) && put(path, starter, error)) {
+  else if (has_work && !put_new(backup, &work))
+    fail_to_write(backup, error);
+  else if (!put_starter(path, starter))
+    fail_to_write(path, error);
+  else if (has_work)
+    text_append(report, "Restored %s.\nYour work is kept in %s.\n", path, backup);
+  else
     text_append(report, "Restored %s.\n", path);
-    if (has_work) text_append(report, "Your work is kept in %s.\n", backup);
-    restored = true;
-  }
   free(backup);
   text_free(&work);
-  return restored;
+  return error->length == 0;
 }
 
 bool workspace_reset(const Paths *paths, const Lab *lab, Text *report, Text *error) {
   char *work = default_work_folder(paths);
-  bool restored = true;
+  bool restored = can_work_in(work, error);
   for (size_t i = 0; i < lab->files.count && restored; i++) {
     char *path = format_string("%s/%s/%s", work, lab->name, lab->files.items[i]);
     Text starter = {0};

@@ -8,6 +8,9 @@
 // folder, or else the kit's own. The caller frees it.
 char *default_work_folder(const Paths *paths);
 
+// False, with advice in `error`, for the labs of a kit that is installed or is someone else's.
+bool can_work_in(const char *work, Text *error);
+
 // Both add a line to `report` for each thing done, or fail with the cause in `error`.
 
 // Gives `folder` the handouts, starters and editor settings that it does not have yet.

@@ -3,9 +3,10 @@
 # the students' kit, so no solutions. Run it from the kit's top folder.
 set -eu
 build=$1
-sh grader/setup/dist.sh student "$build" kit >/dev/null
-rm -f "$build/gradescope.zip"
-zip -q -j "$build/gradescope.zip" grader/course/platforms/gradescope/setup.sh grader/course/platforms/gradescope/run_autograder \
-  "$build/kit.tar.gz"
-rm "$build/kit.tar.gz"
+here=grader/course/platforms/gradescope
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+sh grader/setup/dist.sh student "$build" "$stage/kit.tar.gz" >/dev/null
+zip -q -j "$stage/draft.zip" $here/setup.sh $here/run_autograder "$stage/kit.tar.gz"
+mv "$stage/draft.zip" "$build/gradescope.zip"
 echo "$build/gradescope.zip"
