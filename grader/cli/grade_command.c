@@ -15,7 +15,6 @@
 #include "grader/os/files.h"
 #include "grader/render/terminal/feedback.h"
 #include "grader/render/terminal/summary.h"
-#include "grader/result/history/history.h"
 #include "grader/result/result.h"
 
 typedef struct {
@@ -124,16 +123,6 @@ static int grade_labs(const Catalog *catalog, Session *session, const GradeOptio
   return worst;
 }
 
-// The grades stand even where they cannot be kept, as in a read-only home folder.
-static void record(const Paths *paths, const json_t *run) {
-  Text error = {0};
-  sqlite3 *history = history_open(paths, &error);
-  if (!history || !history_record(history, run, &error))
-    fprintf(stderr, "gpulab: warning: this run is not recorded: %s\n", text_string(&error));
-  sqlite3_close(history);
-  text_free(&error);
-}
-
 // On one line, as Autolab reads only the last.
 static void print_for_platform(const Platform *platform, const json_t *run) {
   json_t *converted = platform->convert(json_object_get(run, "labs"));
@@ -153,7 +142,7 @@ static int grade_and_report(const Catalog *catalog, Session *session, const Grad
   }
   int status = grade_labs(catalog, session, options, run);
   run_add_measurements(run, session);
-  if (!options->submission && !options->platform) record(session->paths, run);
+  if (!options->submission && !options->platform) record_run(session->paths, run, options->from);
   if (options->platform)
     print_for_platform(options->platform, run);
   else if (options->is_json)

@@ -10,7 +10,7 @@
 static int count_next_hint(const Paths *paths, const Lab *lab) {
   Text error = {0};
   int seen = 0;
-  sqlite3 *history = history_open(paths, &error);
+  sqlite3 *history = open_history(paths, &error);
   bool is_kept = history && history_hints_seen(history, lab->name, &seen, &error);
   int count = seen < 0 ? 1 : seen < HINT_COUNT ? seen + 1 : HINT_COUNT;
   if (!is_kept || !history_set_hints_seen(history, lab->name, count, &error))

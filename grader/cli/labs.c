@@ -8,6 +8,7 @@
 #include "grader/os/files.h"
 #include "grader/result/history/history.h"
 #include "grader/result/result.h"
+#include "grader/tools/workspace/locations.h"
 
 int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv) {
   Text error = {0};
@@ -24,13 +25,55 @@ int load_all_labs(Catalog *catalog, const Paths *paths) {
   return load_named_labs(catalog, paths, 0, NULL);
 }
 
-json_t *load_history(const Paths *paths) {
+static bool is_users_own(const char *work) {
+  Text advice = {0};
+  bool is_own = can_work_in(work, &advice) && is_writable_folder(work);
+  text_free(&advice);
+  return is_own;
+}
+
+sqlite3 *open_history(const Paths *paths, Text *error) {
+  char *work = default_work_folder(paths);
+  char *spare = path_join(is_users_own(work) ? work : paths->cache, ".history.db");
+  sqlite3 *history = history_open(paths, spare, error);
+  free(spare);
+  free(work);
+  return history;
+}
+
+void record_run(const Paths *paths, const json_t *run, const char *from) {
   Text error = {0};
-  sqlite3 *history = history_open(paths, &error);
-  json_t *rows = history ? history_rows(history, &error) : NULL;
-  if (!rows) fault_error("%s", text_string(&error));
+  sqlite3 *history = open_history(paths, &error);
+  json_t *rows =
+      history && history_record(history, run, &error) ? history_rows(history, &error) : NULL;
+  if (!rows)
+    fprintf(stderr, "gpulab: warning: this run is not recorded: %s\n", text_string(&error));
+  // Nothing is put into a folder that was only named, which may be someone else's.
+  char *work = default_work_folder(paths);
+  const char *graded = from ? from : work;
+  if (rows && (keeps_locations(graded) || is_same_file(graded, work)) && is_users_own(graded))
+    note_location(rows, graded, paths);
+  free(work);
+  json_decref(rows);
   sqlite3_close(history);
   text_free(&error);
+}
+
+json_t *load_history_of(const Paths *paths, const char *work) {
+  Text error = {0};
+  sqlite3 *history = open_history(paths, &error);
+  json_t *rows = history ? history_rows(history, &error) : NULL;
+  if (!rows) fault_error("%s", text_string(&error));
+  follow_moves(rows, work, paths);
+  sqlite3_close(history);
+  text_free(&error);
+  return rows;
+}
+
+json_t *load_history(const Paths *paths) {
+  char *work = default_work_folder(paths);
+  json_t *rows = load_history_of(paths, work);
+  free(work);
   return rows;
 }
 
@@ -67,7 +110,7 @@ const Lab *first_unpassed_lab(const Catalog *catalog, const Paths *paths) {
 
 json_t *load_result(const Paths *paths, const json_t *row) {
   Text error = {0};
-  sqlite3 *history = row ? history_open(paths, &error) : NULL;
+  sqlite3 *history = row ? open_history(paths, &error) : NULL;
   json_t *result = history ? history_result(history, row, &error) : NULL;
   if (error.length > 0) fault_error("%s", text_string(&error));
   sqlite3_close(history);

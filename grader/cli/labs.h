@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <sqlite3.h>
 
 #include "grader/cli/command.h"
 #include "grader/lab/catalog.h"
@@ -11,7 +12,15 @@
 int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv);
 int load_all_labs(Catalog *catalog, const Paths *paths);
 
-// As history_rows; NULL after a failure.
+// As history_open, with its spare file in the work folder. This one prints nothing.
+sqlite3 *open_history(const Paths *paths, Text *error);
+
+// `from` is the work folder, or NULL for the default one. A failure is only a warning: the grades
+// stand even where they cannot be kept.
+void record_run(const Paths *paths, const json_t *run, const char *from);
+
+// As history_rows, with `work` or the default work folder as it is named now; NULL after a failure.
+json_t *load_history_of(const Paths *paths, const char *work);
 json_t *load_history(const Paths *paths);
 
 // A new array of those rows that are for the lab's files in `work_folder`.

@@ -14,7 +14,7 @@
 
 static int report_on_student(Text *page, const Paths *paths, const Catalog *catalog,
                              const char *work) {
-  json_t *rows = load_history(paths), *own_rows = json_array(), *results = json_array();
+  json_t *rows = load_history_of(paths, work), *own_rows = json_array(), *results = json_array();
   int status = rows ? EXIT_PASSED : EXIT_FAULT;
   for (size_t i = 0; rows && i < catalog->count; i++) {
     json_t *lab_rows = rows_of_folder(rows, work, &catalog->labs[i]);

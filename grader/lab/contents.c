@@ -12,9 +12,9 @@
 #include "grader/os/includes.h"
 
 bool is_by_product(const char *path) {
-  static const char *const NAMES[] = {"*~",      "#*#",       ".#*",        "._*",    "*.bak",
-                                      "*.orig",  "*.rej",     "*.old",      "*.save", ".*.sw?",
-                                      "*.draft", "*.sqlite*", "report.html"};
+  static const char *const NAMES[] = {
+      "*~",    "#*#",    ".#*",    "._*",     "*.bak",     "*.orig",          "*.rej",
+      "*.old", "*.save", ".*.sw?", "*.draft", "*.sqlite*", ".locations.json", "report.html"};
   static const char *const OPENINGS[] = {"\177ELF", "SQLite format"};
   char opening[sizeof "SQLite format"] = "";
   int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -1,6 +1,7 @@
 # make lint. Each file's analysis leaves a stamp, and is redone when the file or any header changes.
 FOLDERS := common grader labs solutions
-CODE := $(shell find $(wildcard $(FOLDERS)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+CODE := $(filter-out grader/tests/stored/%,\
+          $(shell find $(wildcard $(FOLDERS)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 HEADERS := $(filter %.h %.cuh,$(CODE))
 SCRIPTS := .ci/run $(shell find $(wildcard $(FOLDERS)) docs -name '*.sh' -o -name '*.bash')
 

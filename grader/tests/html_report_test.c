@@ -14,7 +14,7 @@ static void write_student_page(void) {
   // The chart of speedups must not depend on whether this machine could be timed.
   char *data = path_join(scratch_folder(), "data");
   Text error = {0};
-  sqlite3 *history = history_open(&(Paths){.data = data}, &error);
+  sqlite3 *history = history_open(&(Paths){.data = data}, NULL, &error);
   assert_true(history && database_run(history, "UPDATE results SET speedup = 2", NULL, &error));
   sqlite3_close(history);
   free(data);

@@ -1,8 +1,7 @@
 #include "grader/result/history/history.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 #include "common/base/memory.h"
 #include "common/diag/json_values.h"
@@ -21,17 +20,49 @@ static const char *const MIGRATIONS[] = {
 
 static const Schema SCHEMA = {0x67706c68, MIGRATIONS, COUNT_OF(MIGRATIONS)};
 
-sqlite3 *history_open(const Paths *paths, Text *error) {
-  char *path = path_join(paths->data, "history.db");
+static sqlite3 *open_file(const char *path, Text *error) {
   Text cause = {0};
-  sqlite3 *history = NULL;
-  if (make_folders(paths->data))
-    history = database_open(path, &SCHEMA, &cause);
-  else
-    text_append(&cause, "%s", strerror(errno));
+  sqlite3 *history = database_open(path, &SCHEMA, &cause);
   if (!history) text_append(error, "cannot open the history %s: %s", path, text_string(&cause));
   text_free(&cause);
-  free(path);
+  return history;
+}
+
+#define LAST_RUN "(SELECT ifnull(max(id), 0) FROM main.runs)"
+#define IS_NEW "other.runs.json NOT IN (SELECT json FROM main.runs)"
+
+// Copies the runs that only the other file has. If that fails, they are still there for next time.
+static void take_in(sqlite3 *history, const char *other_path) {
+  static const char *const STEPS[] = {
+      "BEGIN",
+      "INSERT INTO main.results SELECT run + " LAST_RUN
+      ", lab, folder, verdict, points, max_points,"
+      "  speedup, source_hash, other.results.json"
+      "  FROM other.results JOIN other.runs ON id = run WHERE " IS_NEW,
+      "INSERT INTO main.runs SELECT id + " LAST_RUN ", time, seed, machine, toolkit, json"
+      "  FROM other.runs WHERE " IS_NEW,
+      "INSERT OR REPLACE INTO main.hints SELECT lab, seen FROM other.hints AS theirs"
+      "  WHERE seen > ifnull((SELECT seen FROM main.hints WHERE lab = theirs.lab), 0)"};
+  Text error = {0};
+  if (is_file(other_path) &&
+      database_run(history, "ATTACH ? AS other", json_pack("[o]", report_json_string(other_path)),
+                   &error)) {
+    bool is_good = true;
+    for (size_t i = 0; i < COUNT_OF(STEPS) && is_good; i++)
+      is_good = database_run(history, STEPS[i], NULL, &error);
+    database_end(history, is_good, &error);
+    database_run(history, "DETACH other", NULL, &error);
+  }
+  text_free(&error);
+}
+
+sqlite3 *history_open(const Paths *paths, const char *spare, Text *error) {
+  char *usual = path_join(paths->data, "history.db");
+  bool is_writable = make_folders(paths->data) && is_writable_folder(paths->data) &&
+                     (!path_exists(usual) || access(usual, W_OK) == 0);
+  sqlite3 *history = open_file(is_writable || !spare ? usual : spare, error);
+  if (history && spare) take_in(history, is_writable ? spare : usual);
+  free(usual);
   return history;
 }
 
@@ -73,7 +104,7 @@ json_t *history_rows(sqlite3 *history, Text *error) {
   return database_query(history,
                         "SELECT run, time, seed, machine, toolkit, lab, folder, verdict, points, "
                         "max_points, speedup, source_hash FROM results JOIN runs ON id = run "
-                        "ORDER BY run, lab",
+                        "ORDER BY time, run, lab",
                         NULL, error);
 }
 

@@ -5,7 +5,10 @@
 #include "grader/result/history/database.h"
 
 // All of these fail with the cause in `error`. Close the history with sqlite3_close.
-sqlite3 *history_open(const Paths *paths, Text *error);
+
+// Where the usual file cannot be written, as in a read-only home, the file `spare` serves, unless
+// that is NULL. Whichever is opened first takes in what only the other has.
+sqlite3 *history_open(const Paths *paths, const char *spare, Text *error);
 
 // Stores a run, as `grade --json` prints it: all of it or nothing.
 bool history_record(sqlite3 *history, const json_t *run, Text *error);

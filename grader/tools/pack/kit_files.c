@@ -53,27 +53,30 @@ static bool has_rule(const char *in_kit, KitKind kind) {
 }
 
 // Of all labs, whether they are handed out or not.
-static StringList names_in_labs(const char *kit) {
+static StringList headers_of_labs(const char *kit) {
   char *labs = path_join(kit, "labs");
-  StringList folders = lab_folders_in(labs), files = {0}, names = {0};
-  for (size_t i = 0; i < folders.count; i++) list_folder(folders.items[i], "", &files);
-  // A copy of the kit's header may lie in a lab, for compiling by hand.
-  for (size_t i = 0; i < files.count; i++)
-    if (!ends_with(files.items[i], "/gpulab.h")) list_add_new(&names, path_name(files.items[i]));
-  list_free(&files);
+  StringList folders = lab_folders_in(labs), headers = {0};
+  for (size_t i = 0; i < folders.count; i++) {
+    Lab lab;
+    Text error = {0};
+    lab_load(&lab, folders.items[i], &error);
+    if (lab.header) list_add(&headers, lab.header);
+    text_free(&error);
+    lab_free(&lab);
+  }
   list_free(&folders);
   free(labs);
-  return names;
+  return headers;
 }
 
 // The kit's own code knows no lab, so code that includes a lab's header is someone's work on it.
-static bool is_work_on_a_lab(const char *path, const StringList *lab_names) {
+static bool is_work_on_a_lab(const char *path, const StringList *lab_headers) {
   if (!is_code_file(path)) return false;
   CodeReferences references = code_references(path);
   bool is_work = false;
   for (size_t i = 0; i < references.includes.count && !is_work; i++) {
     const char *name = references.includes.items[i];
-    is_work = list_contains(lab_names, name) || strstr(name, "labs/");
+    is_work = list_contains(lab_headers, name) || strstr(name, "labs/");
   }
   code_references_free(&references);
   return is_work;
@@ -89,16 +92,17 @@ static bool is_in_class_folder(const char *path, const char *kit) {
   return is_in;
 }
 
-static bool belongs(const char *path, const char *kit, KitKind kind, const StringList *lab_names) {
+static bool belongs(const char *path, const char *kit, KitKind kind,
+                    const StringList *lab_headers) {
   const char *in_kit = path_below(path, kit);
   if (!has_rule(in_kit, kind)) return false;
   if (path_below(in_kit, "grader/tests/stored") && !ends_with(path, "~")) return true;
   if (is_by_product(path) || is_in_class_folder(path, kit)) return false;
-  return !has_rule(in_kit, KIT_STUDENT) || !is_work_on_a_lab(path, lab_names);
+  return !has_rule(in_kit, KIT_STUDENT) || !is_work_on_a_lab(path, lab_headers);
 }
 
 void list_kit_files(const char *kit, KitKind kind, StringList *paths) {
-  StringList candidates = {0}, lab_names = names_in_labs(kit);
+  StringList candidates = {0}, lab_headers = headers_of_labs(kit);
   for (size_t i = 0; i < COUNT_OF(RULES); i++)
     if (!strpbrk(RULES[i].pattern, "*["))
       list_add_format(&candidates, "%s/%s", kit, RULES[i].pattern);
@@ -109,11 +113,11 @@ void list_kit_files(const char *kit, KitKind kind, StringList *paths) {
     free(folder);
   }
   for (size_t i = 0; i < candidates.count; i++)
-    if (path_exists(candidates.items[i]) && belongs(candidates.items[i], kit, kind, &lab_names))
+    if (path_exists(candidates.items[i]) && belongs(candidates.items[i], kit, kind, &lab_headers))
       list_add_new(paths, candidates.items[i]);
   char *readme = path_join(kit, "README.md");
   if (is_file(readme)) list_linked_pages(readme, kit, paths);
   free(readme);
-  list_free(&lab_names);
+  list_free(&lab_headers);
   list_free(&candidates);
 }
