@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "common/base/memory.h"
+#include "grader/lab/lab_ini.h"
 #include "grader/os/files.h"
 #include "grader/os/suggestion.h"
 

@@ -2,28 +2,21 @@
 
 #include <stdlib.h>
 
-#include "common/base/memory.h"
-#include "grader/lab/lab_ini.h"
-#include "grader/os/files.h"
-#include "grader/os/user_text.h"
-
-enum { MAX_INI_BYTES = 64 << 10, DEFAULT_CALL_SECONDS = 10, DEFAULT_MEMORY_MIB = 2048 };
-
 const char *const PART_NAMES[PART_COUNT] = {"correct", "safe", "efficient", "fast"};
 
 bool is_source_file(const char *name) { return ends_with(name, ".cu") || ends_with(name, ".c"); }
 
-static bool has_file_ending(const Lab *lab, const char *suffix) {
+bool lab_has_file_ending(const Lab *lab, const char *suffix) {
   for (size_t i = 0; i < lab->files.count; i++)
     if (ends_with(lab->files.items[i], suffix)) return true;
   return false;
 }
 
-// What the settings as a whole lack, or NULL.
-static const char *find_gap(const Lab *lab) {
+const char *lab_find_gap(const Lab *lab) {
   if (!lab->title) return "[lab] needs a title";
   if (!lab->header) return "[lab] needs a header";
-  if (!lab->is_cuda && !has_file_ending(lab, ".c")) return "[lab] files needs a .cu or a .c file";
+  if (!lab->is_cuda && !lab_has_file_ending(lab, ".c"))
+    return "[lab] files needs a .cu or a .c file";
   if (list_contains(&lab->files, lab->header)) return "[lab] files must not include the header";
   if (lab->points[PART_CORRECT] <= 0) return "[points] correct must be more than 0";
   if (lab->points[PART_EFFICIENT] > 0 && lab->budget_count == 0)
@@ -42,32 +35,6 @@ static const char *find_gap(const Lab *lab) {
   for (size_t i = 0; i < HINT_COUNT; i++)
     if (!lab->hints[i]) return "[hints] needs 1, 2 and 3";
   return NULL;
-}
-
-bool lab_load(Lab *lab, const char *folder, Text *error) {
-  *lab = (Lab){.name = copy_string(path_name(folder)),
-               .folder = copy_string(folder),
-               .needs_kernels = true,
-               .call_seconds = DEFAULT_CALL_SECONDS,
-               .memory_mib = DEFAULT_MEMORY_MIB};
-  char *path = path_join(folder, "lab.ini");
-  Text text = {0}, cause = {0};
-  int line = 0;
-  if (read_user_text(path, MAX_INI_BYTES, &text, &cause) &&
-      lab_ini_parse(lab, text_string(&text), &line, &cause)) {
-    lab->is_cuda = has_file_ending(lab, ".cu");
-    const char *gap = find_gap(lab);
-    if (gap) text_append(&cause, "%s", gap);
-  }
-  bool loaded = cause.length == 0;
-  if (!loaded && line > 0)
-    text_append(error, "%s:%d: %s", path, line, text_string(&cause));
-  else if (!loaded)
-    text_append(error, "%s: %s", path, text_string(&cause));
-  text_free(&cause);
-  text_free(&text);
-  free(path);
-  return loaded;
 }
 
 void lab_free(Lab *lab) {

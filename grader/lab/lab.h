@@ -39,8 +39,10 @@ typedef struct {
   char *hints[HINT_COUNT];
 } Lab;
 
-// Returns false with "FILE:LINE: cause" in `error`. Call lab_free either way.
-bool lab_load(Lab *lab, const char *folder, Text *error);
+// What the settings as a whole lack, or NULL.
+const char *lab_find_gap(const Lab *lab);
+
+bool lab_has_file_ending(const Lab *lab, const char *suffix);
 void lab_free(Lab *lab);
 
 // Whether the file is compiled, rather than included.

@@ -7,6 +7,10 @@
 #include <strings.h>
 
 #include "common/base/memory.h"
+#include "grader/os/files.h"
+#include "grader/os/user_text.h"
+
+enum { MAX_INI_BYTES = 64 << 10, DEFAULT_CALL_SECONDS = 10, DEFAULT_MEMORY_MIB = 2048 };
 
 typedef enum { PROSE, FILE_NAME, FILE_NAMES, WORDS, NUMBER, YES_OR_NO, COUNTER_NAME } ValueKind;
 
@@ -212,7 +216,7 @@ static char *with_plain_spaces(const char *text) {
   return text_release(&plain);
 }
 
-bool lab_ini_parse(Lab *lab, const char *text, int *line, Text *cause) {
+static bool parse(Lab *lab, const char *text, int *line, Text *cause) {
   char *plain = with_plain_spaces(text);
   Parser parser = {.lab = lab, .rest = plain, .cause = cause};
   int first_bad_line = ini_parse_stream(next_line, &parser, handle_key, &parser);
@@ -225,4 +229,30 @@ bool lab_ini_parse(Lab *lab, const char *text, int *line, Text *cause) {
   }
   if (cause->length > 0) *line = parser.line;
   return cause->length == 0;
+}
+
+bool lab_load(Lab *lab, const char *folder, Text *error) {
+  *lab = (Lab){.name = copy_string(path_name(folder)),
+               .folder = copy_string(folder),
+               .needs_kernels = true,
+               .call_seconds = DEFAULT_CALL_SECONDS,
+               .memory_mib = DEFAULT_MEMORY_MIB};
+  char *path = path_join(folder, "lab.ini");
+  Text text = {0}, cause = {0};
+  int line = 0;
+  if (read_user_text(path, MAX_INI_BYTES, &text, &cause) &&
+      parse(lab, text_string(&text), &line, &cause)) {
+    lab->is_cuda = lab_has_file_ending(lab, ".cu");
+    const char *gap = lab_find_gap(lab);
+    if (gap) text_append(&cause, "%s", gap);
+  }
+  bool loaded = cause.length == 0;
+  if (!loaded && line > 0)
+    text_append(error, "%s:%d: %s", path, line, text_string(&cause));
+  else if (!loaded)
+    text_append(error, "%s: %s", path, text_string(&cause));
+  text_free(&cause);
+  text_free(&text);
+  free(path);
+  return loaded;
 }

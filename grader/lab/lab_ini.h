@@ -3,5 +3,5 @@
 
 #include "grader/lab/lab.h"
 
-// Sets what `text` gives. On failure, says on which line and why.
-bool lab_ini_parse(Lab *lab, const char *text, int *line, Text *cause);
+// Returns false with "FILE:LINE: cause" in `error`. Call lab_free either way.
+bool lab_load(Lab *lab, const char *folder, Text *error);

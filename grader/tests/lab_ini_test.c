@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/lab/lab.h"
+#include "grader/lab/lab_ini.h"
 #include "grader/os/user_text.h"
 #include "grader/tests/support.h"
 

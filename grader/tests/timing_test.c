@@ -6,6 +6,7 @@
 #include "grader/backend/cpu.h"
 #include "grader/judge/judge.h"
 #include "grader/judge/trial/timing.h"
+#include "grader/lab/lab_ini.h"
 #include "grader/os/files.h"
 #include "grader/render/terminal/feedback.h"
 #include "grader/result/result.h"

@@ -7,6 +7,7 @@
 #include "common/base/memory.h"
 #include "grader/lab/catalog.h"
 #include "grader/lab/contents.h"
+#include "grader/lab/lab_ini.h"
 #include "grader/os/files.h"
 #include "grader/os/includes.h"
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/diag/json_values.h"
+#include "grader/lab/lab_ini.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/result/result.h"

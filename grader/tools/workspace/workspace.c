@@ -66,10 +66,11 @@ typedef struct {
   const char *folder;
   size_t added, kept;
   Text *error;
-} Filling;
+} WorkspaceFilling;
 
 // Adds a copy of the file `original`, or if that is NULL the `contents`, which it frees.
-static void add_if_absent(Filling *filling, const char *name, const char *original, Text contents) {
+static void add_if_absent(WorkspaceFilling *filling, const char *name, const char *original,
+                          Text contents) {
   char *path = path_join(filling->folder, name);
   if (path_exists(path))
     filling->kept++;
@@ -108,7 +109,7 @@ static bool list_handed_out(const char *folder, const Paths *paths, const Catalo
 
 bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *toolchain,
                     const Catalog *catalog, Text *report, Text *error) {
-  Filling filling = {.folder = folder, .error = error};
+  WorkspaceFilling filling = {.folder = folder, .error = error};
   StringList files = {0};
   list_add_format(&files, "%s/common/include/gpulab.h", paths->kit); // for compiling by hand
   bool is_listed = list_handed_out(folder, paths, catalog, &files, error);
