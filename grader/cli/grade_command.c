@@ -224,8 +224,8 @@ static int grade(const Paths *found, int argc, char **argv) {
 const Command GRADE_COMMAND = {
     "grade", "build, check and score labs",
     "usage: gpulab grade [LAB...] [--from DIR] [--backend auto|gpu|emulator] [--seed N] [--json]\n"
-    "                    [--full] [--submission PATH] [--sandbox WAY|--no-sandbox] [--format "
-    "PLATFORM]\n\n"
+    "                    [--full] [--submission PATH] [--sandbox WAY] [--no-sandbox]\n"
+    "                    [--format PLATFORM]\n\n"
     "Grades the labs named, or all. LAB is a number, a name or both: 3, saxpy, 03-saxpy.\n\n"
     "  --from DIR     take the handed-in files from DIR/NN-name/ (default: labs)\n"
     "  --backend B    auto uses a GPU if there is one; gpu insists on it; emulator never does\n"

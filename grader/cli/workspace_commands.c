@@ -53,7 +53,8 @@ const Command INIT_COMMAND = {
     "init", "make a folder to do the labs in",
     "usage: gpulab init DIR\n\n"
     "Copies the handouts and starters to DIR/labs/, and writes settings for clangd and VS Code.\n"
-    "Files that are already there are left alone, so it also adds new labs to an old folder.\n\n"
+    "Files that are already there are left alone, so it also adds new labs to an old folder.\n"
+    "A starter that has been changed in the kit is graded first, and refused if it passes.\n\n"
     "Examples:\n"
     "  gpulab init my-course\n"
     "  gpulab init .\n",

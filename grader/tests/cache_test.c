@@ -184,6 +184,11 @@ static void a_save_during_the_build_is_not_taken_as_built(void **state) {
     expect_prints("1");
     expect_prints("2");
   }
+  put_file("far/value.h", "#define VALUE 3\n");
+  put_file("src/value.h", "#define VALUE 4\n");
+  put_file("save", "rm src/value.h\n");
+  expect_prints("4");
+  expect_prints("3");
 }
 
 static void code_that_takes_in_a_binary_file_is_always_built(void **state) {

@@ -65,12 +65,22 @@ static void including_a_solution_never_passes(void **state) {
   expect_within(last_output(), "a solution that was not handed in");
 }
 
+static void files_that_were_not_graded_cost_no_attempt(void **state) {
+  (void)state;
+  copy_small_kit(false);
+  put_file("in/twice.c", "// one\n");
+  put_file("in/twice-1.c", "// another\n");
+  run_shell(1, "GPULAB_KIT=kit gpulab grade --submission in --format prairielearn");
+  assert_true(json_is_false(json_object_get(last_json(), "gradable")));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(a_submission_is_confined_unasked),
       SCRATCH_TEST(with_no_sandbox_to_be_had_it_says_so),
       SCRATCH_TEST(a_confined_build_has_all_of_the_labs_headers),
       SCRATCH_TEST(including_a_solution_never_passes),
+      SCRATCH_TEST(files_that_were_not_graded_cost_no_attempt),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -108,7 +108,7 @@ bool cache_store(const char *cache, Hash key, const Toolchain *toolchain, const 
   if (is_folder(entry->result)) remove_tree(entry->result);
   if (rename(output, entry->result) != 0) return false;
   InputState state = inputs_inspect(&entry->inputs, toolchain, cache);
-  return state.reads_unlisted || may_have_changed(state.last_change, started) ||
+  return state.is_unrepeatable || may_have_changed(state.last_change, started) ||
          enter(cache, key, state.hash, entry);
 }
 

@@ -93,7 +93,7 @@ static void add_climbs(Inspection *inspection, const char *path) {
 static void scan_source(Inspection *inspection, const char *source) {
   static const char *const UNLISTED[] = {"__DATE__", "__TIME__", "__TIMESTAMP__", ".incbin"};
   for (size_t i = 0; i < COUNT_OF(UNLISTED); i++)
-    inspection->state.reads_unlisted |= strstr(source, UNLISTED[i]) != NULL;
+    inspection->state.is_unrepeatable |= strstr(source, UNLISTED[i]) != NULL;
   for (const char *at = source; (at = strstr(at, "__has_include")); at++) {
     const char *opening = at + strcspn(at, "\"<\n");
     char *header = text_after(*opening ? opening + 1 : "", "", "\">\n");
@@ -113,7 +113,10 @@ static void inspect_own_file(Inspection *inspection, const char *path, bool is_s
   if (is_source) scan_source(inspection, text_string(&contents));
   text_free(&contents);
   struct stat status; // taken last, so that it shows a save during the reading
-  if (stat(path, &status) == 0) note_change(inspection, path, &status);
+  if (stat(path, &status) == 0)
+    note_change(inspection, path, &status);
+  else if (is_source)
+    inspection->state.is_unrepeatable = true;
 }
 
 static void add_folder(Inspection *inspection, const char *folder) {

@@ -25,7 +25,7 @@ void parse_linker_trace(const char *trace, const char *scratch, StringList *file
 typedef struct {
   Hash hash;                   // differs whenever another run could give another result
   struct timespec last_change; // of a file outside the system and the cache
-  bool reads_unlisted;         // the code takes in the time or a binary file, which no rule lists
+  bool is_unrepeatable;        // the code takes in the time or a binary file, or a source is gone
 } InputState;
 
 InputState inputs_inspect(const BuildInputs *inputs, const Toolchain *toolchain, const char *cache);

@@ -58,8 +58,16 @@ static json_t *to_autolab(const json_t *results) {
   return json_pack("{so}", "scores", scores);
 }
 
+static bool has_any_files(const json_t *results) {
+  for (size_t i = 0; i < json_array_size(results); i++)
+    if (*text_at(json_array_get(results, i), "source_hash")) return true;
+  return false;
+}
+
+// Files that are missing, ambiguous or unreadable must not use up an attempt.
 static json_t *to_prairielearn(const json_t *results) {
-  const json_t *ungraded = find_ungraded(results);
+  const json_t *ungraded =
+      has_any_files(results) ? find_ungraded(results) : json_array_get(results, 0);
   if (ungraded)
     return json_pack("{sb s[o]}", "gradable", false, "format_errors", feedback_of(ungraded));
   json_t *tests = json_array();
