@@ -15,7 +15,6 @@ enum { ASK_REPORT = 'r', ASK_REPORT_WITH_LEAKS = 'l' };
 typedef struct {
   Profile profiles[MAX_DEVICES];
   uint32_t device_count;
-  uint32_t threads;
   uint64_t shared_file_bytes, memory_limit, instruction_limit;
   bool skip_checks;
 } DeviceSetup;

@@ -50,9 +50,7 @@ static bool make_setup(const Paths *paths, const EmulationOptions *options, Devi
     return false;
   }
   setup->device_count = (uint32_t)options->device_count;
-  setup->threads = options->threads;
   setup->memory_limit = options->memory_limit;
-  setup->instruction_limit = options->instruction_limit;
   setup->skip_checks = options->skip_checks;
   for (size_t i = 0; i < options->device_count; i++)
     if (!emulation_load_profile(paths, options->profiles[i], &setup->profiles[i], error))

@@ -10,8 +10,6 @@ typedef struct {
   size_t device_count;         // may be 0
   bool skip_checks;            // no findings, but for what stops a kernel or the program
   uint64_t memory_limit;       // for all allocations together; 0 leaves it to the profiles
-  uint64_t instruction_limit;  // warp instructions before a block counts as hung; 0: the default
-  unsigned threads;            // cores for kernels; 0: all
 
   // A scratch folder of the sandbox, or NULL. The device and addr2line read what a student made, so
   // they are confined as the program is.

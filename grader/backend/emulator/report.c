@@ -67,7 +67,6 @@ static bool read_usage(const json_t *json, EmulationReport *report) {
 
 bool report_from_json(const json_t *json, HostLines *lines, EmulationReport *report) {
   host_lines_learn(lines, json_object_get(json, "stacks"));
-  report->kernel_faulted = json_is_true(json_object_get(json, "kernel_faulted"));
   report->last_wait_met_download = json_is_true(json_object_get(json, "last_wait_met_download"));
   report->has_unseen_text = json_is_true(json_object_get(json, "has_unseen_text"));
   return read_findings(json_object_get(json, "findings"), lines, &report->findings) &&

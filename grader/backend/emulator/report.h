@@ -33,7 +33,6 @@ typedef struct {
   NamedAllocation *allocations;
   size_t allocation_count;
 
-  bool kernel_faulted;         // a device has a sticky error, whether or not the program has asked
   bool last_wait_met_download; // the last cudaDeviceSynchronize had one to wait for
   bool has_unseen_text;        // kernels printed, but the program has not waited for them since
 } EmulationReport;

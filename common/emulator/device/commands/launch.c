@@ -88,7 +88,6 @@ static bool start(Driver *driver, QueuedCommand *queued) {
                  .grid_workspace = workspace ? workspace->allocation->address : 0,
                  .multiprocessors = context_attribute(context, ATTRIBUTE_MultiProcessorCount),
                  .resident_blocks = command->resident_blocks,
-                 .max_workers = driver->setup.threads,
                  .instruction_limit = driver->setup.instruction_limit,
                  .start_nanoseconds = (uint64_t)(queued->clock.seconds * 1e9)},
       .card = context->profile,
