@@ -3,6 +3,9 @@
 
 #include "common/base/memory.h"
 #include "grader/backend/build/build.h"
+#include "grader/backend/cpu.h"
+#include "grader/backend/emulator.h"
+#include "grader/backend/gpu.h"
 #include "grader/os/files.h"
 #include "grader/os/tool.h"
 #include "grader/tests/support.h"
@@ -56,7 +59,7 @@ static size_t expect_program(const char *source, const char *link_flags, const c
   Paths paths = {.kit = kit, .programs = top, .cache = cache};
   Toolchain toolchain = toolchain_find(&paths);
   bool is_cuda = ends_with(source, ".cu");
-  Build build = {.target = is_cuda ? TARGET_GPU : TARGET_CPU, .capability = EMULATED_CAPABILITY};
+  Build build = {.target = is_cuda ? &TARGET_GPU : &TARGET_CPU, .capability = EMULATED_CAPABILITY};
   list_add_format(&build.sources, "%s/%s", top, source);
   list_add_format(&build.flags, "-I%s/near", top);
   list_add_format(&build.flags, "-I%s/far", top);
