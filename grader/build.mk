@@ -23,6 +23,12 @@ END_TO_END_TESTS += $(patsubst grader/tests/%.c,$(BUILD)/tests/%,$(wildcard grad
 $(BUILD)/tests/%_test: $(call objects,grader/tests/%_test.c grader/tests/support.c) $(GRADER_OBJECTS)
 	$(LINK) -rdynamic -lcmocka $(GRADER_LIBRARIES)
 
+UNIT_TESTS += $(BUILD)/tests/result_counters_text_test
+
+$(BUILD)/tests/result_counters_text_test: $(call objects,grader/result/findings/tests/counters_text_test.c) \
+                                          $(GRADER_OBJECTS)
+	$(LINK) -lcmocka $(GRADER_LIBRARIES)
+
 BENCHMARKS += bench-edit-to-verdict
 .PHONY: bench-edit-to-verdict
 bench-edit-to-verdict: all

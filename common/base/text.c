@@ -73,3 +73,10 @@ bool ends_with(const char *string, const char *suffix) {
   size_t length = strlen(string), suffix_length = strlen(suffix);
   return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
+
+const char *path_below(const char *path, const char *folder) {
+  if (!folder || !starts_with(path, folder)) return NULL;
+  const char *rest = path + strlen(folder);
+  if (*rest != '/' && !ends_with(folder, "/")) return NULL;
+  return rest + strspn(rest, "/");
+}

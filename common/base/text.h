@@ -32,3 +32,6 @@ char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((retur
 
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+
+// The rest of `path` if it lies in `folder`, going by the names alone; or else NULL.
+const char *path_below(const char *path, const char *folder);

@@ -8,6 +8,7 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
+#include "common/diag/finding_text.h"
 #include "common/emulator/abi/protocol.h"
 #include "grader/backend/build/build.h"
 #include "grader/backend/emulator.h"
@@ -19,7 +20,6 @@
 #include "grader/os/gpu.h"
 #include "grader/os/output_file.h"
 #include "grader/result/findings/counters_text.h"
-#include "grader/result/findings/findings_text.h"
 
 static const char HELP[] =
     "usage: gpulab run FILE... [OPTIONS] [-- ARGUMENTS]\n"

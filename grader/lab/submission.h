@@ -2,8 +2,8 @@
 // quoted is the same text however the originals change, and nothing beside them is picked up.
 #pragma once
 
+#include "common/diag/source_view.h"
 #include "grader/lab/lab.h"
-#include "grader/lab/source_view.h"
 #include "grader/os/hash.h"
 #include "grader/os/paths.h"
 

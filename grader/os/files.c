@@ -32,13 +32,6 @@ const char *path_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
-const char *path_below(const char *path, const char *folder) {
-  if (!folder || !starts_with(path, folder)) return NULL;
-  const char *rest = path + strlen(folder);
-  if (*rest != '/' && !ends_with(folder, "/")) return NULL;
-  return rest + strspn(rest, "/");
-}
-
 bool is_within(const char *path, const char *folder) {
   return strcmp(path, folder) == 0 || path_below(path, folder);
 }

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "common/base/text.h"
 #include "grader/os/string_list.h"
 
 char *path_join(const char *folder, const char *name);
@@ -11,9 +12,8 @@ char *path_folder(const char *path);
 // Points into `path`.
 const char *path_name(const char *path);
 
-// The rest of `path` if it lies in `folder`, going by the names alone; or else NULL.
-const char *path_below(const char *path, const char *folder);
-bool is_within(const char *path, const char *folder); // or is the folder itself
+// Whether `path` lies in `folder` or is the folder itself, going by the names alone.
+bool is_within(const char *path, const char *folder);
 
 // Even as a link that leads nowhere.
 bool path_exists(const char *path);

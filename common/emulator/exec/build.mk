@@ -16,7 +16,7 @@ EXEC_TESTS := common/emulator/exec/tests
 # Only the static analysis needs common/diag, and record_forms is built where Jansson may be absent.
 EXEC_TEST_OBJECTS := $(call objects,$(addprefix $(EXEC_TESTS)/,rig.c forms.c form_operands.c)) \
                      $(filter-out %/ir/analysis.o,$(CORE_OBJECTS)) $(BASE_OBJECTS)
-UNIT_TESTS += $(patsubst %,$(BUILD)/tests/exec_%_test,differential input launch observer)
+UNIT_TESTS += $(patsubst %,$(BUILD)/tests/exec_%_test,coalescing differential input launch observer)
 END_TO_END_TESTS += $(BUILD)/tests/exec_features_test
 
 $(BUILD)/tests/exec_%_test: $(call objects,$(EXEC_TESTS)/%_test.c) $(EXEC_TEST_OBJECTS)
@@ -24,8 +24,16 @@ $(BUILD)/tests/exec_%_test: $(call objects,$(EXEC_TESTS)/%_test.c) $(EXEC_TEST_O
 
 $(patsubst %,$(BUILD)/tests/exec_%_test,launch observer): $(call objects,$(EXEC_TESTS)/small_kernel.c)
 
+$(BUILD)/tests/exec_coalescing_test: $(call objects,$(EXEC_TESTS)/recording.c)
+
 $(BUILD)/tests/record_forms: $(call objects,$(EXEC_TESTS)/record_forms.c) $(EXEC_TEST_OBJECTS)
 	$(LINK) -ldl $(CORE_LIBRARIES)
+
+UNIT_TESTS += $(BUILD)/tests/ptx_demangle_test
+
+$(BUILD)/tests/ptx_demangle_test: $(call objects,$(addprefix common/emulator/ptx/,tests/demangle_test.c demangle.c)) \
+                                  $(BASE_OBJECTS)
+	$(LINK) -lcmocka $(CORE_LIBRARIES)
 
 BENCHMARKS += bench-emulator
 .PHONY: bench-emulator

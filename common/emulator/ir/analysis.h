@@ -10,7 +10,7 @@ typedef enum {
   STRENGTH_ATOMIC,   // read-modify-writes, and loads and stores that name a memory order
 } Strength;
 
-// How an instruction passes on a value that was never initialised.
+// How an instruction passes on a value that was never initialized.
 typedef enum {
   PROPAGATION_COMPUTES, // the result is uninitialized if any input is
   PROPAGATION_COPIES,   // it is its inputs' bytes rearranged, and uninitialized only if all are

@@ -1,33 +1,42 @@
-# The checks and counters. Link CHECKS_OBJECTS with CORE_OBJECTS, REPORT_OBJECTS and -ljansson.
-CHECKS_OBJECTS := $(call objects,$(wildcard common/emulator/observers/*.c) \
-  $(filter-out common/emulator/observers/tests/%,$(wildcard common/emulator/observers/*/*.c)))
+# Every observer. Link CHECKS_OBJECTS with CORE_OBJECTS, REPORT_OBJECTS and -ljansson.
+OBSERVERS := common/emulator/observers
+CHECKS_OBJECTS := $(call objects,$(filter-out $(OBSERVERS)/tests/%, \
+                    $(wildcard $(OBSERVERS)/*.c $(OBSERVERS)/*/*.c)))
 
-CHECKS_TESTS := common/emulator/observers/tests
-CHECKS_TEST_BUILD := $(BUILD)/tests/checks
-CHECKS_TEST_KERNELS := $(patsubst $(CHECKS_TESTS)/kernels/%.cu,$(CHECKS_TEST_BUILD)/%.ptx, \
-                         $(wildcard $(CHECKS_TESTS)/kernels/*.cu))
-# By wildcard, because this file is read before the other parts' variables are set.
-CHECKS_TEST_OBJECTS := $(CHECKS_OBJECTS) $(BASE_OBJECTS) $(call objects, \
-  $(CHECKS_TESTS)/rig.c $(CHECKS_TESTS)/table.c grader/lab/source_view.c grader/os/clean_text.c grader/os/files.c grader/os/string_list.c $(wildcard grader/result/findings/*.c \
-  common/emulator/ptx/*.c common/emulator/ir/*.c common/emulator/exec/*.c common/diag/*.c))
+TEST_KERNELS := $(patsubst $(OBSERVERS)/tests/kernels/%.cu,$(BUILD)/tests/observers_kernels/%.ptx, \
+                  $(wildcard $(OBSERVERS)/tests/kernels/*.cu))
+OBSERVER_RIG := $(call objects,$(OBSERVERS)/tests/rig.c $(wildcard common/emulator/card/*.c)) \
+                $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(REPORT_OBJECTS) $(BASE_OBJECTS) $(TEST_KERNELS)
 
-UNIT_TESTS += $(addprefix $(CHECKS_TEST_BUILD)/,layout_test state_test kernels_test random_races_test)
-
-$(CHECKS_TEST_BUILD)/%.ptx: $(CHECKS_TESTS)/kernels/%.cu $(wildcard $(CHECKS_TESTS)/kernels/*.h)
+$(BUILD)/tests/observers_kernels/%.ptx: $(OBSERVERS)/tests/kernels/%.cu \
+                                        $(wildcard $(OBSERVERS)/tests/kernels/*.h)
 	@mkdir -p $(@D)
 	"$(NVCC_PATH)" -arch=sm_80 -lineinfo -ptx $< -o $@
 
-$(CHECKS_TEST_BUILD)/%: $(BUILD)/objects/$(CHECKS_TESTS)/%.o $(CHECKS_TEST_OBJECTS) \
-                        $(CHECKS_TEST_KERNELS)
-	$(LINK) -lcmocka -ljansson $(CORE_LIBRARIES)
+# racecheck/tests/launches_test.c becomes observers_racecheck_launches_test.
+observer_program = $(BUILD)/tests/observers_$(subst /,_,$(subst tests/,,$(1)))
+define link_with_rig
+$(call observer_program,$(1)): $(call objects,$(OBSERVERS)/$(1).c) $(OBSERVER_RIG)
+	$$(LINK) -lcmocka -ljansson -linih $(CORE_LIBRARIES)
+endef
 
-END_TO_END_TESTS += $(BUILD)/tests/checks_programs_test
+OBSERVER_TESTS := tests/kernels_test tests/list_test $(patsubst $(OBSERVERS)/%.c,%, \
+  $(wildcard $(patsubst %,$(OBSERVERS)/%/tests/*_test.c,shared racecheck initcheck footprint)))
+UNIT_TESTS += $(foreach test,$(OBSERVER_TESTS),$(call observer_program,$(test)))
+$(foreach test,$(OBSERVER_TESTS) tests/memory_bench,$(eval $(call link_with_rig,$(test))))
 
-$(BUILD)/tests/checks_programs_test: $(GRADER_OBJECTS) $(call objects,grader/tests/support.c \
-  $(CHECKS_TESTS)/programs_test.c $(CHECKS_TESTS)/table.c)
+# These run whole programs.
+END_TO_END_TESTS += $(patsubst %,$(BUILD)/tests/observers_%_test,programs counters_hardware)
+
+$(BUILD)/tests/observers_programs_test: $(GRADER_OBJECTS) \
+  $(call objects,grader/tests/support.c $(OBSERVERS)/tests/programs_test.c)
+	$(LINK) -lcmocka $(GRADER_LIBRARIES)
+
+$(BUILD)/tests/observers_counters_hardware_test: $(GRADER_OBJECTS) \
+  $(call objects,grader/tests/support.c $(OBSERVERS)/counters/tests/hardware_test.c $(EXEC_TESTS)/recording.c)
 	$(LINK) -lcmocka $(GRADER_LIBRARIES)
 
 .PHONY: bench-check-memory
 BENCHMARKS += bench-check-memory
-bench-check-memory: $(CHECKS_TEST_BUILD)/memory_bench
+bench-check-memory: $(BUILD)/tests/observers_memory_bench
 	$<

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/diag/source_view.h"
 #include "grader/backend/emulator/host_lines.h"
-#include "grader/lab/source_view.h"
 
 typedef struct {
   const char *pattern; // for fnmatch, with its extended syntax

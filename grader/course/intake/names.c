@@ -8,8 +8,8 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "common/base/clean_text.h"
 #include "common/base/memory.h"
-#include "grader/os/clean_text.h"
 #include "grader/os/user_text.h"
 
 static bool is_combining_mark(wchar_t letter) { return letter >= 0x300 && letter < 0x370; }

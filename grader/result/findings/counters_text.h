@@ -1,9 +1,9 @@
-// Counters as text. Totals and names are in report/counters.h: counter_from_name, counters_total.
+// Counters as text. Totals and names are in diag/counters.h: counter_from_name, counters_total.
 #pragma once
 
 #include "common/base/text.h"
 #include "common/diag/counters.h"
-#include "grader/lab/source_view.h"
+#include "common/diag/source_view.h"
 
 // In plain words, plural: "sectors of global memory".
 const char *counter_description(Counter counter);

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/clean_text.h"
 #include "common/base/memory.h"
-#include "grader/os/clean_text.h"
 #include "grader/os/files.h"
 #include "grader/render/terminal/style.h"
 #include "grader/result/remedies.h"

@@ -48,7 +48,7 @@ typedef struct {
   Time met; // the last barrier of the whole block, or the start
   Time last_fence[REACH_COUNT], fenced[REACH_COUNT];
   VectorClock *known;
-  bool has_clocks;      // some lane has knowledge of its own
+  bool has_clocks;      // some lane has a vector clock of its own
   ClockTable published; // for this block's eyes only
   WarpOrder warps[MAX_BLOCK_WARPS];
 } BlockOrder;

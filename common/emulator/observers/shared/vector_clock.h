@@ -2,7 +2,7 @@
 // are known to be over. Only flags, locks and partial barriers need them.
 //
 // A VectorClock is an immutable, reference-counted binary trie; NULL is the empty one. Versions
-// share their nodes, so passing knowledge along a chain of N blocks costs N log N, not N squared.
+// share their nodes, so passing a clock along a chain of N blocks costs N log N, not N squared.
 #pragma once
 
 #include <stdint.h>

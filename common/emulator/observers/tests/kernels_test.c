@@ -9,8 +9,8 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
+#include "common/diag/finding_text.h"
 #include "common/emulator/observers/tests/rig.h"
-#include "grader/result/findings/findings_text.h"
 
 enum { MAX_NAME_BYTES = 80, MAX_MARKS = 4 };
 

@@ -34,8 +34,8 @@ Allocation *rig_allocate(ObserverRig *rig, const char *name, uint64_t bytes) {
 
 static void load_module(ObserverRig *rig, const char *file) {
   const char *slash = strrchr(test_program, '/');
-  char *path =
-      format_string("%.*s%s.ptx", slash ? (int)(slash + 1 - test_program) : 0, test_program, file);
+  char *path = format_string("%.*sobservers_kernels/%s.ptx",
+                             slash ? (int)(slash + 1 - test_program) : 0, test_program, file);
   Text ptx = {0}, error = {0};
   require(read_file(path, SIZE_MAX, &ptx), path);
   rig->module = module_load(ptx.bytes, ptx.length, &error);

@@ -19,7 +19,7 @@ typedef struct {
   uint64_t buffers[RIG_BUFFER_COUNT + 1]; // a kernel's parameters; the last is a host pointer
 } ObserverRig;
 
-// The compiled kernels lie beside the test program.
+// The compiled kernels lie in a folder beside the test program.
 void rig_find_kernels(const char *program);
 
 // `file` is a source in kernels/, without its ".cu".
@@ -28,7 +28,7 @@ void rig_open_with(ObserverRig *rig, const char *file, const Observer *const *li
                    bool skip_checks);
 void rig_close(ObserverRig *rig);
 
-// An uninitialised buffer of ints.
+// An uninitialized buffer of ints.
 Allocation *rig_allocate(ObserverRig *rig, const char *name, uint64_t bytes);
 
 LaunchContext rig_prepare(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t threads);

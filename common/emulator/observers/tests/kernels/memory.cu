@@ -1,4 +1,4 @@
-// Stray accesses and uninitialised reads, and sound kernels that look like them.
+// Invalid accesses and uninitialized reads, and sound kernels that look like them.
 #include <cstdio>
 
 #include "case.h"
@@ -101,12 +101,12 @@ CASE(misaligned_shared, 1, 1) {
 
 CASE(last_element, 16, 256) { fresh[global_index()] = ramp[4095 - global_index()]; }
 
-CASE(adds_to_junk, 1, 32) {
+CASE(adds_to_uninit, 1, 32) {
   fresh[threadIdx.x] += 1; // <- uninitialized
   // says: reads fresh[0], which has not been given a value
 }
 
-CASE(atomic_on_junk, 4, 32) {
+CASE(atomic_on_uninit, 4, 32) {
   atomicAdd(fresh, 1); // <- uninitialized
 }
 
@@ -116,17 +116,17 @@ CASE(bins_not_cleared, 1, 64) {
   // says: bins[0]
 }
 
-CASE(branch_on_junk, 1, 32) {
+CASE(branch_on_uninit, 1, 32) {
   int value = fresh[threadIdx.x]; // <- uninitialized
   if (value > 3) atomicAdd(zeros, 1);
 }
 
-CASE(index_from_junk, 1, 32) {
+CASE(index_from_uninit, 1, 32) {
   int index = fresh[threadIdx.x]; // <- uninitialized
   zeros[threadIdx.x] = ramp[index & 255];
 }
 
-CASE(prints_junk, 1, 1) {
+CASE(prints_uninit, 1, 1) {
   printf("%d\n", fresh[3]); // <- uninitialized
   // says: fresh[3]
 }
@@ -156,7 +156,7 @@ CASE(sum_over_an_unwritten_tail, 1, 64) {
   if (t == 0) *zeros = partial[0];
 }
 
-CASE(shuffles_junk_into_a_sum, 1, 128) {
+CASE(shuffles_uninit_into_a_sum, 1, 128) {
   __shared__ int sums[32];
   if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = 1;
   __syncthreads();
@@ -174,7 +174,7 @@ CASE(shared_memory_of_an_earlier_block, 2, 32) {
   // says: of block 1
 }
 
-CASE(junk_survives_a_copy, 1, 32) {
+CASE(uninit_survives_a_copy, 1, 32) {
   if (threadIdx.x < 16) fresh[threadIdx.x] = 1;
   __syncthreads();
   ramp[threadIdx.x] = fresh[threadIdx.x];
@@ -227,7 +227,7 @@ CASE(uses_part_of_a_vector, 1, 32) {
   zeros[threadIdx.x] = four.x + four.z;
 }
 
-CASE(edge_threads_sum_junk_and_drop_it, 1, 64) {
+CASE(edge_threads_sum_uninit_and_drop_it, 1, 64) {
   __shared__ int rows[8][8];
   int row = threadIdx.x / 8, sum = 0;
   if (row < 5) rows[row][threadIdx.x % 8] = 1;
@@ -250,7 +250,7 @@ CASE(scans_a_partial_tile, 1, 64) {
   if (t < 50) zeros[t] = sums[t];
 }
 
-CASE(selects_around_junk, 1, 32) {
+CASE(selects_around_uninit, 1, 32) {
   __shared__ int tile[32];
   if (threadIdx.x < 4) tile[threadIdx.x] = 1;
   __syncthreads();
@@ -263,7 +263,7 @@ CASE(exchange_initialises, 1, 32) {
   atomicAdd(&fresh[threadIdx.x], 1);
 }
 
-CASE(reduces_junk, 1, 32) {
+CASE(reduces_uninit, 1, 32) {
   if (threadIdx.x < 31) fresh[threadIdx.x] = 1;
   int value = *(volatile int *)&fresh[threadIdx.x]; // <- uninitialized
   // says: fresh[31]
@@ -271,29 +271,29 @@ CASE(reduces_junk, 1, 32) {
   if (threadIdx.x == 0) *zeros = sum;
 }
 
-CASE(junk_in_a_local_array, 1, 32) {
+CASE(uninit_in_a_local_array, 1, 32) {
   int mine[8];
   for (int i = 0; i < 8; i++) mine[i] = fresh[8 * threadIdx.x + i]; // <- uninitialized
   zeros[threadIdx.x] = mine[ramp[threadIdx.x] % 8] + 1;
 }
 
-CASE(junk_in_a_local_array_is_overwritten, 1, 32) {
+CASE(uninit_in_a_local_array_is_overwritten, 1, 32) {
   int mine[8];
   for (int i = 0; i < 8; i++) mine[i] = fresh[8 * threadIdx.x + i];
   mine[ramp[threadIdx.x] % 8] = 1;
   zeros[threadIdx.x] = mine[threadIdx.x % 8] + 1;
 }
 
-CASE(junk_into_the_maths_library, 1, 32) {
+CASE(uninit_into_the_maths_library, 1, 32) {
   ((float *)zeros)[threadIdx.x] = sinf(((float *)fresh)[threadIdx.x]); // <- uninitialized
 }
 
 static __device__ __attribute__((noinline)) int twice(int value) { return 2 * value; }
 
-CASE(junk_into_a_call, 1, 32) {
+CASE(uninit_into_a_call, 1, 32) {
   zeros[threadIdx.x] = twice(fresh[threadIdx.x]); // <- uninitialized
 }
 
-CASE(junk_added_to_a_sum, 1, 32) {
+CASE(uninit_added_to_a_sum, 1, 32) {
   atomicAdd(zeros, fresh[threadIdx.x]); // <- uninitialized
 }

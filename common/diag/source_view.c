@@ -1,4 +1,4 @@
-#include "grader/lab/source_view.h"
+#include "common/diag/source_view.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -7,7 +7,6 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
-#include "grader/os/files.h"
 
 enum { MAX_SOURCE_BYTES = 4 << 20, MAX_QUOTED_BYTES = 160 };
 

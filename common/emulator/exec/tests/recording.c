@@ -1,4 +1,4 @@
-#include "common/emulator/observers/tests/table.h"
+#include "common/emulator/exec/tests/recording.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 HardwareTable table_open(const char *name) {
   HardwareTable table = {0};
-  char *path = format_string("common/emulator/observers/tests/hardware/%s", name);
+  char *path = format_string("common/emulator/exec/tests/hardware/%s", name);
   if (!read_file(path, SIZE_MAX, &table.contents)) {
     perror(path);
     abort();

@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/diag/finding.h"
-#include "grader/lab/source_view.h"
+#include "common/diag/source_view.h"
 
 // `FILE:LINE: error: KIND: explanation`, with no line break.
 void finding_headline(Text *text, const Finding *finding, const SourceView *view);

@@ -8,7 +8,7 @@
 
 #include "common/base/text.h"
 #include "common/emulator/exec/coalescing.h"
-#include "common/emulator/observers/tests/table.h"
+#include "common/emulator/exec/tests/recording.h"
 
 // A negative index leaves its lane idle. Returns where the request starts.
 static uint64_t lay_out(AccessLayout *layout, const long indices[WARP_LANES], uint32_t size) {
@@ -98,5 +98,5 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(strided_global_loads), cmocka_unit_test(strided_shared_loads),
       cmocka_unit_test(other_patterns), cmocka_unit_test(ideal_counts_each_address_once)};
-  return cmocka_run_group_tests_name("layout", tests, NULL, NULL);
+  return cmocka_run_group_tests_name("coalescing", tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "grader/os/clean_text.h"
+#include "common/base/clean_text.h"
 
 #include <stdint.h>
 

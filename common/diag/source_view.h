@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "grader/os/clean_text.h"
+#include "common/base/clean_text.h"
 
 // A program can claim any file name with #line, so a grader must set `directory`: only files
 // inside it are then quoted. A NULL view, as `gpulab run` uses, quotes any file.

@@ -1,4 +1,4 @@
-#include "grader/result/findings/findings_text.h"
+#include "common/diag/finding_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
