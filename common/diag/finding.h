@@ -1,7 +1,6 @@
 // A mistake that the emulated device found, and the list that keeps one finding per cause.
 #pragma once
 
-#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -67,10 +66,16 @@ typedef struct {
 
 Place place_copy(Place place);
 bool place_equals(Place a, Place b);
+static inline bool place_is_known(Place place) { return place.file && place.file[0] && place.line; }
 static inline Place place_on_host(uint32_t host_site) { return (Place){.host_site = host_site}; }
 
 // As printed: "out-of-bounds".
 const char *finding_kind_name(FindingKind kind);
+
+// "error" or "warning".
+static inline const char *finding_severity(const Finding *finding) {
+  return finding->is_warning ? "warning" : "error";
+}
 
 // Counts one, and is a warning if it is a leak or about timing. Places are copied.
 Finding finding_make(FindingKind kind, Place place, const char *format, ...) PRINTF_LIKE(3);
@@ -92,6 +97,3 @@ void findings_free(Findings *findings);
 void findings_visit_places(Findings *findings, void (*visit)(Place *place, void *context),
                            void *context);
 
-// An array. Reading adds to `findings`, and fails on anything that writing could not have made.
-json_t *findings_to_json(const Findings *findings);
-bool findings_from_json(const json_t *array, Findings *findings);

@@ -1,13 +1,45 @@
-// Findings on their way from the device to the grader.
+#include "common/diag/finding_json.h"
+
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "common/diag/finding.h"
+#include "common/diag/finding_text.h"
 #include "common/diag/json_values.h"
 
 static json_t *place_to_json(Place place) {
   return json_pack("{s:o, s:I, s:I}", "file", report_json_string(place.file), "line",
                    (json_int_t)place.line, "host_site", (json_int_t)place.host_site);
+}
+
+static json_t *common_members(const Finding *finding, const char *file, const char *message, const char *remedy) {
+  return json_pack("{s:s, s:s, s:o, s:I, s:o, s:o, s:I}", "kind", finding_kind_name(finding->kind),
+                   "severity", finding_severity(finding), "file", report_json_string(file), "line",
+                   (json_int_t)finding->place.line, "message", report_json_string(message), "remedy",
+                   report_json_string(remedy), "count", (json_int_t)finding->count);
+}
+
+static const char *or_null(const Text *text) { return text->length ? text->bytes : NULL; }
+
+static json_t *render_json(const Finding *finding, const SourceView *view) {
+  Text file = {0}, message = {0}, remedy = {0}, whole = {0};
+  if (place_is_known(finding->place)) source_append_name(&file, finding->place.file, view);
+  finding_message(&message, finding, view);
+  if (finding->remedy) source_append_clean(&remedy, finding->remedy);
+  finding_render(&whole, finding, view);
+  json_t *object = common_members(finding, or_null(&file), or_null(&message), or_null(&remedy));
+  json_object_set_new(object, "text", report_json_string(whole.bytes));
+  text_free(&file);
+  text_free(&message);
+  text_free(&remedy);
+  text_free(&whole);
+  return object;
+}
+
+json_t *findings_render_json(const Findings *findings, const SourceView *view) {
+  json_t *array = json_array();
+  for (size_t i = 0; i < findings->count; i++)
+    json_array_append_new(array, render_json(&findings->items[i], view));
+  return array;
 }
 
 static json_t *finding_to_json(const Finding *finding) {
@@ -16,16 +48,11 @@ static json_t *finding_to_json(const Finding *finding) {
     json_array_append_new(notes,
                           json_pack("{s:o, s:o}", "place", place_to_json(finding->notes[i].place),
                                     "text", report_json_string(finding->notes[i].text)));
-  json_t *object = json_object();
-  json_object_set_new(object, "kind", json_string(finding_kind_name(finding->kind)));
-  json_object_set_new(object, "warning", json_boolean(finding->is_warning));
-  json_object_set_new(object, "place", place_to_json(finding->place));
+  json_t *object = common_members(finding, finding->place.file, finding->message, finding->remedy);
+  json_object_set_new(object, "host_site", json_integer(finding->place.host_site));
   json_object_set_new(object, "other", place_to_json(finding->other));
-  json_object_set_new(object, "message", report_json_string(finding->message));
-  json_object_set_new(object, "remedy", report_json_string(finding->remedy));
   json_object_set_new(object, "kernel", report_json_string(finding->kernel));
   json_object_set_new(object, "notes", notes);
-  json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
   return object;
 }
 
@@ -67,13 +94,14 @@ static bool read_notes(const json_t *array, Finding *finding) {
 }
 
 static bool read_finding(const json_t *object, Finding *finding) {
-  finding->is_warning = json_is_true(json_object_get(object, "warning"));
+  const char *severity = json_string_value(json_object_get(object, "severity"));
+  finding->is_warning = severity && strcmp(severity, "warning") == 0;
   finding->message = copy_member(object, "message");
   finding->remedy = copy_member(object, "remedy");
   finding->kernel = copy_member(object, "kernel");
-  return finding->message &&
+  return severity && finding->message &&
          read_kind(json_string_value(json_object_get(object, "kind")), &finding->kind) &&
-         read_place(json_object_get(object, "place"), &finding->place) &&
+         read_place(object, &finding->place) &&
          read_place(json_object_get(object, "other"), &finding->other) &&
          read_notes(json_object_get(object, "notes"), finding) &&
          report_read_count(json_object_get(object, "count"), INT64_MAX, &finding->count);

@@ -4,25 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/diag/json_values.h"
 
 enum { MAX_RENDERED_FINDINGS = 20, WRAP_COLUMNS = 96 };
 #define INDENT "  "
 
-static bool is_known(Place place) { return place.file && place.file[0] && place.line; }
-
 static void append_place(Text *text, Place place, const SourceView *view, const char *unknown) {
-  if (is_known(place))
+  if (place_is_known(place))
     source_append_place(text, place.file, place.line, view);
   else
     text_append(text, "%s", unknown);
 }
 
 static void append_quote(Text *text, Place place, const SourceView *view) {
-  if (is_known(place)) source_append_quote(text, place.file, place.line, view);
+  if (place_is_known(place)) source_append_quote(text, place.file, place.line, view);
 }
 
-static void append_message(Text *text, const Finding *finding, const SourceView *view) {
+void finding_message(Text *text, const Finding *finding, const SourceView *view) {
   const char *mark = strstr(finding->message, OTHER_PLACE);
   if (!mark) {
     source_append_clean(text, finding->message);
@@ -35,18 +32,14 @@ static void append_message(Text *text, const Finding *finding, const SourceView 
   source_append_clean(text, mark + strlen(OTHER_PLACE));
 }
 
-static const char *severity(const Finding *finding) {
-  return finding->is_warning ? "warning" : "error";
-}
-
 void finding_headline(Text *text, const Finding *finding, const SourceView *view) {
   append_place(text, finding->place, view, "(unknown):0");
-  text_append(text, ": %s: %s: ", severity(finding), finding_kind_name(finding->kind));
-  append_message(text, finding, view);
+  text_append(text, ": %s: %s: ", finding_severity(finding), finding_kind_name(finding->kind));
+  finding_message(text, finding, view);
 }
 
 static void append_note(Text *text, Place place, const char *words, const SourceView *view) {
-  if (!is_known(place)) return;
+  if (!place_is_known(place)) return;
   source_append_place(text, place.file, place.line, view);
   text_append(text, ": note: ");
   source_append_clean(text, words);
@@ -123,31 +116,3 @@ void findings_render(Text *text, const Findings *findings, const SourceView *vie
   text_append(text, ".\n");
 }
 
-static void put_text(json_t *object, const char *key, Text *text) {
-  json_object_set_new(object, key, text->length ? report_json_string(text->bytes) : json_null());
-  text_free(text);
-}
-
-static json_t *render_json(const Finding *finding, const SourceView *view) {
-  json_t *object = json_pack("{s:s, s:s}", "kind", finding_kind_name(finding->kind), "severity",
-                             severity(finding));
-  Text text = {0};
-  if (is_known(finding->place)) source_append_name(&text, finding->place.file, view);
-  put_text(object, "file", &text);
-  json_object_set_new(object, "line", json_integer(finding->place.line));
-  append_message(&text, finding, view);
-  put_text(object, "message", &text);
-  if (finding->remedy) source_append_clean(&text, finding->remedy);
-  put_text(object, "remedy", &text);
-  json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
-  finding_render(&text, finding, view);
-  put_text(object, "text", &text);
-  return object;
-}
-
-json_t *findings_render_json(const Findings *findings, const SourceView *view) {
-  json_t *array = json_array();
-  for (size_t i = 0; i < findings->count; i++)
-    json_array_append_new(array, render_json(&findings->items[i], view));
-  return array;
-}

@@ -5,6 +5,9 @@
 #include "common/diag/finding.h"
 #include "common/diag/source_view.h"
 
+// The explanation alone, with the other place spelt out.
+void finding_message(Text *text, const Finding *finding, const SourceView *view);
+
 // `FILE:LINE: error: KIND: explanation`, with no line break.
 void finding_headline(Text *text, const Finding *finding, const SourceView *view);
 
@@ -14,5 +17,3 @@ void finding_render(Text *text, const Finding *finding, const SourceView *view);
 // Errors, then warnings, then a line that counts them. Nothing if there are none.
 void findings_render(Text *text, const Findings *findings, const SourceView *view);
 
-// An array of {kind, severity, file, line, message, remedy, count, text}, for result files.
-json_t *findings_render_json(const Findings *findings, const SourceView *view);

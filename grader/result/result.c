@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "common/base/memory.h"
-#include "common/diag/finding_text.h"
+#include "common/diag/finding_json.h"
 #include "common/diag/json_values.h"
 #include "grader/result/findings/counters_text.h"
 #include "grader/result/remedies.h"

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "common/base/memory.h"
+#include "common/diag/finding_json.h"
 #include "common/diag/finding_text.h"
 
 static const SourceView VIEW = {.directory = "common/diag/tests", .compiled_in = "/box"};

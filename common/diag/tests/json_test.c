@@ -9,6 +9,7 @@
 #include "common/base/memory.h"
 #include "common/diag/counters.h"
 #include "common/diag/finding.h"
+#include "common/diag/finding_json.h"
 
 static Place at_line(uint32_t line) { return (Place){.file = (char *)"a.cu", .line = line}; }
 
@@ -58,7 +59,8 @@ static void findings_survive_json(void **state) {
   assert_int_equal(received.items[0].notes[0].place.host_site, 7);
   assert_string_equal(received.items[0].kernel, "not? UTF-8");
 
-  static const char *const REQUIRED[] = {"kind", "message", "place", "other", "notes", "count"};
+  static const char *const REQUIRED[] = {"kind",      "severity", "message", "line",
+                                         "host_site", "other",    "notes",   "count"};
   for (size_t i = 0; i < COUNT_OF(REQUIRED); i++) {
     json_t *broken = json_deep_copy(json);
     json_object_set_new(json_array_get(broken, 0), REQUIRED[i], json_integer(-1));

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/diag/finding_json.h"
 #include "common/diag/json_values.h"
 #include "common/emulator/device/queue.h"
 

@@ -1,6 +1,8 @@
 // Turns the call stacks in a device's report into the student's own source lines.
 #pragma once
 
+#include <jansson.h>
+
 #include "common/diag/finding.h"
 
 typedef struct {

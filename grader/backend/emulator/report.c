@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/diag/finding_json.h"
 #include "common/diag/json_values.h"
 #include "grader/backend/emulator/unsupported.h"
 

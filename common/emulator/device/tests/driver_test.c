@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "common/base/memory.h"
+#include "common/diag/finding_json.h"
 #include "common/emulator/device/driver.h"
 #include "common/emulator/device/report.h"
 

@@ -8,6 +8,7 @@
 #include <omp.h>
 
 #include "common/base/memory.h"
+#include "common/diag/finding_json.h"
 #include "common/emulator/observers/counters/counters.h"
 #include "common/emulator/observers/footprint/footprint.h"
 #include "common/emulator/observers/memcheck/memcheck.h"
