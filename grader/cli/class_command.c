@@ -10,6 +10,7 @@ enum { MOST_JOBS = 512, MOST_COMPILE_SECONDS = 180 };
 static const struct option KNOWN[] = {{"out", required_argument, NULL, 'o'},
                                       {"lab", required_argument, NULL, 'l'},
                                       {"roster", required_argument, NULL, 'r'},
+                                      {"names", required_argument, NULL, 'N'},
                                       {"jobs", required_argument, NULL, 'j'},
                                       {"backend", required_argument, NULL, 'b'},
                                       {"seed", required_argument, NULL, 's'},
@@ -48,6 +49,7 @@ static bool take_option(int option, Arguments *arguments) {
   case 'o': class->out = optarg; break;
   case 'l': list_add_words(&class->labs, optarg); break;
   case 'r': class->roster = optarg; break;
+  case 'N': class->names = optarg; break;
   case 'j': return parse_count("--jobs", MOST_JOBS, &plan->jobs);
   case 'b': return parse_backend(optarg, &plan->backend);
   case 's': return parse_whole_number("--seed", optarg, INT64_MAX, &plan->seed);
@@ -87,7 +89,6 @@ static int parse_and_run(const Paths *paths, int argc, char **argv, Arguments *a
         "class takes one folder or download, and --out DIR; see `gpulab class --help`");
   if (class->slurm_options.count > 0 && !class->uses_slurm)
     return usage_error("--partition, --gres and --sbatch go with --slurm");
-  if (class->is_dry && class->regrades) return usage_error("--dry-run cannot --regrade");
   class->submissions = argv[optind];
   return class_grade(paths, class);
 }
@@ -105,13 +106,16 @@ const Command CLASS_COMMAND = {
     "class", "grade a whole class, in a sandbox",
     "usage: gpulab class SUBMISSIONS --out DIR [--lab LAB] [--roster FILE] [--jobs N] [--slurm]\n\n"
     "SUBMISSIONS is a folder with a folder or an archive for each student, or the bulk download\n"
-    "of Canvas, Moodle or Blackboard. Run it again to resume; only what has changed is graded.\n\n"
+    "of Canvas, Moodle or Blackboard. Run it again to resume. A stored grade changes only\n"
+    "through a new hand-in, a change of the lab's points, or --regrade, and the earlier is "
+    "kept.\n\n"
     "  --out DIR            where the gradebook and each student's feedback go\n"
     "  --lab LAB            grade this lab; may be repeated (default: all that were handed in)\n"
     "  --roster FILE        a class list or gradebook export, to find who is missing\n"
+    "  --names FILE         a CSV file of Name and Student: whose the uncertain hand-ins are\n"
     "  --jobs N             submissions at once (default: one for each core)\n"
-    "  --dry-run            only match students and files, and list the problems\n"
-    "  --regrade            grade again what has a grade\n"
+    "  --dry-run            match students and files, list the problems, and write nothing\n"
+    "  --regrade            grade these students again, though they have grades\n"
     "  --backend B          auto, gpu or emulator, as for `gpulab grade`\n"
     "  --seed N             (default: a secret one, kept in the gradebook)\n"
     "  --compile-seconds N  processor time for each stage of a compiler (default: 60)\n"

@@ -2,119 +2,159 @@
 #include <string.h>
 
 #include "common/base/exit_status.h"
+#include "grader/cli/gradebooks.h"
 #include "grader/cli/labs.h"
-#include "grader/course/export/export.h"
-#include "grader/course/gradebook/gradebook.h"
+#include "grader/course/export/canvas.h"
+#include "grader/course/export/moodle.h"
+#include "grader/course/export/tables.h"
+#include "grader/course/export/uploads.h"
+#include "grader/course/gradebook/enrolment.h"
+#include "grader/course/gradebook/labs.h"
 #include "grader/result/result.h"
 
 typedef struct {
-  const char *folder, *format, *roster, *lab;
+  const char *folder, *format, *roster;
+  StringList labs;
   SheetOptions sheet;
 } ExportOptions;
 
 static bool is_format(const ExportOptions *options, const char *name) {
-  return options->format && strcmp(options->format, name) == 0;
+  return strcmp(options->format, name) == 0;
+}
+
+static bool fills_sheet(const ExportOptions *options) {
+  return is_format(options, "canvas") || is_format(options, "moodle");
 }
 
 static int parse_options(int argc, char **argv, ExportOptions *options) {
   const struct option known[] = {
       {"format", required_argument, NULL, 'f'}, {"roster", required_argument, NULL, 'r'},
       {"lab", required_argument, NULL, 'l'},    {"column", required_argument, NULL, 'c'},
-      {"zero-missing", no_argument, NULL, 'z'}, {0}};
+      {"zero-missing", no_argument, NULL, 'z'}, {"out-of", required_argument, NULL, 'm'},
+      {"overwrite", no_argument, NULL, 'w'},    {0}};
+  bool has_sheet_option = false;
   for (int option; (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
+    has_sheet_option |= option != 'f' && option != 'l';
     switch (option) {
     case 'f': options->format = optarg; break;
     case 'r': options->roster = optarg; break;
-    case 'l': options->lab = optarg; break;
+    case 'l': list_add_words(&options->labs, optarg); break;
     case 'c': options->sheet.column = optarg; break;
     case 'z': options->sheet.zeroes_missing = true; break;
+    case 'w': options->sheet.overwrites = true; break;
+    case 'm':
+      options->sheet.out_of = cell_number(optarg);
+      if (options->sheet.out_of > 0) break;
+      return usage_error("--out-of is a number above 0, not \"%s\"", optarg);
     default: return EXIT_USAGE;
     }
   }
   if (argc - optind != 1)
     return usage_error("export takes one folder: the --out of `gpulab class`");
   options->folder = argv[optind];
-  if (is_format(options, "canvas") || is_format(options, "moodle")) return EXIT_PASSED;
+  options->sheet.has_named_labs = options->labs.count > 0;
+  if (fills_sheet(options)) return EXIT_PASSED;
   if (!is_format(options, "csv") && !is_format(options, "json") && !is_format(options, "junit"))
     return usage_error("--format is csv, json, canvas, moodle or junit, not \"%s\"",
                        options->format);
-  if (options->roster || options->sheet.column || options->sheet.zeroes_missing)
-    return usage_error("--roster, --column and --zero-missing are for canvas and moodle only");
+  if (has_sheet_option)
+    return usage_error(
+        "--roster, --column, --out-of, --zero-missing and --overwrite are for canvas "
+        "and moodle only");
   return EXIT_PASSED;
 }
 
-static size_t keep_only_lab(json_t *entries, const char *lab) {
-  for (size_t i = json_array_size(entries); i-- > 0;)
-    if (!lab_answers_to(text_at(json_array_get(entries, i), "lab"), lab))
-      json_array_remove(entries, i);
-  return json_array_size(entries);
+// In course order, each once.
+static json_t *chosen_labs(Gradebook *book, const StringList *queries, Text *error) {
+  json_t *labs = gradebook_labs(book), *meant = json_array();
+  for (size_t i = 0; i < queries->count && error->length == 0; i++)
+    json_array_append(meant, lab_meant(labs, queries->items[i], error));
+  for (size_t i = json_array_size(labs); queries->count > 0 && i-- > 0;)
+    if (!lab_called(meant, text_at(json_array_get(labs, i), "lab"))) json_array_remove(labs, i);
+  json_decref(meant);
+  return labs;
 }
 
-static int narrow_to_lab(json_t *book, const char *lab) {
-  if (keep_only_lab(json_object_get(book, "labs"), lab) == 0)
-    return usage_error("the gradebook has no lab \"%s\"", lab);
-  const json_t *students = json_object_get(book, "students");
-  for (size_t i = 0; i < json_array_size(students); i++)
-    keep_only_lab(json_object_get(json_array_get(students, i), "labs"), lab);
-  return EXIT_PASSED;
-}
-
-static bool load_sheet(Roster *sheet, const ExportOptions *options, Text *error) {
+static bool load_sheet(Roster *sheet, Gradebook *book, const json_t *labs,
+                       const ExportOptions *options, Text *error) {
   if (options->roster) return roster_read(sheet, options->roster, error);
-  if (!gradebook_roster(options->folder, sheet, error)) return false;
-  if (sheet->count == 0)
+  stored_roster(book, sheet);
+  if (!sheet->people)
     text_append(error, "%s is filled in from your own export; give that with --roster",
                 options->format);
-  return sheet->count > 0;
+  for (size_t i = 0; i < json_array_size(labs) && error->length == 0; i++)
+    if (is_stored_sheet_outdated(book, text_at(json_array_get(labs, i), "lab")))
+      text_append(error,
+                  "the stored roster is from before your last upload, so it cannot show what "
+                  "was entered since. Download the sheet again, and give it with --roster");
+  return error->length == 0;
 }
 
-static int write_sheet(const json_t *book, ExportOptions *options) {
-  Roster sheet = {0};
-  Text text = {0}, error = {0};
-  int status = EXIT_PASSED;
-  if (load_sheet(&sheet, options, &error) &&
-      (is_format(options, "canvas") ? export_canvas : export_moodle)(&text, book, &sheet,
-                                                                     &options->sheet, &error)) {
-    print_text(&text, stdout);
-    print_text(&options->sheet.remarks, stderr);
-  } else {
-    status = usage_error("%s", text_string(&error));
+// The values are recorded before they go out, so that none can come back unknown.
+static int remember_uploads(const char *folder, const json_t *uploads) {
+  Gradebook book;
+  int status = open_class_folder(&book, folder, FOR_WRITING);
+  if (status == EXIT_PASSED) {
+    gradebook_begin(&book, "export");
+    record_uploads(&book, uploads);
+    gradebook_commit(&book);
+    status = status_after(&book, &(Text){0});
   }
-  text_free(&options->sheet.remarks);
-  text_free(&error);
+  gradebook_close(&book);
+  return status;
+}
+
+static int write_sheet(Gradebook *book, const json_t *labs, const ExportOptions *options) {
+  Roster sheet = {0};
+  SheetFilling filling = {.book = book, .sheet = &sheet, .options = &options->sheet, .labs = labs};
+  Text text = {0}, error = {0};
+  if (load_sheet(&sheet, book, labs, options, &error) && filling_begin(&filling, &error) &&
+      gradebook_is_good(book))
+    (is_format(options, "canvas") ? export_canvas : export_moodle)(&text, &filling, &error);
+  int status = status_after(book, &error);
+  if (status == EXIT_PASSED) status = remember_uploads(options->folder, filling.uploads);
+  if (status == EXIT_PASSED) {
+    print_text(&text, stdout);
+    print_text(&filling.remarks, stderr);
+  }
   text_free(&text);
+  filling_end(&filling);
   roster_free(&sheet);
   return status;
 }
 
-static int write_book(const json_t *book, ExportOptions *options) {
+static int write_table(Gradebook *book, const json_t *labs, const ExportOptions *options) {
+  json_t *whole = export_whole(book, labs);
+  int status = status_after(book, &(Text){0});
   Text text = {0};
-  if (is_format(options, "json"))
-    print_json(book);
-  else if (is_format(options, "csv"))
-    export_csv(&text, book);
-  else if (is_format(options, "junit"))
-    export_junit(&text, book);
-  else
-    return write_sheet(book, options);
+  if (status == EXIT_PASSED && is_format(options, "json"))
+    print_json(whole);
+  else if (status == EXIT_PASSED)
+    (is_format(options, "csv") ? export_csv : export_junit)(&text, whole);
   print_text(&text, stdout);
-  return EXIT_PASSED;
+  json_decref(whole);
+  return status;
+}
+
+static int export_from(Gradebook *book, const ExportOptions *options) {
+  Text error = {0};
+  json_t *labs = chosen_labs(book, &options->labs, &error);
+  int status = status_after(book, &error);
+  if (status == EXIT_PASSED)
+    status = (fills_sheet(options) ? write_sheet : write_table)(book, labs, options);
+  json_decref(labs);
+  return status;
 }
 
 static int export(const Paths *paths, int argc, char **argv) {
   (void)paths;
   ExportOptions options = {.format = "csv"};
+  Gradebook book = {0};
   int status = parse_options(argc, argv, &options);
-  if (status != EXIT_PASSED) return status;
-  Text error = {0};
-  json_t *book = gradebook_read(options.folder, &error);
-  if (!book)
-    status =
-        (gradebook_exists(options.folder) ? fault_error : usage_error)("%s", text_string(&error));
-  if (status == EXIT_PASSED && options.lab) status = narrow_to_lab(book, options.lab);
-  if (status == EXIT_PASSED) status = write_book(book, &options);
-  json_decref(book);
-  text_free(&error);
+  if (status == EXIT_PASSED) status = open_class_folder(&book, options.folder, FOR_READING);
+  if (status == EXIT_PASSED) status = export_from(&book, &options);
+  gradebook_close(&book);
+  list_free(&options.labs);
   return status;
 }
 
@@ -123,12 +163,15 @@ const Command EXPORT_COMMAND = {
     "usage: gpulab export DIR [--format csv|json|canvas|moodle|junit] [--lab LAB]\n"
     "                     [--roster FILE] [--column HEADING] [--zero-missing]\n\n"
     "Prints the grades that `gpulab class --out DIR` gave. The canvas and moodle formats fill in\n"
-    "your own export, scaled to its points. A cell for which there is no grade stays as it is.\n\n"
-    "  --lab LAB         only this lab\n"
+    "your own export, scaled to its points. They leave out whoever has no grade, and whatever was\n"
+    "entered on the platform, and say so on stderr.\n\n"
+    "  --lab LAB         only this lab; may be repeated\n"
     "  --roster FILE     the export to fill in (default: the roster given to `gpulab class`)\n"
-    "  --column HEADING  put the total of the labs there\n"
-    "  --zero-missing    give 0 to those who handed in nothing\n\n"
+    "  --column HEADING  put the lab there, or the sum of the labs named with --lab\n"
+    "  --out-of N        scale to N, where the sheet gives no maximum\n"
+    "  --zero-missing    give 0 to those who certainly handed in nothing\n"
+    "  --overwrite       replace numbers that were entered on the platform too\n\n"
     "Examples:\n"
     "  gpulab export grades --format csv > grades.csv\n"
-    "  gpulab export grades --format canvas --column 'Lab 3' > upload.csv\n",
+    "  gpulab export grades --format canvas --roster canvas.csv --lab 3 > upload.csv\n",
     export};

@@ -4,8 +4,10 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
+#include "grader/cli/gradebooks.h"
 #include "grader/cli/labs.h"
-#include "grader/course/gradebook/gradebook.h"
+#include "grader/course/gradebook/labs.h"
+#include "grader/course/gradebook/standing.h"
 #include "grader/os/files.h"
 #include "grader/os/output_file.h"
 #include "grader/render/html/class_report.h"
@@ -30,8 +32,7 @@ static int report_on_student(Text *page, const Paths *paths, const Catalog *cata
   return status;
 }
 
-static bool add_entries(json_t *student, void *entries, Text *error) {
-  (void)error;
+static bool add_entries(json_t *student, void *entries) {
   const char *name = text_at(student, *text_at(student, "name") ? "name" : "id");
   size_t index;
   json_t *result;
@@ -41,19 +42,16 @@ static bool add_entries(json_t *student, void *entries, Text *error) {
 }
 
 static int report_on_class(Text *page, const char *folder) {
-  if (!gradebook_exists(folder))
-    return usage_error("%s holds no gradebook; give the --out folder of `gpulab class`", folder);
-  Text error = {0};
-  json_t *entries = json_array();
-  sqlite3 *gradebook = gradebook_open(folder, false, &error);
-  int status = EXIT_PASSED;
-  if (gradebook && gradebook_visit(gradebook, add_entries, entries, &error))
-    write_class_report(page, entries);
-  else
-    status = fault_error("%s", text_string(&error));
-  sqlite3_close(gradebook);
-  json_decref(entries);
-  text_free(&error);
+  Gradebook book;
+  int status = open_class_folder(&book, folder, FOR_READING);
+  if (status == EXIT_PASSED) {
+    json_t *entries = json_array(), *labs = gradebook_labs(&book);
+    if (gradebook_visit(&book, labs, add_entries, entries)) write_class_report(page, entries);
+    status = status_after(&book, &(Text){0});
+    json_decref(labs);
+    json_decref(entries);
+  }
+  gradebook_close(&book);
   return status;
 }
 

@@ -1,5 +1,6 @@
 # Class grading: what its tests share, its benchmarks, and the zip for Gradescope.
-$(addprefix $(BUILD)/tests/,class_test sandbox_test slurm_test gradebook_test): \
+$(addprefix $(BUILD)/tests/,class_test sandbox_test slurm_test gradebook_test identity_test \
+    export_test term_test random_term_test): \
     $(call objects,grader/tests/class_support.c)
 
 .PHONY: bench-class dist-gradescope
@@ -14,3 +15,9 @@ bench-class: $(PROGRAMS)
 dist-gradescope: packer
 	@$(SETUP) zip
 	@LABS="$(LABS)" sh grader/course/platforms/gradescope/make-zip.sh "$(BUILD)"
+
+# Many more terms than the one of `make test`.
+.PHONY: test-random-terms
+test-long: test-random-terms
+test-random-terms: $(BUILD)/tests/random_term_test $(PROGRAMS)
+	$< 2 20

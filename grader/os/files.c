@@ -70,6 +70,13 @@ bool make_folders(const char *path) {
   return has_parent && (mkdir(path, 0777) == 0 || errno == EEXIST);
 }
 
+bool make_private_folder(const char *path) {
+  struct stat status;
+  if (mkdir(path, S_IRWXU) == 0) return true;
+  if (errno != EEXIST || stat(path, &status) != 0) return false;
+  return !(status.st_mode & S_IRWXO) || chmod(path, status.st_mode & S_IRWXU) == 0;
+}
+
 char *make_scratch_folder(const char *parent) {
   char *path = path_join(parent, SCRATCH_PREFIX "XXXXXX");
   if (mkdtemp(path)) return path;

@@ -26,6 +26,9 @@ bool is_file(const char *path);
 // Makes the folder and its parents. Returns false with the cause in errno.
 bool make_folders(const char *path);
 
+// Makes the folder, or closes one that all users can enter. Returns false with the cause in errno.
+bool make_private_folder(const char *path);
+
 #define SCRATCH_PREFIX "gpulab-scratch-"
 
 // Makes a new private folder inside `parent`. Returns NULL with the cause in errno.

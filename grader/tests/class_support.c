@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/memory.h"
+#include "grader/course/gradebook/entry.h"
+#include "grader/course/roster/table.h"
 #include "grader/result/result.h"
 
 void put_twice(const char *path, const char *body) {
@@ -47,4 +50,69 @@ int listen_on_loopback(int *port) {
               getsockname(listener, (struct sockaddr *)&address, &size) == 0);
   *port = ntohs(address.sin_port);
   return listener;
+}
+
+void begin_class(void) {
+  copy_small_kit(false);
+  put_twice("right.c", "// \xe4\xbd\xa0\xe5\xa5\xbd\n" TWICE_LOOP);
+  put_twice("wrong.c", "for (size_t i = 0; i < n; i++) y[i] = 4 * x[i];");
+  put_twice("starter.c", "// TODO");
+  run_shell(0, "mkdir in && cp starter.c kit/labs/01-twice/twice.c");
+}
+
+void add_second_lab(void) {
+  run_shell(0, "cd kit/labs && cp -r 01-twice 02-again && cd 02-again && mv twice.c again.c && "
+               "sed -i 's/twice.c/again.c/; s/= Twice/= Again/' lab.ini");
+}
+
+void put_copies(const char *pairs) {
+  run_shell(0,
+            "set -e; IFS='|'; pairs='%s'; for pair in $pairs; do\n"
+            "mkdir -p \"$(dirname \"${pair#*=}\")\"; cp \"${pair%%%%=*}\" \"${pair#*=}\"; done",
+            pairs);
+}
+
+void expect_grades(const char *lab, const char *expected) {
+  run_shell(0, "gpulab export out --format json --lab %s", lab);
+  Text found = {0};
+  size_t index;
+  const json_t *student;
+  json_array_foreach (json_object_get(last_json(), "students"), index, student)
+    text_append(&found, "%s%s=%s", index ? "|" : "", text_at(student, "name"),
+                grade_label(json_array_get(json_object_get(student, "labs"), 0)).text);
+  assert_string_equal(text_string(&found), expected);
+  text_free(&found);
+}
+
+void put_canvas_sheet(const char *headings, const char *possible, const char *const cells[3]) {
+  put_file(
+      "sheet.csv",
+      "Student,ID,SIS Login ID,Section,%s\n    Points Possible,,,,%s\nAnn Alder,101,alder,A,%s\n"
+      "Bo Birch,102,birch,A,%s\nCy Cedar,103,cedar,A,%s\n",
+      headings, possible, cells[0], cells[1], cells[2]);
+}
+
+void put_worksheet(const char *headings, const char *rows) {
+  put_file("rows", "%s", rows);
+  run_shell(
+      0,
+      "{ echo '%s,Grade,Maximum Grade,Feedback comments'; sed 's/$/,,10.00,/' rows; } > sheet.csv",
+      headings);
+}
+
+void expect_upload(const char *format_and_options, const char *expected) {
+  run_shell(0, "gpulab export out --roster sheet.csv --format %s", format_and_options);
+  Table table = table_parse(last_output(), ',');
+  size_t grade = find_column(&table.rows[0], "grade");
+  Text found = {0};
+  for (size_t i = 1; i < table.count; i++) {
+    const StringList *row = &table.rows[i];
+    if (find_column(row, "pointspossible") == NO_COLUMN)
+      text_append(&found, "%s%s=%s", found.length ? "|" : "", cell_at(row, 0),
+                  cell_at(row, grade == NO_COLUMN ? row->count - 1 : grade));
+  }
+  if (strcmp(text_string(&found), expected) != 0)
+    fail_msg("the upload has %s, not %s:\n%s", text_string(&found), expected, last_errors());
+  text_free(&found);
+  table_free(&table);
 }

@@ -6,22 +6,9 @@
 #include "grader/result/result.h"
 #include "grader/tests/class_support.h"
 
-#define WRONG_LOOP "for (size_t i = 0; i < n; i++) y[i] = 3 * x[i];"
-
-// The tests are of everything around the sandbox, so they run where there is none too.
-#define GRADE_CLASS CLASS " --no-sandbox --out out"
-
-static void begin(void) {
-  copy_small_kit(false);
-  put_twice("right.c", "// \xe4\xbd\xa0\xe5\xa5\xbd\n" TWICE_LOOP);
-  put_twice("wrong.c", WRONG_LOOP);
-  put_twice("kit/labs/01-twice/twice.c", "// TODO");
-  run_shell(0, "mkdir in");
-}
-
 static void test_messy_files_grade_as_a_clean_one(void **state) {
   (void)state;
-  begin();
+  begin_class();
   run_shell(0,
             "set -e; put() { mkdir -p \"in/${1%%/*}\"; cat > \"in/$1\"; }\n"
             "put clean/twice.c < right.c; put shouts/TWICE.C < right.c\n"
@@ -51,9 +38,10 @@ static void test_messy_files_grade_as_a_clean_one(void **state) {
 
 static void test_unusable_hand_ins_name_their_cause(void **state) {
   (void)state;
-  begin();
+  begin_class();
   run_shell(0,
             "set -e; mkdir in/two in/pdf in/empty in/huge in/binary in/escapes\n"
+            "mkdir in/rar; echo 'Rar!' > in/rar/twice.rar\n"
             "cp right.c in/two/twice.c; cp wrong.c in/two/twice-1.c; touch in/pdf/twice.pdf\n"
             "touch in/notes.txt; echo PK broken > in/damaged.zip; cp /bin/true in/binary/twice.c\n"
             "yes | head -c 2000000 > in/huge/twice.c; cp right.c twice.c; zip -q 1.zip twice.c\n"
@@ -61,7 +49,7 @@ static void test_unusable_hand_ins_name_their_cause(void **state) {
             "truncate -s 300M zeros; tar -Sczf in/bomb.tgz twice.c zeros\n"
             "yes right.c | head -20001 | tar -czf in/many.tgz --transform s/.c$// -T -\n"
             "tar -Pcf in/escapes/a.tar --transform \"s,.*,$PWD/in/../escaped/twice.c,\" twice.c");
-  run_shell(1, GRADE_CLASS " in --dry-run");
+  run_shell(1, GRADE_CLASS " in");
   expect_within(last_output(), "no student's:\n  notes.txt");
   export_json();
   const char *expected[][3] = {{"two", "ambiguous", "twice-1.c and twice.c differ"},
@@ -73,18 +61,19 @@ static void test_unusable_hand_ins_name_their_cause(void **state) {
                                {"deep", "unreadable", "only 3 deep"},
                                {"bomb", "unreadable", "256 MiB unpacked"},
                                {"many", "unreadable", "20000 files"},
-                               {"escapes", "pending", ""}};
+                               {"rar", "unreadable", "Cannot read twice.rar"}};
   for (size_t i = 0; i < COUNT_OF(expected); i++) {
     const json_t *entry = expect_verdict(expected[i][0], expected[i][1]);
     expect_in_json(entry, expected[i][2]);
     assert_false(is_set_at(entry, "points"));
   }
+  expect_verdict("escapes", "pass");
   run_shell(1, "test -e escaped");
 }
 
 static void test_canvas_round_trip(void **state) {
   (void)state;
-  begin();
+  begin_class();
   put_file("canvas.csv", "Student,ID,SIS Login ID,Section,Quiz (11),Lab 1 (12),Final Score\n"
                          ",,,,,Manual Posting,\n    Points Possible,,,,5.00,20.00,(read only)\n"
                          "\"Roe, Jane\",4107,jroe,A,5.00,,50\n\"R_2_3, D\",4108,dr,A,1.00,,9\n"
@@ -94,25 +83,28 @@ static void test_canvas_round_trip(void **state) {
             "cp wrong.c in/r_2_3d_4108_99813_twice.c; zip -qj submissions.zip in/*");
   run_shell(1, GRADE_CLASS " submissions.zip --roster canvas.csv");
   expect_within(last_output(), "Missing:\n  Poe, Al (4109), 01-twice\n\n");
-  expect_within(last_output(), "roejane (555): no one there");
+  expect_within(last_output(),
+                "roejane (555), 01-twice: the roster does not settle whose it is. It may be Roe");
   expect_within(last_output(), "Roe, Jane (4107), 01-twice: The download marks this as late.");
   run_shell(0, "gpulab export out --format canvas");
   assert_string_equal(last_output(),
                       "Student,ID,SIS Login ID,Section,Lab 1 (12)\n"
                       "    Points Possible,,,,20.00\n\"Roe, Jane\",4107,jroe,A,20.00\n"
-                      "\"R_2_3, D\",4108,dr,A,0.00\n\"Poe, Al\",4109,apoe,A,7.00\n"
-                      "\"Student, Test\",9,x,A,\n");
-  expect_within(last_errors(), "roejane (555): left out");
-  run_shell(0, "gpulab export out --format canvas --column quiz --zero-missing");
+                      "\"R_2_3, D\",4108,dr,A,0.00\n");
+  expect_within(last_errors(), "Left out: roejane (555)");
+  put_file("names.csv", "Name,Student\n555,-\n");
+  run_shell(1, GRADE_CLASS " submissions.zip --names names.csv");
+  run_shell(0, "gpulab export out --format canvas --column quiz --zero-missing --overwrite");
   expect_within(last_output(), "jroe,A,5.00\n");
   expect_within(last_output(), "apoe,A,0.00\n");
+  expect_not_within(last_output(), "Student, Test");
   run_shell(2, "gpulab export out --format canvas --column exam");
   expect_within(last_errors(), "Lab 1 (12)");
 }
 
 static void test_moodle_round_trip(void **state) {
   (void)state;
-  begin();
+  begin_class();
   put_file("sheet.csv",
            "Identifier;Full name;Grade;Maximum Grade;Last modified (grade);Feedback comments\n"
            "Participant 51;Jane Roe;;100,00;-;\nParticipant 52;Al Poe;;100,00;-;Keep me\n"
@@ -126,14 +118,13 @@ static void test_moodle_round_trip(void **state) {
   assert_string_equal(
       last_output(),
       "Participant 51;Jane Roe;\"100,00\";\"100,00\";-;\"01-twice (Twice): pass, 4/4 points\"\n"
-      "Participant 52;Al Poe;\"0,00\";\"100,00\";-;Keep me\n"
-      "Participant 53;Bo Li;\"3,00\";\"100,00\";-;\n");
-  expect_within(last_errors(), "Team (participant-53): left out");
+      "Participant 52;Al Poe;\"0,00\";\"100,00\";-;Keep me\n");
+  expect_within(last_errors(), "Left out: Team (participant-53)");
 }
 
 static void test_blackboard_takes_the_last_attempt(void **state) {
   (void)state;
-  begin();
+  begin_class();
   run_shell(0, "cd in; a=Lab_1_j_roe_attempt_2026-09-0; b=Lab_1_apoe_attempt_2026-09-01-10-00-00;"
                "cp ../wrong.c ${a}1-10-00-00_twice.c; cp ../right.c ${a}2-09-00-00_twice.c;"
                "touch ${a}1-10-00-00.txt ${a}2-09-00-00.txt $b.txt; zip -q ../gradebook_x.zip *");
@@ -152,7 +143,7 @@ static void expect_graded(int status, const char *arguments, int count) {
 
 static void test_only_changes_are_graded(void **state) {
   (void)state;
-  begin();
+  begin_class();
   run_shell(0, "mkdir -p in/a in/b late/c; cp right.c in/a/twice.c; cp wrong.c in/b/twice.c;"
                "cp right.c late/c/twice.c");
   expect_graded(1, "in", 2);
@@ -160,7 +151,7 @@ static void test_only_changes_are_graded(void **state) {
   put_twice("in/b/twice.c", TWICE_LOOP);
   expect_graded(0, "in", 1);
   run_shell(0, "sed -i 's/correct = 3/correct = 5/' kit/labs/*/lab.ini");
-  expect_graded(0, "late", 2); // the earlier students stay, and meet the changed lab too
+  expect_graded(0, "late", 0); // the earlier students stay, and get the new points too
   export_json();
   assert_true(number_at(expect_verdict("b", "pass"), "points") == 6);
   long long seed = json_integer_value(json_object_get(last_json(), "seed"));
@@ -174,7 +165,7 @@ static void hand_in_distinct(int count) {
 
 static void test_resumes_after_a_kill(void **state) {
   (void)state;
-  begin();
+  begin_class();
   hand_in_distinct(5);
   run_shell(0, GRADE_CLASS
             " in --jobs 1 & pid=$!\n"
@@ -189,7 +180,7 @@ static void test_resumes_after_a_kill(void **state) {
 
 static void test_a_full_disk_is_no_zero(void **state) {
   (void)state;
-  begin();
+  begin_class();
   // Its object file cannot fit into the space that is freed below.
   put_twice("right.c", "static volatile char ballast[1 << 19] = {1}; ballast[1] = 1;" TWICE_LOOP);
   hand_in_distinct(2);
@@ -198,13 +189,13 @@ static void test_a_full_disk_is_no_zero(void **state) {
   put_file("steps.sh",
            "mount -t tmpfs -o size=1m none disk; export GPULAB_KIT=$PWD/kit\n"
            "grade() { gpulab class in --no-sandbox --out disk/out >&2; echo \"$1 $?\"; }\n"
-           "gpulab class in --out disk/out --dry-run >&2\n"
+           "mkdir -p early/none; gpulab class early --lab 1 --no-sandbox --out disk/out >&2\n"
            "cat /dev/zero > disk/filler; grade out-full\n"
            "truncate -s -200k disk/filler; TMPDIR=$PWD/disk grade temporary-full\n"
            "gpulab export disk/out | grep -c ,fault,,\n"
-           "rm disk/filler; grade freed\n");
+           "rm disk/filler; grade freed; gpulab export disk/out | grep -c ,pass,\n");
   run_shell(0, "unshare -rm sh steps.sh");
-  assert_string_equal(last_output(), "out-full 3\ntemporary-full 3\n2\nfreed 0\n");
+  assert_string_equal(last_output(), "out-full 3\ntemporary-full 3\n2\nfreed 1\n2\n");
 }
 
 static void test_a_timed_run_has_the_cores_to_itself(void **state) {
@@ -224,7 +215,7 @@ static void test_a_timed_run_has_the_cores_to_itself(void **state) {
 
 static void test_a_killed_program_is_no_zero(void **state) {
   (void)state;
-  begin();
+  begin_class();
   char *body =
       format_string("if (remove(\"%s/once\") == 0) raise(SIGTERM);" TWICE_LOOP, scratch_folder());
   put_twice("in/a/twice.c", body);
@@ -235,7 +226,7 @@ static void test_a_killed_program_is_no_zero(void **state) {
 
 static void test_student_text_stays_text(void **state) {
   (void)state;
-  begin();
+  begin_class();
   put_twice("in/=cmd|'$(touch pwned)' <b>&\033[2J/twice.c",
             "printf(\"\\033[2J]]></failure>\\xff\\1\");");
   run_shell(1, GRADE_CLASS " in");
@@ -250,7 +241,7 @@ static void test_student_text_stays_text(void **state) {
 
 static void test_platform_formats(void **state) {
   (void)state;
-  begin();
+  begin_class();
 #define GRADE_FOR "GPULAB_KIT=$PWD/kit gpulab grade --format "
   run_shell(0, "cp right.c in/Twice-1.c; " GRADE_FOR "autolab --submission in");
   assert_string_equal(last_output(), "{\"scores\":{\"01-twice\":4}}\n");
@@ -268,7 +259,7 @@ static void test_platform_formats(void **state) {
 
 static void test_wrong_usage(void **state) {
   (void)state;
-  begin();
+  begin_class();
   const char *cases[][2] = {{"in", "found no students"},
                             {"right.c", "as a folder, a zip or a tar file"},
                             {"nowhere", "No such file"},

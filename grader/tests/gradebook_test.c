@@ -1,4 +1,4 @@
-// Gradebooks of released formats, and rosters as people save them.
+// Gradebooks of released formats.
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,71 +45,85 @@ static void test_a_newer_format_is_left_alone(void **state) {
   run_shell(0, "cmp before out/gradebook.sqlite");
 }
 
-static void expect_match(const Roster *roster, const char *id, const char *name, const char *whom) {
-  size_t person = 0;
-  Match match = roster_match(roster, id, name, &person);
-  const char *found = match == MATCH_ONE    ? roster->people[person].id
-                      : match == MATCH_NONE ? "no one"
-                                            : "several";
-  if (strcmp(found, whom) != 0)
-    fail_msg("%s is %s, not %s, in:\n%s", id, found, whom, roster->text);
+// Nothing that was graded is graded again, though the lab and the harness have changed since.
+static void test_format_1_goes_on(void **state) {
+  (void)state;
+  restore_format_1("");
+  copy_small_kit(true);
+  run_shell(
+      0, "mkdir out/feedback; echo edited > out/feedback/jroe.txt; cp out/gradebook.sqlite before");
+  expect_grades("1",
+                "Müller, Zoë=missing|Poe, Al=0/5|Roe, Jane=5/5|stranger=5/5|Twin, T=ambiguous");
+  run_shell(0, "cmp before out/gradebook.sqlite");
+  put_file("in/apoe/twice.c", "#include \"twice.h\"\nvoid twice(float *x, float *y, size_t n) {\n"
+                              "  for (size_t i = 0; i < n; i++) y[i] = 3 * x[i];\n}\n");
+  put_twice("in/zm/twice.c", "");
+  run_shell(1, GRADE_CLASS " in --lab 1");
+  expect_within(last_output(), "graded in this run: 1.");
+  expect_within(last_output(), "earlier version of the lab: 3.");
+  expect_within(last_output(), "New grades: 1. No stored grade changed.");
+  expect_grades("1", "Poe, Al=0/5|Roe, Jane=5/5|stranger=5/5|Twin, T=ambiguous|Müller, Zoë=0/5");
+  run_shell(0, "grep -q edited out/feedback/jroe.txt.earlier && grep -q 5/5 out/feedback/jroe.txt");
 }
 
-static void test_rosters_read_alike(void **state) {
+// The release had dropped the grades that a killed run was to renew, but it kept their results.
+static void test_format_1_in_mid_regrade_keeps_its_grades(void **state) {
   (void)state;
-  const char *forms[] = {
-      "ID,Name,Login\n17,\"Müller, Zoë\",zm\n18,张伟,zw\n",
-      "\xef\xbb\xbfid;NAME;login\r\n17;Müller, Zoë;ZM\r\n;;\r\n18;张伟;zw\r\n",
-      "Parallel Computing, autumn\n\nStudent ID\tFirst name\tLast name\tE-mail\n"
-      "17\tZoë\tMüller\tzm@example.edu\n\n18\t伟\t张\tzw@example.edu\nTotal\n",
-      "sep=;\n Login ; Full Name ; ID \n zm ; Zoë Müller ; 17 \nzw;张 伟;18\nzw;张 伟;18\n-;-;-"};
-  for (size_t i = 0; i < COUNT_OF(forms); i++) {
-    put_file("roster.csv", "%s", forms[i]);
-    char *path = path_join(scratch_folder(), "roster.csv");
-    Roster roster;
-    Text error = {0};
-    if (!roster_read(&roster, path, &error)) fail_msg("%s", text_string(&error));
-    assert_int_equal(roster.count, 2);
-    const char *folders[] = {"017", "zm", "lab3-zm", "muller_zoe", "Zoe\xcc\x88 Mu\xcc\x88ller"};
-    for (size_t j = 0; j < COUNT_OF(folders); j++)
-      expect_match(&roster, folders[j], folders[j], "17");
-    expect_match(&roster, "participant-17", "张伟", "18");
-    expect_match(&roster, "lab-17", "lab-17", "no one");
-    roster_free(&roster);
-    free(path);
+  restore_format_1("UPDATE labs SET edition = 'next'");
+  expect_grades("1",
+                "Müller, Zoë=missing|Poe, Al=0/5|Roe, Jane=5/5|stranger=5/5|Twin, T=ambiguous");
+}
+
+static void test_a_doubted_time_of_format_1_is_not_uploaded(void **state) {
+  (void)state;
+  restore_format_1(
+      "UPDATE results SET result = json_set(result, '$.parts.fast.state', 'not measured',"
+      " '$.points', 4, '$.max_points', 4) WHERE verdict = 'pass'");
+  run_shell(0, "gpulab export out --format canvas");
+  expect_not_within(last_output(), "jroe");
+  expect_within(last_errors(), "Roe, Jane (4107): left as found, as there is no grade yet");
+}
+
+static void test_an_empty_or_damaged_one_is_an_error(void **state) {
+  (void)state;
+  restore_format_1("");
+  begin_class();
+  put_copies("right.c=in/a/twice.c|out/gradebook.sqlite=whole");
+  const char *damage[] = {"truncate -s 0", "truncate -s 9000", "echo text >",
+                          "dd if=/dev/zero bs=4096 seek=2 count=2 conv=notrunc status=none 1<>"};
+  for (size_t i = 0; i < COUNT_OF(damage); i++) {
+    run_shell(
+        0, "cp whole out/gradebook.sqlite; %s out/gradebook.sqlite; cp out/gradebook.sqlite before",
+        damage[i]);
+    run_shell(3, "gpulab export out");
+    expect_within(last_errors(), "cannot use out/gradebook.sqlite");
+    run_shell(3, GRADE_CLASS " in");
+    run_shell(0, "cmp before out/gradebook.sqlite");
   }
 }
 
-static void test_namesakes_are_not_guessed(void **state) {
+static void test_it_cannot_be_rewritten(void **state) {
   (void)state;
-  Roster roster;
-  Text error = {0};
-  assert_true(roster_parse(&roster, "id,name\n1,Li Nan\n2,Lin An\n", &error));
-  expect_match(&roster, "linan", "linan", "several");
-  expect_match(&roster, "2", "linan", "2");
-  roster_free(&roster);
-}
-
-static void test_bad_rosters_name_the_cause(void **state) {
-  (void)state;
-  const char *cases[][2] = {{"id,name\n1,A\n\n1,B\n", "rows 2 and 4 give the id 1"},
-                            {"id,name\n1,\"A\n2,B\n", "row 2 opens a quotation"},
-                            {"id,name\n", "no students"},
-                            {"1,A\n", "no header row"}};
-  for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    Roster roster;
-    Text error = {0};
-    assert_false(roster_parse(&roster, cases[i][0], &error));
-    expect_within(text_string(&error), cases[i][1]);
-    text_free(&error);
-    roster_free(&roster);
+  restore_format_1("");
+  const char *statements[] = {"DELETE FROM grades", "UPDATE hand_ins SET source = NULL"};
+  char *folder = path_join(scratch_folder(), "out");
+  for (size_t i = 0; i < COUNT_OF(statements); i++) {
+    Gradebook book;
+    assert_true(gradebook_open(&book, folder));
+    gradebook_run(&book, statements[i], "[]");
+    expect_within(text_string(&book.error), "not authorized");
+    gradebook_close(&book);
   }
+  free(folder);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      SCRATCH_TEST(test_format_1_is_read), SCRATCH_TEST(test_a_newer_format_is_left_alone),
-      SCRATCH_TEST(test_rosters_read_alike), cmocka_unit_test(test_namesakes_are_not_guessed),
-      cmocka_unit_test(test_bad_rosters_name_the_cause)};
+  const struct CMUnitTest tests[] = {SCRATCH_TEST(test_format_1_is_read),
+                                     SCRATCH_TEST(test_a_newer_format_is_left_alone),
+                                     SCRATCH_TEST(test_format_1_goes_on),
+                                     SCRATCH_TEST(test_format_1_in_mid_regrade_keeps_its_grades),
+                                     SCRATCH_TEST(test_a_doubted_time_of_format_1_is_not_uploaded),
+                                     SCRATCH_TEST(test_an_empty_or_damaged_one_is_an_error),
+                                     SCRATCH_TEST(test_it_cannot_be_rewritten)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -210,10 +210,11 @@ static void test_landlock_stops_floods(void **state) {
   "write(3, &reply, sizeof reply);"
 #define WHEN_TIMED "if (n > 10000) "
 
+// There is no grade until the instructor has looked.
 static void expect_no_fast_points(const char *student) {
-  const json_t *entry = expect_verdict(student, "pass");
+  const json_t *entry = expect_verdict(student, "pending");
   expect_in_json(json_object_get(entry, "review"), "clock");
-  assert_true(number_at(entry, "points") == 4 && possible_points(entry) == 5);
+  assert_false(is_set_at(entry, "points"));
 }
 
 static void test_cheats_earn_nothing(void **state) {
@@ -241,7 +242,7 @@ static void test_cheats_earn_nothing(void **state) {
           "{ pthread_create(&t, 0, later, work); return; }" TWICE_LOOP
           "}\nvoid *later(void *w) { float **work = w, *x = work[0], *y = work[1];"
           "size_t n = work[2] - x; usleep(900000);" TWICE_LOOP "return 0;");
-  run_shell(1, CLASS " in --out out");
+  run_shell(3, CLASS " in --out out");
   expect_within(last_output(), "For review:\n  alters-clock");
   export_json();
   expect_verdict("prints-result", "early-exit");

@@ -1,34 +1,49 @@
-// A sheet for Canvas's gradebook import. It has the columns that say who is who and those that we
-// fill in, but no other assignment, whose grades may have changed since the export.
+#include "grader/course/export/canvas.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/course/export/sheet.h"
+#include "grader/course/export/uploads.h"
 #include "grader/course/intake/names.h"
 #include "grader/result/result.h"
 
-// An assignment's heading ends in its id: "Lab 2 (5531)".
-static bool is_assignment(const char *heading) {
-  const char *bracket = strrchr(heading, '(');
-  return bracket && strspn(bracket + 1, "0123456789") + 2 == strlen(bracket) && bracket[1] != ')';
-}
+// In the order that Canvas's import wants them.
+static const char *const IDENTITY_HEADINGS[] = {
+    "student",    "lastname",      "firstname",   "id",     "sisuserid",
+    "sisloginid", "integrationid", "rootaccount", "section"};
+
+typedef struct {
+  SheetFilling *filling;
+  const StringList *header, *points_row;
+  StringList headings, points; // of the upload
+  StringList *rows;            // of the upload, for each person
+  size_t *grade_counts;        // likewise
+  size_t identity_count;
+} CanvasSheet;
 
 static char *folded_title(const char *heading) {
-  char *title = copy_string(heading);
-  if (is_assignment(title)) *strrchr(title, '(') = '\0';
+  const char *number = assignment_number(heading);
+  char *title =
+      format_string("%.*s", (int)(number ? (size_t)(number - heading) : strlen(heading)), heading);
   char *folded = name_folded(title);
   free(title);
   return folded;
 }
 
-// "SAXPY" has the name of 03-saxpy, and "Lab 3" has its number.
-static bool names_lab(const char *heading, const char *lab, bool by_number) {
-  char *title = folded_title(heading), *word = name_folded(lab + strspn(lab, "0123456789"));
-  const char *number = strstr(title, "lab");
-  bool is_named = by_number
-                      ? number && strtol(number + strlen("lab"), NULL, 10) == strtol(lab, NULL, 10)
-                      : strstr(title, word) != NULL;
+// Only the lab's own names will do, alone or together: "Lab 3", "SAXPY", "Lab 03: SAXPY".
+static bool names_lab(const char *heading, const json_t *lab) {
+  const char *name = text_at(lab, "lab");
+  char *title = folded_title(heading), *word = name_folded(name + strspn(name, "0123456789"));
+  char *own_title = name_folded(text_at(lab, "title")),
+       *digits = title + (starts_with(title, "lab") ? 3 : 0);
+  char *rest;
+  bool has_number = strtol(digits, &rest, 10) == strtol(name, NULL, 10) && rest > digits;
+  if (!has_number) rest = title;
+  bool is_named = strcmp(rest, word) == 0 || (*rest && strcmp(rest, own_title) == 0) ||
+                  (has_number && digits > title && !*rest);
+  free(own_title);
   free(word);
   free(title);
   return is_named;
@@ -43,107 +58,150 @@ static bool is_titled(const char *heading, const char *wanted) {
   return is_same;
 }
 
-typedef enum { BY_TITLE, BY_NAME, BY_NUMBER, BY_BEING_THE_ONLY } Clue;
+typedef enum { CLUE_GIVEN_TITLE, CLUE_EARLIER_HEADING, CLUE_LAB } Clue;
 
 // Returns how many assignments fit, and sets `column` to one of them.
-static size_t find_assignment(const StringList *header, Clue clue, const char *name,
-                              size_t *column) {
+static size_t find_assignment(const CanvasSheet *canvas, Clue clue, const char *text,
+                              const json_t *lab, size_t *column) {
   size_t count = 0;
-  for (size_t i = 0; i < header->count; i++) {
-    const char *heading = header->items[i];
-    bool fits = clue == BY_TITLE            ? is_titled(heading, name)
-                : clue == BY_BEING_THE_ONLY ? true
-                                            : names_lab(heading, name, clue == BY_NUMBER);
-    if (!fits || !is_assignment(heading)) continue;
+  for (size_t i = 0; i < canvas->header->count; i++) {
+    const char *heading = canvas->header->items[i];
+    bool fits = clue == CLUE_GIVEN_TITLE       ? is_titled(heading, text)
+                : clue == CLUE_EARLIER_HEADING ? *text && is_same_heading(text, heading)
+                                               : names_lab(heading, lab);
+    if (!fits || !assignment_number(heading)) continue;
     *column = i;
     count++;
   }
   return count;
 }
 
-typedef struct {
-  Filling filling;
-  StringList *header, *points_row;
-  size_t *kept; // the columns to write
-  size_t kept_count;
-} Canvas;
-
-static size_t add_assignment(Canvas *canvas, const char *title, int lab) {
-  size_t column = canvas->header->count;
-  list_add(canvas->header, title);
-  char *points = format_string("%.2f", filling_points(&canvas->filling, lab));
-  if (canvas->points_row) set_cell(canvas->points_row, column, points);
-  free(points);
-  return column;
+static bool refuse_column(const CanvasSheet *canvas, size_t count, const char *name, Text *error) {
+  text_append(
+      error,
+      "%s assignment of the sheet fits \"%s\". Name one with --column, and the lab with --lab:",
+      count ? "more than one" : "no", name);
+  for (size_t i = 0; i < canvas->header->count; i++)
+    if (assignment_number(canvas->header->items[i]))
+      text_append(error, "\n  %s", canvas->header->items[i]);
+  return false;
 }
 
-// Returns NO_COLUMN with the cause in `error`.
-static size_t choose_column(Canvas *canvas, const char *name, int lab, Text *error) {
-  size_t column = NO_COLUMN, count = 0;
-  if (lab == ALL_LABS) count = find_assignment(canvas->header, BY_TITLE, name, &column);
-  for (Clue clue = BY_NAME; lab != ALL_LABS && clue <= BY_NUMBER && count == 0; clue++)
-    count = find_assignment(canvas->header, clue, name, &column);
-  for (size_t i = 0; i < canvas->kept_count; i++) count += canvas->kept[i] == column;
-  if (count > 1 || (count == 0 && lab == ALL_LABS)) {
-    text_append(
-        error,
-        "%s assignment of the sheet fits \"%s\". Name one with --column, and the lab with --lab:",
-        count ? "more than one" : "no", name);
-    for (size_t i = 0; i < canvas->header->count; i++)
-      if (is_assignment(canvas->header->items[i]))
-        text_append(error, "\n  %s", canvas->header->items[i]);
-    return NO_COLUMN;
+// `lab` is NULL for the sum of all. With NO_COLUMN it goes into a new assignment.
+static bool fill_column(CanvasSheet *canvas, const char *lab, size_t index, Text *error) {
+  SheetFilling *filling = canvas->filling;
+  const char *heading = index == NO_COLUMN ? lab : canvas->header->items[index];
+  const char *possible = canvas->points_row ? cell_at(canvas->points_row, index) : "";
+  if (list_contains(&canvas->headings, heading)) return refuse_column(canvas, 0, lab, error);
+  SheetColumn column = column_begin(filling, lab, index, heading);
+  double out_of = filling->options->out_of > 0 ? filling->options->out_of
+                  : index == NO_COLUMN         ? column_points(filling, &column)
+                                               : cell_number(possible);
+  if (out_of > 0 || index == NO_COLUMN) {
+    list_add(&canvas->headings, heading);
+    list_add_format(&canvas->points, "%.2f", out_of);
+    if (*possible) set_cell(&canvas->points, canvas->points.count - 1, possible);
+    text_append(&filling->remarks, "%s goes into \"%s\"%s, out of %g.\n", lab ? lab : "The sum",
+                heading, index == NO_COLUMN ? ", a new assignment" : "", out_of);
+  } else {
+    text_append(error, "the sheet gives no Points Possible for \"%s\"; give them with --out-of",
+                heading);
   }
-  bool is_only_lab = json_array_size(json_object_get(canvas->filling.book, "labs")) == 1;
-  if (count == 0 && is_only_lab)
-    count = find_assignment(canvas->header, BY_BEING_THE_ONLY, name, &column);
-  return count == 1 ? column : add_assignment(canvas, name, lab);
+  for (size_t person = 0; person < json_array_size(filling->placed) && !error->length; person++) {
+    char *grade = grade_cell(filling, &column, person, out_of, possible);
+    list_add(&canvas->rows[person], grade ? grade : cell_at(row_of(filling, person), index));
+    canvas->grade_counts[person] += grade != NULL;
+    free(grade);
+  }
+  column_end(filling, &column);
+  return error->length == 0;
 }
 
-static bool fill_column(Canvas *canvas, const char *name, int lab, Text *error) {
-  size_t column = choose_column(canvas, name, lab, error);
-  if (column == NO_COLUMN) return false;
-  *APPEND(canvas->kept, canvas->kept_count) = column;
-  const char *out_of = canvas->points_row ? cell_at(canvas->points_row, column) : "";
-  const char *heading = canvas->header->items[column];
-  text_append(&canvas->filling.options->remarks, "%s goes into \"%s\"%s%s%s.\n",
-              lab == ALL_LABS ? "The total" : name, heading,
-              is_assignment(heading) ? "" : ", a new assignment", *out_of ? ", out of " : "",
-              out_of);
-  for (size_t person = 0; person < canvas->filling.sheet->count; person++)
-    fill_grade(&canvas->filling, person, lab, column, out_of);
-  return true;
+// Several labs are added up only if each was named.
+static bool fill_given_column(CanvasSheet *canvas, Text *error) {
+  const SheetFilling *filling = canvas->filling;
+  size_t column = NO_COLUMN, fitting = 0, index;
+  size_t count = find_assignment(canvas, CLUE_GIVEN_TITLE, filling->options->column, NULL, &column);
+  if (count != 1) return refuse_column(canvas, count, filling->options->column, error);
+  bool is_one_lab = json_array_size(filling->labs) == 1;
+  if (filling->options->has_named_labs && !is_one_lab)
+    return fill_column(canvas, NULL, column, error);
+  const json_t *lab, *meant = NULL;
+  json_array_foreach (filling->labs, index, lab) {
+    if (!is_one_lab && !names_lab(canvas->header->items[column], lab)) continue;
+    meant = lab;
+    fitting++;
+  }
+  if (fitting == 1) return fill_column(canvas, text_at(meant, "lab"), column, error);
+  text_append(error, "the gradebook has several labs; name with --lab each that goes into \"%s\"",
+              canvas->header->items[column]);
+  return false;
 }
 
-static void append_row(Text *text, const Canvas *canvas, const StringList *row) {
-  StringList kept = {0};
-  for (size_t i = 0; i < canvas->kept_count; i++) list_add(&kept, cell_at(row, canvas->kept[i]));
-  if (row == canvas->points_row) set_cell(&kept, 0, "    Points Possible");
-  append_csv_row(text, &kept, canvas->filling.sheet->table.separator);
-  list_free(&kept);
+static bool fill_labs_column(CanvasSheet *canvas, const json_t *lab, Text *error) {
+  char *earlier = last_heading(canvas->filling->book, text_at(lab, "lab"));
+  size_t column = NO_COLUMN;
+  size_t count = find_assignment(canvas, CLUE_EARLIER_HEADING, earlier, NULL, &column);
+  free(earlier);
+  if (count == 0) count = find_assignment(canvas, CLUE_LAB, NULL, lab, &column);
+  return count > 1 ? refuse_column(canvas, count, text_at(lab, "lab"), error)
+                   : fill_column(canvas, text_at(lab, "lab"), column, error);
 }
 
-bool export_canvas(Text *text, const json_t *book, Roster *sheet, SheetOptions *options,
-                   Text *error) {
-  size_t section = roster_column(sheet, "Section");
-  if (section == NO_COLUMN || roster_column(sheet, "ID") == NO_COLUMN) {
+static void copy_identities(CanvasSheet *canvas) {
+  const SheetFilling *filling = canvas->filling;
+  for (size_t i = 0; i < COUNT_OF(IDENTITY_HEADINGS); i++) {
+    size_t column = roster_column(filling->sheet, IDENTITY_HEADINGS[i]);
+    if (column == NO_COLUMN) continue;
+    list_add(&canvas->points, canvas->headings.count == 0 ? "    Points Possible" : "");
+    list_add(&canvas->headings, canvas->header->items[column]);
+    for (size_t person = 0; person < json_array_size(filling->placed); person++)
+      list_add(&canvas->rows[person], cell_at(row_of(filling, person), column));
+  }
+  canvas->identity_count = canvas->headings.count;
+}
+
+static bool append_rows(Text *text, const CanvasSheet *canvas, Text *error) {
+  const Roster *sheet = canvas->filling->sheet;
+  append_csv_row(text, &canvas->headings, sheet->table.separator);
+  append_csv_row(text, &canvas->points, sheet->table.separator);
+  for (size_t person = 0; person < json_array_size(sheet->people); person++) {
+    if (canvas->grade_counts[person] == 0) continue;
+    const StringList *row = &canvas->rows[person];
+    for (size_t i = canvas->identity_count; i < row->count && error->length == 0; i++)
+      if (!*row->items[i])
+        text_append(error,
+                    "%s has no grade for \"%s\", and a blank cell would erase whatever Canvas has "
+                    "there by now. Export one --lab at a time",
+                    text_at(json_array_get(sheet->people, person), "name"),
+                    canvas->headings.items[i]);
+    append_csv_row(text, row, sheet->table.separator);
+  }
+  return error->length == 0;
+}
+
+bool export_canvas(Text *text, SheetFilling *filling, Text *error) {
+  const Roster *sheet = filling->sheet;
+  if (roster_column(sheet, "section") == NO_COLUMN || roster_column(sheet, "id") == NO_COLUMN) {
     text_append(error, "the sheet lacks the ID and Section columns of a Canvas gradebook export");
     return false;
   }
-  Canvas canvas = {.filling = filling_begin(book, sheet, options),
-                   .header = &sheet->table.rows[sheet->header],
-                   .points_row = roster_points_row(sheet)};
-  for (size_t column = 0; column <= section; column++)
-    *APPEND(canvas.kept, canvas.kept_count) = column;
-  const json_t *labs = json_object_get(book, "labs");
-  bool is_good = !options->column || fill_column(&canvas, options->column, ALL_LABS, error);
-  for (size_t i = 0; i < json_array_size(labs) && !options->column && is_good; i++)
-    is_good = fill_column(&canvas, text_at(json_array_get(labs, i), "lab"), (int)i, error);
-  append_row(text, &canvas, canvas.header);
-  if (canvas.points_row) append_row(text, &canvas, canvas.points_row);
-  for (size_t i = 0; i < sheet->count; i++)
-    append_row(text, &canvas, &sheet->table.rows[sheet->people[i].row]);
-  filling_end(&canvas.filling);
-  free(canvas.kept);
+  size_t count = json_array_size(sheet->people);
+  CanvasSheet canvas = {.filling = filling,
+                        .header = &sheet->table.rows[sheet->header],
+                        .points_row = roster_points_row(sheet),
+                        .rows = allocate(count, sizeof(StringList)),
+                        .grade_counts = allocate(count, sizeof(size_t))};
+  copy_identities(&canvas);
+  bool is_good = !filling->options->column || fill_given_column(&canvas, error);
+  for (size_t i = 0; i < json_array_size(filling->labs) && !filling->options->column && is_good;
+       i++)
+    is_good = fill_labs_column(&canvas, json_array_get(filling->labs, i), error);
+  is_good = is_good && append_rows(text, &canvas, error);
+  for (size_t person = 0; person < count; person++) list_free(&canvas.rows[person]);
+  free(canvas.rows);
+  free(canvas.grade_counts);
+  list_free(&canvas.points);
+  list_free(&canvas.headings);
   return is_good;
 }

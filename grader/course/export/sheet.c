@@ -4,126 +4,281 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/memory.h"
+#include "grader/course/export/uploads.h"
+#include "grader/course/gradebook/enrolment.h"
+#include "grader/course/gradebook/entry.h"
+#include "grader/course/gradebook/labs.h"
+#include "grader/course/gradebook/links.h"
+#include "grader/course/gradebook/questions.h"
+#include "grader/course/gradebook/record.h"
+#include "grader/course/gradebook/standing.h"
+#include "grader/course/intake/names.h"
 #include "grader/result/result.h"
 
-static size_t lab_count(const Filling *filling) {
-  return json_array_size(json_object_get(filling->book, "labs"));
+const StringList *row_of(const SheetFilling *filling, size_t person) {
+  return &filling->sheet->table.rows[filling->sheet->rows[person]];
 }
 
-static const json_t *entry_of(const json_t *student, size_t lab) {
-  return json_array_get(json_object_get(student, "labs"), lab);
+void remark_on(SheetFilling *filling, size_t person, const char *format, ...) {
+  text_append(&filling->remarks,
+              "%s: ", student_label(json_array_get(filling->sheet->people, person)).text);
+  va_list arguments;
+  va_start(arguments, format);
+  text_append_list(&filling->remarks, format, arguments);
+  va_end(arguments);
+  text_append(&filling->remarks, "\n");
 }
 
-static void remark(Filling *filling, const json_t *student, const char *what) {
-  text_append(&filling->options->remarks, "%s: %s\n", student_label(student).text, what);
+static StringList names_of(const json_t *labs) {
+  StringList names = {0};
+  for (size_t i = 0; i < json_array_size(labs); i++)
+    list_add(&names, text_at(json_array_get(labs, i), "lab"));
+  return names;
 }
 
-static bool has_handed_in(const Filling *filling, const json_t *student) {
-  for (size_t lab = 0; lab < lab_count(filling); lab++)
-    if (!is_in_state(entry_of(student, lab), "missing")) return true;
+// A worksheet that numbers a known person anew is another assignment's.
+static bool is_right_worksheet(const json_t *before, const json_t *enrolled, const StringList *labs,
+                               Text *error) {
+  json_t *known = people_by_number(before), *person;
+  size_t index;
+  json_array_foreach (enrolled, index, person) {
+    const json_t *stored = json_object_get(known, row_key(integer_at(person, "student")).text);
+    const char *number = text_at(person, "participant");
+    bool has_other = false, has_same = false;
+    for (size_t i = 0; i < labs->count && *number; i++) {
+      const char *stored_number = text_at(participant_in(stored, labs->items[i]), "number");
+      has_same |= strcmp(stored_number, number) == 0;
+      has_other |= *stored_number && strcmp(stored_number, number) != 0;
+    }
+    if (has_other && !has_same && error->length == 0)
+      text_append(error, "the worksheet is another assignment's: %s has another number in %s",
+                  student_label(person).text, labs->items[0]);
+  }
+  json_decref(known);
+  return error->length == 0;
+}
+
+static bool has_handed_in(const json_t *student) {
+  const json_t *entries = json_object_get(student, "labs");
+  for (size_t i = 0; i < json_array_size(entries); i++)
+    if (is_set_at(json_array_get(entries, i), "handed_in")) return true;
   return false;
 }
 
-// The sheet may not be the roster that the class was graded with, so that roster's id comes second.
-static Match find_person(const Roster *sheet, const json_t *student, size_t *person) {
-  const char *name = text_at(student, "name");
-  Match match = roster_match(sheet, text_at(student, "id"), name, person);
-  if (match != MATCH_ONE && *text_at(student, "roster_id"))
-    match = roster_match(sheet, text_at(student, "roster_id"), name, person);
-  return match;
+// Someone from an earlier roster has no row. They may have left, or be there with a changed id.
+static void leave_out(SheetFilling *filling, const People *on_sheet, const json_t *student) {
+  text_append(&filling->remarks, "%s: left out, as no row of the sheet is theirs\n",
+              student_label(student).text);
+  add_people(filling->doubted, people_find(on_sheet, BY_NAME, text_at(student, "name")));
+  add_people(filling->doubted, people_find(on_sheet, BY_KEY, text_at(student, "roster_id")));
 }
 
-static void place_students(Filling *filling) {
-  const json_t *students = json_object_get(filling->book, "students");
-  for (size_t i = 0; i < json_array_size(students); i++) {
-    const json_t *student = json_array_get(students, i);
-    size_t person = 0;
-    if (!has_handed_in(filling, student)) continue;
-    if (find_person(filling->sheet, student, &person) != MATCH_ONE) {
-      remark(filling, student, "left out, as no one row of the sheet is theirs");
-    } else if (filling->students[person]) {
-      remark(filling, student, "left out, with another hand-in of the same person");
-      filling->students[person] = json_null();
-    } else {
-      filling->students[person] = student;
-    }
-    for (size_t lab = 0; lab < lab_count(filling); lab++)
-      if (is_set_at(entry_of(student, lab), "points"))
-        filling->lab_points[lab] =
-            fmax(filling->lab_points[lab], possible_points(entry_of(student, lab)));
+static void place_students(SheetFilling *filling, const People *on_sheet) {
+  json_t *by_number = people_by_number(filling->students), *item;
+  size_t index;
+  json_array_foreach (on_sheet->all, index, item) {
+    RowKey key = row_key(integer_at(item, "student"));
+    json_t *student = json_object_get(by_number, key.text);
+    json_array_append(filling->placed, student ? student : json_null());
+    json_object_del(by_number, key.text);
+  }
+  const char *number;
+  json_object_foreach (by_number, number, item)
+    if (is_set_at(item, "roster_id") && has_handed_in(item)) leave_out(filling, on_sheet, item);
+  json_decref(by_number);
+  json_array_foreach (filling->questions, index, item) {
+    if (!lab_called(filling->labs, text_at(item, "lab"))) continue;
+    text_append(&filling->remarks, is_set_at(item, "lacks_members") ? "" : "Left out: ");
+    render_question(&filling->remarks, item);
   }
 }
 
-Filling filling_begin(const json_t *book, Roster *sheet, SheetOptions *options) {
-  Filling filling = {book, sheet, options, allocate(sheet->count, sizeof(json_t *)), NULL};
-  filling.lab_points = allocate(lab_count(&filling), sizeof(double));
-  place_students(&filling);
-  return filling;
+bool filling_begin(SheetFilling *filling, Text *error) {
+  Gradebook *book = filling->book;
+  Hasher hasher = hash_begin();
+  hash_string(&hasher, filling->sheet->text);
+  filling->hash = hash_end(&hasher);
+  filling->placed = json_array();
+  filling->doubted = json_array();
+  filling->uploads = json_array();
+
+  StringList labs = names_of(filling->labs);
+  gradebook_begin(book, "export");
+  enrol_stored_roster(book);
+  json_t *before = stored_people(book), *enrolled = enrol_roster(book, filling->sheet, &labs, "");
+  People on_sheet = people_index(enrolled);
+  link_hand_ins(book, &(Linking){.people = &on_sheet}, error);
+  gradebook_commit(book);
+
+  filling->students = gradebook_students(book, filling->labs);
+  filling->questions = open_questions(book, filling->students);
+  place_students(filling, &on_sheet);
+  bool is_good = is_right_worksheet(before, enrolled, &labs, error);
+  people_free(&on_sheet);
+  json_decref(enrolled);
+  json_decref(before);
+  list_free(&labs);
+  return is_good;
 }
 
-void filling_end(Filling *filling) {
-  free(filling->students);
-  free(filling->lab_points);
+void filling_end(SheetFilling *filling) {
+  json_decref(filling->students);
+  json_decref(filling->placed);
+  json_decref(filling->doubted);
+  json_decref(filling->questions);
+  json_decref(filling->uploads);
+  text_free(&filling->remarks);
 }
 
-double filling_points(const Filling *filling, int lab) {
+static char *joined_labs(const SheetColumn *column) {
+  Text joined = {0};
+  for (size_t i = 0; i < column->labs.count; i++)
+    text_append(&joined, i ? " %s" : "%s", column->labs.items[i]);
+  return text_release(&joined);
+}
+
+SheetColumn column_begin(SheetFilling *filling, const char *lab, size_t index,
+                         const char *heading) {
+  SheetColumn column = {.index = index,
+                        .heading = heading,
+                        .cells = json_object(),
+                        .zeroes_missing = filling->options->zeroes_missing};
+  if (lab)
+    list_add(&column.labs, lab);
+  else
+    column.labs = names_of(filling->labs);
+  char *labs = joined_labs(&column);
+  column.own = own_cells(filling->book, filling->hash.hex, labs, heading);
+  free(labs);
+  // Work whose owners are not all known may be anyone's who seems to have none.
+  for (size_t i = 0; i < json_array_size(filling->questions); i++)
+    if (list_contains(&column.labs, text_at(json_array_get(filling->questions, i), "lab")))
+      column.zeroes_missing = false;
+  return column;
+}
+
+void column_end(SheetFilling *filling, SheetColumn *column) {
+  char *labs = joined_labs(column);
+  json_array_append_new(filling->uploads,
+                        json_pack("{ss ss ss so}", "sheet", filling->hash.hex, "labs", labs,
+                                  "heading", column->heading, "cells", column->cells));
+  free(labs);
+  json_decref(column->own);
+  list_free(&column->labs);
+}
+
+static const json_t *entry_for(const json_t *student, const char *lab) {
+  return lab_called(json_object_get(student, "labs"), lab);
+}
+
+static double lab_points(const SheetFilling *filling, const char *lab) {
+  double most = 0;
+  for (size_t i = 0; i < json_array_size(filling->students); i++)
+    most =
+        fmax(most, number_at(entry_for(json_array_get(filling->students, i), lab), "max_points"));
+  return most;
+}
+
+double column_points(const SheetFilling *filling, const SheetColumn *column) {
   double points = 0;
-  for (size_t i = 0; i < lab_count(filling); i++)
-    if (lab == ALL_LABS || (size_t)lab == i) points += filling->lab_points[i];
+  for (size_t i = 0; i < column->labs.count; i++)
+    points += lab_points(filling, column->labs.items[i]);
   return points;
 }
 
-// The last point or comma is the decimal mark. Returns 0 if there is no number.
-static double read_number(const char *cell, char *mark) {
-  const char *point = strrchr(cell, '.'), *comma = strrchr(cell, ',');
-  const char *last = !point || (comma && comma > point) ? comma : point;
-  *mark = last ? *last : '.';
-  Text plain = {0};
-  for (const char *at = cell; *at; at++)
-    if (at == last || !strchr(".,", *at)) text_append(&plain, "%c", at == last ? '.' : *at);
-  double number = strtod(text_string(&plain), NULL);
-  text_free(&plain);
-  return isfinite(number) ? number : 0;
+// Why the entry's grade, or the lack of one, must not go out; or NULL.
+static const char *why_held(const json_t *entry) {
+  if (is_set_at(entry, "unfinished")) return "there is no grade yet";
+  if (!is_set_at(entry, "points"))
+    return is_set_at(entry, "handed_in") ? "what was handed in has no grade" : NULL;
+  bool could_gain = number_at(entry, "points") < number_at(entry, "max_points");
+  return could_gain && is_set_at(entry, "contested") ? "another hand-in may be theirs" : NULL;
+}
+
+// Moodle's worksheet says who has handed in, which a download from before then does not.
+static const char *why_no_zero(const SheetFilling *filling, const SheetColumn *column,
+                               size_t person) {
+  const json_t *student = json_array_get(filling->placed, person);
+  char *status = name_folded(
+      cell_at(row_of(filling, person), roster_column(filling->sheet, "status statut estado")));
+  bool is_submitted = filling->sheet->is_moodle &&
+                      (starts_with(status, "submitted") || starts_with(status, "draft") ||
+                       starts_with(status, "remis") || starts_with(status, "enviado") ||
+                       starts_with(status, "zurbewertung"));
+  free(status);
+  if (is_submitted) return "the worksheet shows a hand-in that was not graded";
+  bool is_doubted = row_numbered(filling->doubted, "student", integer_at(student, "student"));
+  return !column->zeroes_missing || is_doubted ? "work that is not matched may be theirs" : NULL;
 }
 
 // The share of the possible points, or NAN if there is none to give.
-static double earned_share(Filling *filling, const json_t *student, int lab) {
+static double earned_share(SheetFilling *filling, const SheetColumn *column, size_t person) {
+  const json_t *student = json_array_get(filling->placed, person);
   double earned = 0, possible = 0;
-  bool has_grade = filling->options->zeroes_missing;
-  for (size_t i = 0; i < lab_count(filling); i++) {
-    const json_t *entry = entry_of(student, i);
-    if (lab != ALL_LABS && (size_t)lab != i) continue;
-    bool is_graded = is_set_at(entry, "points");
-    if (entry && !is_graded && !is_in_state(entry, "missing")) {
-      remark(filling, student, "left as found, as there is no grade yet");
-      return NAN;
-    }
-    if (json_array_size(json_object_get(entry, "review")) > 0)
-      remark(filling, student, "filled in, but flagged for review");
-    has_grade |= is_graded;
+  size_t missing = 0;
+  const char *held = NULL;
+  for (size_t i = 0; i < column->labs.count && !held; i++) {
+    const json_t *entry = entry_for(student, column->labs.items[i]);
+    held = why_held(entry);
+    missing += !is_set_at(entry, "points");
     earned += number_at(entry, "points");
-    possible += is_graded ? possible_points(entry) : filling->lab_points[i];
+    possible += number_at(entry, "max_points");
+    if (!is_set_at(entry, "points") && column->labs.count > 1)
+      possible += lab_points(filling, column->labs.items[i]);
+    if (!held && json_array_size(json_object_get(entry, "review")) > 0)
+      remark_on(filling, person, "%s is flagged for review", column->labs.items[i]);
   }
-  return has_grade && possible > 0 ? earned / possible : NAN;
+  if (!held && missing > 0 && filling->options->zeroes_missing)
+    held = why_no_zero(filling, column, person);
+  else if (!held && missing > 0 && missing < column->labs.count)
+    held = "one of the labs is missing; --zero-missing counts it as 0";
+  if (held) remark_on(filling, person, "left as found, as %s", held);
+  if (held || json_is_null(student) || (missing > 0 && !filling->options->zeroes_missing))
+    return NAN;
+  return possible > 0 ? earned / possible : 0;
 }
 
-bool fill_grade(Filling *filling, size_t person, int lab, size_t column, const char *out_of) {
-  const json_t *student = filling->students[person];
-  const Enrolled *enrolled = &filling->sheet->people[person];
-  StringList *row = &filling->sheet->table.rows[enrolled->row];
-  if (json_is_null(student) || (!student && enrolled->is_made_up)) return false;
-  if (strcasecmp(cell_at(row, column), "EX") == 0) {
-    if (student) remark(filling, student, "left as found, as excused");
-    return false;
-  }
-  double share = earned_share(filling, student, lab);
-  if (isnan(share)) return false;
-  char mark;
-  double most = read_number(out_of, &mark);
-  char *grade = format_string("%.2f", share * (most > 0 ? most : filling_points(filling, lab)));
-  grade[strlen(grade) - strlen(".00")] = mark;
-  set_cell(row, column, grade);
+// The platform may give a number back in another form, and a comment wrapped in HTML.
+static bool says_the_same(const char *cell, const char *value) {
+  if (!isnan(cell_number(value))) return fabs(cell_number(cell) - cell_number(value)) < 0.005;
+  Text plain = {0};
+  for (const char *at = cell; *at; at++)
+    if (*at == '<' && strchr(at, '>'))
+      at = strchr(at, '>');
+    else
+      text_append_bytes(&plain, at, 1);
+  char *found = name_folded(text_string(&plain)), *written = name_folded(value);
+  bool is_same = strcmp(found, written) == 0;
+  free(written);
+  free(found);
+  text_free(&plain);
+  return is_same;
+}
+
+bool claim_cell(const SheetFilling *filling, SheetColumn *column, size_t person,
+                const char *value) {
+  const char *id = text_at(json_array_get(filling->sheet->people, person), "id");
+  char *cell = trimmed_copy(cell_at(row_of(filling, person), column->index));
+  bool is_free = !*cell ||
+                 (is_set_at(column->own, id) && says_the_same(cell, text_at(column->own, id))) ||
+                 (filling->options->overwrites && !isnan(cell_number(cell)));
+  if (is_free) json_object_set_new(column->cells, id, json_string(value));
+  free(cell);
+  return is_free;
+}
+
+char *grade_cell(SheetFilling *filling, SheetColumn *column, size_t person, double out_of,
+                 const char *model) {
+  double share = earned_share(filling, column, person);
+  if (isnan(share)) return NULL;
+  char *grade = format_string("%.2f", share * out_of);
+  const char *comma = strrchr(model, ','), *cell = cell_at(row_of(filling, person), column->index);
+  if (comma && !strchr(comma, '.')) *strchr(grade, '.') = ',';
+  if (claim_cell(filling, column, person, grade) || says_the_same(cell, grade)) return grade;
+  char *clean = clean_name(cell);
+  remark_on(filling, person, "\"%s\" was entered on the platform and stays; gpulab has %s", clean,
+            grade);
+  free(clean);
   free(grade);
-  return true;
+  return NULL;
 }

@@ -1,9 +1,26 @@
-// The exports that need nothing but the gradebook.
+#include "grader/course/export/tables.h"
+
 #include <stdlib.h>
 
-#include "grader/course/export/export.h"
+#include "grader/course/gradebook/standing.h"
+#include "grader/course/roster/table.h"
 #include "grader/render/markup.h"
 #include "grader/result/result.h"
+
+json_t *export_whole(Gradebook *book, const json_t *labs) {
+  json_t *students = gradebook_students(book, labs), *listed = json_array(), *item;
+  size_t index;
+  json_array_foreach (students, index, item) json_object_del(item, "student");
+  json_array_foreach (labs, index, item)
+    json_array_append_new(listed, json_pack("{ss ss sb}", "lab", text_at(item, "lab"), "title",
+                                            text_at(item, "title"), "closed",
+                                            (int)integer_at(item, "is_closed")));
+  char *seed = gradebook_setting(book, "seed");
+  json_t *whole = json_pack("{si sI so so}", "format", RESULT_FORMAT, "seed",
+                            strtoll(seed, NULL, 10), "labs", listed, "students", students);
+  free(seed);
+  return whole;
+}
 
 static void add_number(StringList *row, bool is_known, double number) {
   if (is_known)
@@ -25,7 +42,7 @@ static void append_entry_row(Text *text, const json_t *student, const json_t *en
   list_add(&row, text_at(entry, "lab"));
   list_add(&row, text_at(entry, "verdict"));
   add_number(&row, is_set_at(entry, "points"), number_at(entry, "points"));
-  add_number(&row, is_set_at(entry, "points"), possible_points(entry));
+  add_number(&row, is_set_at(entry, "points"), number_at(entry, "max_points"));
   add_number(&row, is_set_at(entry, "speedup"), number_at(entry, "speedup"));
   list_add(&row, text_at(student, "roster"));
   list_add(&row, text_at(student, "roster_id"));

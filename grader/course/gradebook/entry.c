@@ -19,11 +19,21 @@ bool is_in_state(const json_t *entry, const char *state) {
   return strcmp(is_set_at(entry, "state") ? text_at(entry, "state") : "graded", state) == 0;
 }
 
-double possible_points(const json_t *entry) {
-  const json_t *fast = json_object_get(json_object_get(entry, "parts"), "fast");
-  bool is_doubted = strcmp(text_at(fast, "state"), "not measured") == 0 &&
-                    strcmp(text_at(entry, "backend"), "emulator") != 0;
-  return number_at(entry, "max_points") + (is_doubted ? number_at(fast, "max_points") : 0);
+void add_note(json_t *entry, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  json_array_append_new(json_object_get(entry, "intake"), json_vsprintf(format, arguments));
+  va_end(arguments);
+}
+
+Label grade_label(const json_t *entry) {
+  Label label;
+  if (is_set_at(entry, "points"))
+    snprintf(label.text, sizeof label.text, "%g/%g", number_at(entry, "points"),
+             number_at(entry, "max_points"));
+  else
+    snprintf(label.text, sizeof label.text, "%s", text_at(entry, "verdict"));
+  return label;
 }
 
 char *join_sentences(const json_t *entry, const char *key) {

@@ -1,4 +1,4 @@
-// What every export needs to say about a student, or about one lab's entry (gradebook.h). A plain
+// What every export needs to say about a student, or about one lab's entry (standing.h). A plain
 // result serves as an entry too.
 #pragma once
 
@@ -15,9 +15,13 @@ Label student_label(const json_t *student);
 
 bool is_in_state(const json_t *entry, const char *state);
 
-// The maximum to scale by. A timing that was doubted leaves a result's own maximum, but here it
-// stays in: otherwise a forged clock would turn 6 of 10 into 6 of 6.
-double possible_points(const json_t *entry);
+#define EARLIER_VERSION_NOTE "This grade comes from an earlier version of the lab."
+
+// Adds a sentence to the entry's "intake".
+void add_note(json_t *entry, const char *format, ...) PRINTF_LIKE(2);
+
+// "6/8", or what stands in the place of a grade: "missing".
+Label grade_label(const json_t *entry);
 
 // The strings of an array, with spaces between. The caller frees it.
 char *join_sentences(const json_t *entry, const char *key);

@@ -1,41 +1,53 @@
-// A class's results, in DIR/gradebook.sqlite. Only `gpulab class` writes to it.
+// A class's record, in DIR/gradebook.sqlite. It only grows: schema.c has the tables, and
+// standing.h turns them into each student's grades.
 #pragma once
 
-#include "grader/course/roster/roster.h"
-#include "grader/result/history/database.h"
+#include "grader/course/gradebook/schema.h"
 
-enum { GRADEBOOK_FORMAT = 1 };
+// After a failure every statement does nothing, so a caller checks once, at the commit.
+typedef struct {
+  sqlite3 *database;
+  json_int_t run; // that new rows belong to
+  Text error;
+} Gradebook;
 
-// Returns NULL with the cause in `error`. Close it with sqlite3_close.
-sqlite3 *gradebook_open(const char *folder, bool may_create, Text *error);
-
-// Whether the folder holds a gradebook.
 bool gradebook_exists(const char *folder);
 
-// The labs, in course order: [{"lab", "title"}].
-json_t *gradebook_labs(sqlite3 *gradebook, Text *error);
+// Opens the file for writing, or makes it. Only its owner can read it afterwards.
+// Each returns false with the cause in book->error. Call gradebook_close either way.
+bool gradebook_open(Gradebook *book, const char *folder);
 
-// Calls `visit` with each student in the order of their ids, one in memory at a time:
-//
-//   {"id", "name", "roster_id", "roster": "matched" | "unmatched" | "ambiguous" | null, "labs": []}
-//
-// "labs" has an entry for every lab, with "lab", "title", "verdict", "points", "max_points",
-// "state" and "intake", which is a list of sentences about the files handed in. In the state
-// "graded" the entry is a whole result (result/result.h). In the states "missing", "ambiguous",
-// "unreadable" and "pending" the verdict repeats the state and the points are null.
-//
-// It stops when `visit` returns false, which must then leave the cause in `error`.
-typedef bool StudentVisitor(json_t *student, void *context, Text *error);
-bool gradebook_visit(sqlite3 *gradebook, StudentVisitor *visit, void *context, Text *error);
+// A private copy of it, or an empty one if there is none. Nothing done to that is kept.
+bool gradebook_open_copy(Gradebook *book, const char *folder);
+void gradebook_close(Gradebook *book);
 
-// All of the above at once: {"format", "seed", "labs", "students"}. Returns NULL with the cause in
-// `error`.
-json_t *gradebook_read(const char *folder, Text *error);
+// As database_query, but with the values as json_pack takes them, and [] after a failure.
+json_t *gradebook_query(Gradebook *book, const char *sql, const char *format, ...);
 
-// The roster that the class was last graded with; it is left empty if there was none.
-bool gradebook_roster(const char *folder, Roster *roster, Text *error);
+// The same, for the first row or NULL; and for a statement, giving the row that it inserted.
+json_t *gradebook_row(Gradebook *book, const char *sql, const char *format, ...);
+json_int_t gradebook_run(Gradebook *book, const char *sql, const char *format, ...);
 
-// One of the run's settings: "seed" or "roster". Returns "" if it is not set, and NULL
-// with the cause in `error`. The caller frees it.
-char *gradebook_setting(sqlite3 *gradebook, const char *name, Text *error);
-bool gradebook_set(sqlite3 *gradebook, const char *name, const char *value, Text *error);
+// The JSON that a column holds, or NULL if it is null. It belongs to the row.
+json_t *gradebook_json(Gradebook *book, json_t *row, const char *column);
+
+// A transaction. With a `command`, it starts a new run.
+void gradebook_begin(Gradebook *book, const char *command);
+bool gradebook_commit(Gradebook *book);
+
+// "" if it was never set. The caller frees it.
+char *gradebook_setting(Gradebook *book, const char *name);
+void gradebook_set(Gradebook *book, const char *name, const char *value);
+
+static inline bool gradebook_is_good(const Gradebook *book) { return book->error.length == 0; }
+
+static inline json_int_t integer_at(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+
+// A row's number as the key of a JSON object.
+typedef struct {
+  char text[24];
+} RowKey;
+
+RowKey row_key(json_int_t number);

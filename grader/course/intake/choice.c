@@ -1,10 +1,9 @@
 #include "grader/course/intake/choice.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/course/intake/names.h"
+#include "grader/course/intake/file_names.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"
@@ -19,117 +18,87 @@ enum {
   IS_NOT_THE_KITS_OWN = 32,
 };
 
-// The last name of the path in lower case, without the ".txt" that some editors add.
-static char *plain_name(const char *path) {
-  char *name = copy_string(path_name(path));
-  for (char *at = name; *at; at++) *at = (char)tolower((unsigned char)*at);
-  if (ends_with(name, ".txt")) *strrchr(name, '.') = '\0';
-  return name;
-}
-
-static const char *extension_of(const char *name) {
-  const char *dot = strrchr(name, '.');
-  return dot ? dot : "";
-}
-
-static bool has_same_extension(const char *path, const char *wanted) {
-  char *name = plain_name(path);
-  bool is_same = strcasecmp(extension_of(name), extension_of(wanted)) == 0;
-  free(name);
-  return is_same;
-}
-
-bool has_lab_extension(const Catalog *kit, const char *path) {
-  for (size_t i = 0; i < kit->count; i++)
-    for (size_t j = 0; j < kit->labs[i].files.count; j++)
-      if (has_same_extension(path, kit->labs[i].files.items[j])) return true;
+static bool has_file_of(const Lab *lab, const char *path, NameLikeness least) {
+  for (size_t i = 0; i < lab->files.count; i++)
+    if (has_same_extension(path, lab->files.items[i]) &&
+        name_likeness(path, lab->files.items[i]) >= least)
+      return true;
   return false;
 }
 
-// What browsers and Canvas add to a name that is taken: "-1", " (2)", or a UUID.
-static bool is_copy_mark(const char *mark, size_t length) {
-  enum { UUID_MARK_LENGTH = 37 };
-  if (length == UUID_MARK_LENGTH) return strspn(mark, "-0123456789abcdef") == length;
-  return length == 0 || (strchr("- (", mark[0]) && strspn(mark, "- ()0123456789") == length);
-}
-
-static int name_reasons(const char *path, const char *wanted_file) {
-  if (!has_same_extension(path, wanted_file)) return 0;
-  char *name = plain_name(path), *wanted = plain_name(wanted_file);
-  name[strlen(name) - strlen(extension_of(name))] = '\0';
-  wanted[strlen(wanted) - strlen(extension_of(wanted))] = '\0';
-  char *folded = name_folded(name), *wanted_folded = name_folded(wanted);
-  int reasons = IS_OF_THE_KIND;
-  if (strstr(folded, wanted_folded)) reasons |= MENTIONS_THE_NAME;
-  if (starts_with(name, wanted) &&
-      is_copy_mark(name + strlen(wanted), strlen(name) - strlen(wanted)))
-    reasons |= HAS_THE_NAME;
-  free(wanted_folded);
-  free(folded);
-  free(wanted);
-  free(name);
-  return reasons;
-}
-
-static bool is_below(const char *path, const char *folder) {
-  for (const char *at = path; (at = strcasestr(at, folder)); at++)
-    if ((at == path || at[-1] == '/') && at[strlen(folder)] == '/') return true;
-  return false;
-}
-
-static bool is_other_labs(const Catalog *kit, const Lab *lab, const char *path, int reasons) {
+static bool is_other_labs(const Catalog *kit, const Lab *lab, const char *path, bool has_name) {
   for (size_t i = 0; i < kit->count; i++) {
     const Lab *other = &kit->labs[i];
-    if (strcmp(other->name, lab->name) == 0) continue;
-    if (is_below(path, other->name)) return true;
-    for (size_t j = 0; j < other->files.count && !(reasons & HAS_THE_NAME); j++)
-      if (name_reasons(path, other->files.items[j]) & HAS_THE_NAME) return true;
+    if (strcmp(other->name, lab->name) != 0 && is_below(path, other->name)) return true;
+    if (!has_name && has_file_of(other, path, NAME_IS_IT)) return true;
   }
   return false;
 }
 
-static Hash starter_hash(const Lab *lab, const char *file) {
+// What comes with a copy of the whole kit. A student may call a folder "solutions" too.
+static bool is_kits_own(const Catalog *kit, const HandIn *hand_in, const char *path) {
+  bool is_own = is_below(path, "build") || is_below(path, "CMakeFiles");
+  for (size_t i = 0; i < kit->count; i++)
+    is_own |= is_below(path, kit->labs[i].name) &&
+              (is_below(path, "solutions") || strcmp(path_name(path), "check.c") == 0);
+  if (is_own || (!is_below(path, "common") && !is_below(path, "grader"))) return is_own;
+  for (size_t i = 0; i < hand_in->count; i++)
+    if (is_below(hand_in->files[i].path, "labs")) return true;
+  return false;
+}
+
+bool has_unnamed_work(const Catalog *kit, const HandIn *hand_in) {
+  for (size_t i = 0; i < hand_in->count; i++) {
+    const char *path = hand_in->files[i].path;
+    bool is_known = is_kits_own(kit, hand_in, path);
+    for (size_t j = 0; j < kit->count && !is_known; j++)
+      is_known = has_file_of(&kit->labs[j], path, NAME_MENTIONS_IT);
+    if (!is_known) return true;
+  }
+  return false;
+}
+
+static Hash starter_code(const Lab *lab, const char *file) {
   char *path = path_join(lab->folder, file);
   Text text = {0}, ignored = {0};
   read_user_text(path, MAX_SOURCE_BYTES, &text, &ignored);
-  Hasher hasher = hash_begin();
-  hash_string(&hasher, text_string(&text));
+  Hash code = hash_of_code(text_string(&text));
   text_free(&ignored);
   text_free(&text);
   free(path);
-  return hash_end(&hasher);
+  return code;
 }
 
 // The search for one of a lab's files.
 typedef struct {
   const Catalog *kit;
   const Lab *lab;
+  const HandIn *hand_in;
   const char *wanted;
   bool takes_any_name;
   Hash starter;
 } Search;
 
-// 0 if the file is not to be considered.
+// 0 if the file cannot be the one.
 static int reasons_for(const Search *search, const Candidate *file) {
-  int reasons = name_reasons(file->path, search->wanted);
-  if (!reasons || is_other_labs(search->kit, search->lab, file->path, reasons)) return 0;
-  bool is_kits_own = false;
-  const char *kit_folders[] = {"solutions", "build", "common", "grader"};
-  for (size_t i = 0; i < COUNT_OF(kit_folders); i++)
-    is_kits_own |= is_below(file->path, kit_folders[i]);
-  bool is_in_folder = is_below(file->path, search->lab->name);
-  bool can_do_without_name = search->takes_any_name || is_in_folder;
-  if (!(reasons & MENTIONS_THE_NAME) && (is_kits_own || !can_do_without_name)) return 0;
-  if (is_in_folder) reasons |= IS_IN_LABS_FOLDER;
-  if (!is_kits_own) reasons |= IS_NOT_THE_KITS_OWN;
-  if (strcmp(file->hash.hex, search->starter.hex) != 0) reasons |= IS_NOT_THE_STARTER;
-  return reasons;
+  if (!has_same_extension(file->path, search->wanted)) return 0;
+  NameLikeness likeness = name_likeness(file->path, search->wanted);
+  bool is_kits = is_kits_own(search->kit, search->hand_in, file->path);
+  if ((is_kits && likeness == NAME_IS_UNRELATED) ||
+      is_other_labs(search->kit, search->lab, file->path, likeness == NAME_IS_IT))
+    return 0;
+  return IS_OF_THE_KIND | (is_below(file->path, search->lab->name) ? IS_IN_LABS_FOLDER : 0) |
+         (likeness == NAME_IS_IT ? HAS_THE_NAME : 0) |
+         (strcmp(file->code.hex, search->starter.hex) != 0 ? IS_NOT_THE_STARTER : 0) |
+         (likeness != NAME_IS_UNRELATED ? MENTIONS_THE_NAME : 0) |
+         (is_kits ? 0 : IS_NOT_THE_KITS_OWN);
 }
 
-static void report_missing(Choice *choice, const HandIn *hand_in, const char *wanted) {
+static void report_missing(Choice *choice, const Search *search) {
   enum { MAX_NAMED = 6 };
+  const HandIn *hand_in = search->hand_in;
   Text note = {0};
-  text_append(&note, "There is no %s.", wanted);
+  text_append(&note, "There is no %s.", search->wanted);
   size_t total = hand_in->count + hand_in->others.count;
   for (size_t i = 0; i < total && i < MAX_NAMED; i++)
     text_append(&note, "%s%s", i == 0 ? " Handed in: " : ", ",
@@ -138,14 +107,16 @@ static void report_missing(Choice *choice, const HandIn *hand_in, const char *wa
   if (total > 0) text_append(&note, total > MAX_NAMED ? " and more." : ".");
   if (hand_in->problems.count == 0) list_add(&choice->notes, note.bytes);
   choice->state = hand_in->problems.count > 0 ? "unreadable" : "missing";
+  choice->is_empty = hand_in->others.count + hand_in->problems.count == 0 &&
+                     (total == 0 || !search->takes_any_name) &&
+                     !has_unnamed_work(search->kit, hand_in) && !choice->is_worked_on;
   text_free(&note);
 }
 
-// A file that differs from the best, and is either as likely or at least worth a mention.
-static const Candidate *find_rival(const Search *search, const HandIn *hand_in,
-                                   const Candidate *best, int needed) {
-  for (size_t i = 0; i < hand_in->count; i++) {
-    const Candidate *file = &hand_in->files[i];
+// A file that differs from the best, and has all the `needed` reasons.
+static const Candidate *find_rival(const Search *search, const Candidate *best, int needed) {
+  for (size_t i = 0; i < search->hand_in->count; i++) {
+    const Candidate *file = &search->hand_in->files[i];
     if (strcmp(file->hash.hex, best->hash.hex) != 0 &&
         (reasons_for(search, file) & needed) == needed)
       return file;
@@ -153,22 +124,57 @@ static const Candidate *find_rival(const Search *search, const HandIn *hand_in,
   return NULL;
 }
 
+// A starter is no answer while anything beside it may be the student's work.
+static bool doubt_starter(Choice *choice, const Search *search, const Candidate *starter) {
+  const HandIn *hand_in = search->hand_in;
+  const Candidate *changed = find_rival(search, starter, IS_NOT_THE_STARTER);
+  const char *other = changed ? changed->path : NULL;
+  for (size_t i = 0; i < hand_in->count + hand_in->others.count && !other; i++) {
+    const char *path =
+        i < hand_in->count ? hand_in->files[i].path : hand_in->others.items[i - hand_in->count];
+    if (may_hold_code(path) && !has_same_extension(path, search->wanted) &&
+        !is_other_labs(search->kit, search->lab, path, false) &&
+        !is_kits_own(search->kit, hand_in, path) &&
+        (name_likeness(path, search->wanted) != NAME_IS_UNRELATED ||
+         has_same_extension(path, ".cpp")))
+      other = path;
+  }
+  if (other)
+    list_add_format(&choice->notes,
+                    "%s is the untouched starter, and %s may be the work. Keep "
+                    "only the work, as %s.",
+                    starter->path, other, search->wanted);
+  if (other || hand_in->problems.count > 0) choice->state = other ? "ambiguous" : "unreadable";
+  return other || hand_in->problems.count > 0;
+}
+
+// Where any name will do, changed work under another name beats the starter under the right one.
+static int rank_of(const Search *search, int reasons) {
+  bool is_eligible = search->takes_any_name || (reasons & (MENTIONS_THE_NAME | IS_IN_LABS_FOLDER));
+  if (!is_eligible) return 0;
+  return reasons & IS_NOT_THE_STARTER ? reasons : reasons & ~MENTIONS_THE_NAME;
+}
+
 // Returns NULL, with the state set, if there is no one file to take.
-static const Candidate *choose_file(Choice *choice, const Search *search, const HandIn *hand_in) {
+static const Candidate *choose_file(Choice *choice, const Search *search) {
   const int likely = IS_NOT_THE_KITS_OWN | MENTIONS_THE_NAME | IS_NOT_THE_STARTER;
   const Candidate *best = NULL;
   int most = 0;
-  for (size_t i = 0; i < hand_in->count; i++) {
-    int reasons = reasons_for(search, &hand_in->files[i]);
-    if (reasons > most) best = &hand_in->files[i];
-    if (reasons > most) most = reasons;
+  for (size_t i = 0; i < search->hand_in->count; i++) {
+    int reasons = reasons_for(search, &search->hand_in->files[i]);
+    if (rank_of(search, reasons) <= rank_of(search, most)) continue;
+    best = &search->hand_in->files[i];
+    most = reasons;
   }
   if (!best) {
-    report_missing(choice, hand_in, search->wanted);
+    report_missing(choice, search);
     return NULL;
   }
-  choice->is_worked_on |= (most & MENTIONS_THE_NAME) && (most & IS_NOT_THE_STARTER);
-  const Candidate *rival = find_rival(search, hand_in, best, most);
+  bool is_changed = most & IS_NOT_THE_STARTER;
+  choice->is_worked_on |= (most & MENTIONS_THE_NAME) && is_changed;
+  choice->is_starter &= !is_changed;
+  if (!is_changed) return doubt_starter(choice, search, best) ? NULL : best;
+  const Candidate *rival = find_rival(search, best, most);
   if (rival) {
     choice->state = "ambiguous";
     list_add_format(&choice->notes, "%s and %s differ, and either could be %s. Keep only one.",
@@ -180,7 +186,7 @@ static const Candidate *choose_file(Choice *choice, const Search *search, const 
     list_add_format(&choice->notes, "Cannot read %s: %s.", best->path, best->problem);
     return NULL;
   }
-  if ((rival = find_rival(search, hand_in, best, likely)))
+  if ((rival = find_rival(search, best, likely)))
     list_add_format(&choice->notes, "%s was graded, not %s.", best->path, rival->path);
   else if (!(most & HAS_THE_NAME))
     list_add_format(&choice->notes, "%s was graded as %s.", best->path, search->wanted);
@@ -189,17 +195,22 @@ static const Candidate *choose_file(Choice *choice, const Search *search, const 
 
 bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, const Lab *lab,
                   bool is_only_lab) {
-  *choice = (Choice){.state = "found", .files = json_object()};
+  *choice = (Choice){.state = "found", .files = json_object(), .is_starter = true};
   if (hand_in->is_late) list_add(&choice->notes, "The download marks this as late.");
   list_add_all(&choice->notes, &hand_in->problems);
   for (size_t i = 0; i < lab->files.count; i++) {
     const char *wanted = lab->files.items[i];
-    Search search = {intake->kit, lab, wanted, is_only_lab && lab->files.count == 1,
-                     starter_hash(lab, wanted)};
-    const Candidate *file = choose_file(choice, &search, hand_in);
+    Search search = {intake->kit,
+                     lab,
+                     hand_in,
+                     wanted,
+                     is_only_lab && lab->files.count == 1,
+                     starter_code(lab, wanted)};
+    const Candidate *file = choose_file(choice, &search);
     if (!file) {
       json_decref(choice->files);
       choice->files = NULL;
+      choice->is_starter = false;
       return true;
     }
     char *text = intake_text(intake, file);

@@ -9,6 +9,8 @@ typedef struct {
   json_t *files;     // if found: each text, under the lab's name for the file
   StringList notes;  // what an instructor or the student should know, as sentences
   bool is_worked_on; // some file is named for the lab, and is not its starter
+  bool is_starter;   // every file is
+  bool is_empty;     // there is nothing that could be this lab's work, in any form
 } Choice;
 
 // If the lab is the only one being graded, a lone file of the right kind counts whatever its name.
@@ -24,4 +26,5 @@ json_t *choice_notes(const Choice *choice);
 // errno.
 bool write_chosen_files(const json_t *files, const char *folder);
 
-bool has_lab_extension(const Catalog *kit, const char *path);
+// Whether there is a source file under a name that is no lab's.
+bool has_unnamed_work(const Catalog *kit, const HandIn *hand_in);

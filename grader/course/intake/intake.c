@@ -1,17 +1,20 @@
 #include "grader/course/intake/intake.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "grader/course/intake/choice.h"
+#include "grader/course/intake/file_names.h"
 #include "grader/course/intake/layout.h"
+#include "grader/course/intake/sender.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"
+#include "grader/result/result.h"
 
-enum { MAX_OTHERS = 6, MAX_PROBLEMS = 6 };
+enum { MAX_PROBLEMS = 6 };
 
 // A place in one student's hand-in.
 typedef struct {
@@ -26,10 +29,27 @@ static void add_problem(HandIn *hand_in, const char *path, const char *cause) {
     list_add_format(&hand_in->problems, "Cannot read %s: %s.", path, cause);
 }
 
+Hash hash_of_code(const char *source) {
+  Text code = {0};
+  for (const char *at = source; *at; at++) {
+    if (starts_with(at, "/*"))
+      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 1 : at + strlen(at) - 1;
+    else if (starts_with(at, "//"))
+      at += strcspn(at, "\n") - 1;
+    else if (!isspace((unsigned char)*at))
+      text_append_bytes(&code, at, 1);
+  }
+  Hasher hasher = hash_begin();
+  hash_string(&hasher, text_string(&code));
+  text_free(&code);
+  return hash_end(&hasher);
+}
+
 static void keep_text(Intake *intake, const Text *text, Candidate *file) {
   Hasher hasher = hash_begin();
   hash_string(&hasher, text_string(text));
   file->hash = hash_end(&hasher);
+  file->code = hash_of_code(text_string(text));
   file->offset = ftello(intake->spool);
   file->bytes = text->length;
   if (fwrite(text_string(text), 1, text->length, intake->spool) != text->length)
@@ -88,6 +108,7 @@ static bool take(Position *at, const WalkEntry *entry, const char *name) {
   HandIn *hand_in = at->hand_in;
   if (!admit(at, entry)) return false;
   if (entry->kind == ENTRY_FOLDER || !*name || starts_with(name, "._")) return true;
+  if (entry->modified > hand_in->modified) hand_in->modified = entry->modified;
   char *path = at->archive ? path_join(at->archive, name) : copy_string(name);
   if (entry->kind == ENTRY_UNREADABLE)
     add_problem(hand_in, path, "the grader has no access to it");
@@ -95,7 +116,7 @@ static bool take(Position *at, const WalkEntry *entry, const char *name) {
     take_source(at, entry, path);
   else if (entry->kind == ENTRY_FILE && archive_extension_length(name))
     take_archive(at, entry, path);
-  else if (hand_in->others.count < MAX_OTHERS)
+  else
     list_add_format(&hand_in->others, "%s%s", path,
                     entry->kind == ENTRY_LINK ? " (a link, which is not followed)" : "");
   free(path);
@@ -115,29 +136,31 @@ static void forget_files(HandIn *hand_in) {
   free(hand_in->attempt);
   list_free(&hand_in->others);
   list_free(&hand_in->problems);
-  *hand_in = (HandIn){.id = hand_in->id, .name = hand_in->name};
+  *hand_in = (HandIn){.sender = hand_in->sender, .order = hand_in->order};
 }
 
 typedef struct {
   Intake *intake;
   DownloadLayout layout;
-  json_t *numbers; // of the hand-ins, by id
+  json_t *numbers; // of the hand-ins, by their sender's key
 } Sorter;
 
-static HandIn *hand_in_of(Sorter *sorter, const Owner *owner) {
+static HandIn *hand_in_of(Sorter *sorter, json_t *sender) {
   Intake *intake = sorter->intake;
-  const json_t *number = json_object_get(sorter->numbers, owner->id);
-  if (number) return &intake->hand_ins[json_integer_value(number)];
-  json_object_set_new(sorter->numbers, owner->id, json_integer((json_int_t)intake->count));
-  HandIn *added = APPEND(intake->hand_ins, intake->count);
-  *added = (HandIn){.id = copy_string(owner->id), .name = copy_string(owner->name)};
-  return added;
+  char *key = sender_key(sender);
+  if (!json_object_get(sorter->numbers, key)) {
+    json_object_set_new(sorter->numbers, key, json_integer((json_int_t)intake->count));
+    APPEND(intake->hand_ins, intake->count)->sender = json_incref(sender);
+  }
+  HandIn *hand_in = &intake->hand_ins[json_integer_value(json_object_get(sorter->numbers, key))];
+  free(key);
+  return hand_in;
 }
 
 // Only a student's last attempt counts.
 static bool is_last_attempt(HandIn *hand_in, const char *attempt) {
-  int order = strcmp(attempt ? attempt : "", hand_in->attempt ? hand_in->attempt : "");
-  if (order > 0 && attempt) {
+  int order = strcmp(attempt, hand_in->attempt ? hand_in->attempt : "");
+  if (order > 0) {
     forget_files(hand_in);
     hand_in->attempt = copy_string(attempt);
   }
@@ -147,15 +170,20 @@ static bool is_last_attempt(HandIn *hand_in, const char *attempt) {
 static bool sort_entry(const WalkEntry *entry, void *context) {
   Sorter *sorter = context;
   if (entry->kind == ENTRY_CLUTTER) return true;
-  Owner owner;
-  if (layout_owner(&sorter->layout, entry, &owner)) {
-    Position at = {.intake = sorter->intake, .hand_in = hand_in_of(sorter, &owner)};
-    if (is_last_attempt(at.hand_in, owner.attempt)) take(&at, entry, owner.file);
-    at.hand_in->is_late |= owner.is_late;
-  } else if (entry->kind != ENTRY_FOLDER) {
-    list_add(&sorter->intake->strays, entry->path);
+  const char *file = "";
+  const json_t *owner = layout_owner(&sorter->layout, entry->path, &file);
+  if (!owner) {
+    if (entry->kind != ENTRY_FOLDER) list_add(&sorter->intake->unowned, entry->path);
+    return true;
   }
-  owner_free(&owner);
+  HandIn *hand_in = hand_in_of(sorter, json_object_get(owner, "sender"));
+  if (is_last_attempt(hand_in, text_at(owner, "attempt")))
+    take(&(Position){.intake = sorter->intake, .hand_in = hand_in}, entry, file);
+  if (strcmp(text_at(owner, "order"), hand_in->order ? hand_in->order : "") > 0) {
+    free(hand_in->order);
+    hand_in->order = copy_string(text_at(owner, "order"));
+  }
+  hand_in->is_late |= is_set_at(owner, "late");
   return sorter->intake->spool_error == 0;
 }
 
@@ -184,15 +212,15 @@ static bool end(Intake *intake, const char *path, Text *cause, Text *error) {
   return is_good;
 }
 
-bool intake_class(Intake *intake, const Catalog *kit, const char *download, const Roster *roster,
-                  Text *error) {
-  Sorter sorter = {intake, {.roster = roster}, json_object()};
+bool intake_class(Intake *intake, const Expectations *expected, const char *download, Text *error) {
+  Sorter sorter = {.intake = intake, .numbers = json_object()};
   Text cause = {0};
-  if (begin(intake, kit) && walk_path(download, layout_learn, &sorter.layout, &cause))
-    walk_path(download, sort_entry, &sorter, &cause);
+  bool has_layout =
+      begin(intake, expected->kit) && layout_read(&sorter.layout, expected, download, error);
+  if (has_layout) walk_path(download, sort_entry, &sorter, &cause);
   layout_free(&sorter.layout);
   json_decref(sorter.numbers);
-  return end(intake, download, &cause, error);
+  return end(intake, download, &cause, error) && has_layout;
 }
 
 bool intake_one(Intake *intake, const Catalog *kit, const char *path, Text *error) {
@@ -215,14 +243,18 @@ char *intake_text(const Intake *intake, const Candidate *file) {
   return NULL;
 }
 
-void intake_free(Intake *intake) {
+void intake_forget_hand_ins(Intake *intake) {
   for (size_t i = 0; i < intake->count; i++) {
     forget_files(&intake->hand_ins[i]);
-    free(intake->hand_ins[i].id);
-    free(intake->hand_ins[i].name);
+    json_decref(intake->hand_ins[i].sender);
+    free(intake->hand_ins[i].order);
   }
   free(intake->hand_ins);
-  list_free(&intake->strays);
   if (intake->spool) fclose(intake->spool);
-  *intake = (Intake){0};
+  *intake = (Intake){.kit = intake->kit, .unowned = intake->unowned};
+}
+
+void intake_free(Intake *intake) {
+  intake_forget_hand_ins(intake);
+  list_free(&intake->unowned);
 }

@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-#include "grader/course/roster/roster.h"
-#include "grader/lab/catalog.h"
+#include "grader/course/intake/expectations.h"
 #include "grader/os/hash.h"
 
 // For each student.
@@ -19,16 +18,19 @@ typedef struct {
   char *path;
   char *problem; // why it cannot be used, or NULL
   Hash hash;     // of the text
+  Hash code;     // of the text without its comments and white space
   off_t offset;  // in the spool
   size_t bytes;
 } Candidate;
 
 typedef struct {
-  char *id, *name, *attempt;
+  json_t *sender;
+  char *attempt, *order; // see platform_names.h; either may be NULL
   bool is_late;
+  double modified; // when the last of its files was saved
   Candidate *files;
   size_t count;
-  StringList others;   // the first few files that are of no lab's kind
+  StringList others;   // the files that are of no lab's kind
   StringList problems; // with archives and limits, as sentences
   size_t entries;
   uint64_t unpacked_bytes;
@@ -39,17 +41,22 @@ typedef struct {
   const Catalog *kit; // every lab
   HandIn *hand_ins;
   size_t count;
-  StringList strays; // files that are no one's
+  StringList unowned; // files that are no one's
   FILE *spool;
   int spool_error; // an errno value
 } Intake;
 
 // Both return false with the cause in `error`; it is the machine's fault if `spool_error` is set.
-// Call intake_free either way. `roster` may be NULL.
-bool intake_class(Intake *intake, const Catalog *kit, const char *download, const Roster *roster,
-                  Text *error);
+// Call intake_free either way.
+bool intake_class(Intake *intake, const Expectations *expected, const char *download, Text *error);
 bool intake_one(Intake *intake, const Catalog *kit, const char *path, Text *error);
 void intake_free(Intake *intake);
 
+// Frees all but `unowned`.
+void intake_forget_hand_ins(Intake *intake);
+
 // The caller frees it. Returns NULL with the cause in errno.
 char *intake_text(const Intake *intake, const Candidate *file);
+
+// Adding one's name in a comment, or saving in another editor, leaves this as it was.
+Hash hash_of_code(const char *source);

@@ -1,193 +1,313 @@
 #include "grader/course/intake/layout.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "grader/course/intake/file_names.h"
+#include "grader/course/intake/folder_names.h"
 #include "grader/course/intake/names.h"
+#include "grader/course/intake/platform_names.h"
+#include "grader/course/intake/sender.h"
+#include "grader/os/files.h"
+#include "grader/result/result.h"
 
-static const char MOODLE_MARK[] = "_assignsubmission_", BLACKBOARD_MARK[] = "_attempt_";
-static const char BLACKBOARD_TIME[] = "0000-00-00-00-00-00", DIGITS[] = "0123456789";
+// A shorter number after a title is more likely a group's or a question's than a student's.
+enum { LEAST_ID_DIGITS = 5 };
 
-static char *copy_span(const char *start, const char *end) {
-  return format_string("%.*s", (int)(end - start), start);
-}
-
-static const char *find_in_first_name(const char *path, const char *mark) {
-  const char *found = strstr(path, mark);
-  return found && found < path + strcspn(path, "/") ? found : NULL;
-}
-
-// NAME_ID_assignsubmission_file/PATH, or the same with an underscore for the slash.
-static bool read_moodle(const char *path, Owner *owner) {
-  const char *mark = find_in_first_name(path, MOODLE_MARK);
-  if (!mark) return false;
-  const char *number = mark;
-  while (number > path && isdigit((unsigned char)number[-1])) number--;
-  bool has_number = number < mark && number > path && number[-1] == '_';
-  owner->name = copy_span(path, has_number ? number - 1 : mark);
-  owner->id = has_number ? format_string(PARTICIPANT_PREFIX "%.*s", (int)(mark - number), number)
-                         : copy_string(owner->name);
-  const char *rest = mark + strlen(MOODLE_MARK);
-  rest += strcspn(rest, "_/");
-  rest += *rest == '_';
-  owner->file = rest + (*rest == '/');
-  return true;
-}
-
-// The end of ASSIGNMENT_USERNAME in ASSIGNMENT_USERNAME_attempt_TIME_FILE, or NULL.
-static const char *find_attempt(const char *path) {
-  const char *mark = find_in_first_name(path, BLACKBOARD_MARK);
-  for (size_t i = 0; mark && BLACKBOARD_TIME[i]; i++) {
-    char found = mark[strlen(BLACKBOARD_MARK) + i];
-    if (BLACKBOARD_TIME[i] == '0' ? !isdigit((unsigned char)found) : found != '-') return NULL;
-  }
-  return mark;
-}
-
-// Both the title and the username may have underscores. The roster knows best; failing that, the
-// title is what all the names share.
-static char *blackboard_username(const DownloadLayout *layout, const char *path, const char *end) {
-  for (const char *at = path; layout->roster && at < end; at++) {
-    if (*at != '_') continue;
-    char *username = copy_span(at + 1, end);
-    if (roster_has_id(layout->roster, username)) return username;
-    free(username);
-  }
-  size_t title = layout->assignment ? strlen(layout->assignment) : 0;
-  return copy_span(path + title < end ? path + title : path, end);
-}
-
-static bool read_blackboard(const DownloadLayout *layout, const char *path, Owner *owner) {
-  const char *mark = find_attempt(path);
-  if (!mark) return false;
-  const char *time = mark + strlen(BLACKBOARD_MARK), *rest = time + strlen(BLACKBOARD_TIME);
-  owner->id = blackboard_username(layout, path, mark);
-  owner->name = copy_string(owner->id);
-  owner->attempt = copy_span(time, rest);
-  owner->file = strcmp(rest, ".txt") == 0 ? "" : rest + (*rest == '_');
-  return true;
-}
-
-// What follows "_DIGITS_" at `at`, or NULL.
-static const char *after_number(const char *at) {
-  size_t digits = at[0] == '_' ? strspn(at + 1, DIGITS) : 0;
-  return digits > 0 && at[1 + digits] == '_' ? at + 1 + digits : NULL;
-}
-
-// The underscore before the user's id in NAME_ID_FILEID_FILE, or in NAME_ID_text.html.
-static const char *find_canvas_id(const char *path, const Roster *roster) {
-  for (const char *at = path; (at = strchr(at, '_')); at++) {
-    const char *end = after_number(at);
-    if (!end || !(after_number(end) || !strcmp(end, "_text.html") || !strcmp(end, "_link.html")))
-      continue;
-    char *id = copy_span(at + 1, end);
-    bool is_known = !roster || roster_has_id(roster, id);
-    free(id);
-    if (is_known) return at;
-  }
-  return NULL;
-}
-
-// [LATE_]anon_ID_FILEID_FILE, where the id is not the gradebook's.
-static bool read_anonymous_canvas(const char *path, Owner *owner) {
-  const char *start = starts_with(path, "LATE_") ? path + strlen("LATE_") : path;
-  const char *end = starts_with(start, "anon_") ? strchr(start + strlen("anon_"), '_') : NULL;
-  const char *file = end ? after_number(end) : NULL;
-  if (file)
-    *owner = (Owner){copy_span(start, end), copy_span(start, end), NULL, file + 1, start > path};
-  return file != NULL;
-}
-
-static bool read_canvas(const DownloadLayout *layout, const char *path, Owner *owner) {
-  if (read_anonymous_canvas(path, owner)) return true;
-  const char *at = find_canvas_id(path, layout->roster);
-  if (!at) at = find_canvas_id(path, NULL);
-  if (!at) return false;
-  const char *end = after_number(at), *file = after_number(end);
-  owner->id = copy_span(at + 1, end);
-  owner->name = copy_span(path, at);
-  owner->is_late = ends_with(owner->name, "_LATE") || ends_with(owner->name, "_late");
-  if (owner->is_late) owner->name[strlen(owner->name) - strlen("_LATE")] = '\0';
-  owner->file = (file ? file : end) + 1;
-  return true;
-}
-
-static bool read_platform(const DownloadLayout *layout, const char *path, EntryKind kind,
-                          Owner *owner) {
-  bool is_flat = !strchr(path, '/') && kind != ENTRY_FOLDER;
-  return read_moodle(path, owner) || read_blackboard(layout, path, owner) ||
-         (is_flat && read_canvas(layout, path, owner));
-}
-
-static void learn_assignment(DownloadLayout *layout, const char *path) {
-  const char *slash = strchr(path, '/'), *end = find_attempt(path);
-  if (!end && slash) end = find_attempt(path = slash + 1);
-  if (!end) return;
-  if (!layout->assignment) layout->assignment = copy_span(path, end);
-  size_t shared = 0;
-  while (path + shared < end && layout->assignment[shared] == path[shared]) shared++;
-  while (shared > 0 && path[shared - 1] != '_') shared--;
-  layout->assignment[shared] = '\0';
-}
-
-// What a lone student's folder would hold: a source file, a lab's folder, or the kit.
-static bool looks_like_work(const DownloadLayout *layout, const char *path, EntryKind kind) {
-  Owner owner = {0};
-  bool is_platforms = read_platform(layout, path, kind, &owner);
-  owner_free(&owner);
-  bool is_source = !strchr(path, '/') && (strcasestr(path, ".cu") || ends_with(path, ".c"));
-  bool is_lab = strspn(path, DIGITS) == 2 && path[2] == '-';
-  return !is_platforms && (is_source || is_lab || starts_with(path, "labs/"));
-}
-
-bool layout_learn(const WalkEntry *entry, void *context) {
-  DownloadLayout *layout = context;
+static bool add_to_tree(const WalkEntry *entry, void *tree) {
   if (entry->kind == ENTRY_CLUTTER) return true;
-  learn_assignment(layout, entry->path);
-  const char *slash = strchrnul(entry->path, '/');
-  char *first = copy_span(entry->path, slash);
-  if (!layout->top_folder) layout->top_folder = copy_string(first);
-  bool is_someones =
-      strstr(first, MOODLE_MARK) || (layout->roster && roster_has_id(layout->roster, first));
-  layout->has_no_top_folder |=
-      strcmp(first, layout->top_folder) != 0 || is_someones ||
-      (*slash ? looks_like_work(layout, slash + 1, entry->kind) : entry->kind != ENTRY_FOLDER);
-  // A folder was named by the instructor, so only a platform's names show that it goes deeper.
-  if (entry->on_disk && *slash && !strchr(slash + 1, '/')) {
-    Owner owner = {0};
-    layout->has_no_top_folder |= !read_platform(layout, slash + 1, entry->kind, &owner);
-    owner_free(&owner);
+  json_t *folder = tree;
+  char *path = copy_string(entry->path), *rest = path;
+  while (rest) {
+    const char *name = strsep(&rest, "/");
+    bool is_folder_name = rest || entry->kind == ENTRY_FOLDER;
+    if (!json_is_object(json_object_get(folder, name)))
+      json_object_set_new(folder, name, is_folder_name ? json_object() : json_integer(entry->kind));
+    folder = json_object_get(folder, name);
   }
-  free(first);
+  free(path);
   return true;
 }
 
-bool layout_owner(const DownloadLayout *layout, const WalkEntry *entry, Owner *owner) {
-  *owner = (Owner){0};
-  const char *path = entry->path;
-  if (layout->top_folder && !layout->has_no_top_folder) {
-    path += strlen(layout->top_folder);
-    path += *path == '/';
-  }
-  if (read_platform(layout, path, entry->kind, owner)) return true;
-  const char *slash = strchrnul(path, '/');
-  size_t extension = *slash || entry->kind == ENTRY_FOLDER ? 0 : archive_extension_length(path);
-  if (!*path || (!*slash && entry->kind == ENTRY_FILE && !extension)) return false;
-  owner->id = copy_span(path, slash - extension);
-  owner->name = copy_string(owner->id);
-  owner->file = *slash ? slash + 1 : entry->kind == ENTRY_FOLDER ? "" : path;
-  return true;
+static bool holds_work(const Catalog *kit, const char *name, json_t *item) {
+  if (!json_is_object(item)) return has_lab_extension(kit, name) || archive_extension_length(name);
+  json_t *inner;
+  json_object_foreach (item, name, inner)
+    if (holds_work(kit, name, inner)) return true;
+  return false;
 }
 
-void owner_free(Owner *owner) {
-  free(owner->id);
-  free(owner->name);
-  free(owner->attempt);
+// One folder of the download, with what its names say.
+typedef struct {
+  json_t *items;
+  json_t *owners;      // of the items that have a platform's name
+  StringList others;   // the other folders and archives that hold work
+  size_t shared_title; // the length of what they all start with
+  size_t enrolled;     // how many of them the roster has
+  bool has_source;     // directly in it, under no platform's name
+} Listing;
+
+// The name without an archive's or a file's extension.
+static char *stem_of(const char *name, const json_t *item) {
+  const char *dot = strrchr(name, '.');
+  size_t extension = json_is_object(item) ? 0 : archive_extension_length(name);
+  if (!extension && dot && json_is_integer(item) && json_integer_value(item) == ENTRY_FILE)
+    extension = strlen(dot);
+  return format_string("%.*s", (int)(strlen(name) - extension), name);
+}
+
+// A checkout is often TITLE-LOGIN, and an archive LOGIN-DATE. No other part of a name is an id.
+static json_t *plain_sender(const Catalog *kit, const Listing *listing, const char *name) {
+  char *stem = stem_of(name, json_object_get(listing->items, name));
+  json_t *sender = sender_make("folder", stem, stem);
+  size_t end = undated_length(stem), title = title_length(kit, stem);
+  bool shares = listing->shared_title > 0 && (title == 0 || listing->others.count > 2) &&
+                strncmp(name, listing->others.items[0], listing->shared_title) == 0;
+  const size_t starts[] = {title, shares ? listing->shared_title : title};
+  for (size_t i = 0; i < COUNT_OF(starts) && starts[i] < end; i++) {
+    char *id = format_string("%.*s", (int)(end - starts[i]), stem + starts[i]);
+    if (strcmp(id, stem) != 0 && (!is_all_digits(id) || strlen(id) >= LEAST_ID_DIGITS))
+      sender_add_reading(sender, id, id);
+    free(id);
+  }
+  free(stem);
+  return sender;
+}
+
+static bool is_on_roster(const Expectations *expected, const Listing *listing, const char *name) {
+  json_t *sender = plain_sender(expected->kit, listing, name);
+  bool is_enrolled = is_expected(expected, sender);
+  json_decref(sender);
+  return is_enrolled;
+}
+
+static Listing list_items(const Expectations *expected, json_t *folder) {
+  Listing listing = {.items = folder};
+  StringList files = {0}, folders = {0}, work = {0};
+  const char *name;
+  json_t *item;
+  json_object_foreach (folder, name, item) {
+    list_add(json_is_object(item) ? &folders : &files, name);
+    if (holds_work(expected->kit, name, item)) list_add(&work, name);
+  }
+  listing.owners = read_platform_names(expected, &files, &folders, work.count);
+  for (size_t i = 0; i < work.count; i++) {
+    name = work.items[i];
+    if (json_object_get(listing.owners, name)) continue;
+    if (json_is_object(json_object_get(folder, name)) || archive_extension_length(name))
+      list_add(&listing.others, name);
+    else
+      listing.has_source = true;
+  }
+  listing.shared_title = shared_title_length(&listing.others);
+  for (size_t i = 0; i < listing.others.count; i++)
+    listing.enrolled += is_on_roster(expected, &listing, listing.others.items[i]);
+  list_free(&work);
+  list_free(&folders);
+  list_free(&files);
+  return listing;
+}
+
+static void listing_free(Listing *listing) {
+  json_decref(listing->owners);
+  list_free(&listing->others);
+}
+
+// Adds the names inside a folder that could be people's, looking through the generic ones.
+static void find_inner_names(const Expectations *expected, json_t *folder, StringList *names) {
+  if (!json_is_object(folder) || json_object_get(folder, "labs")) return; // a copy of the kit
+  Listing listing = list_items(expected, folder);
+  for (size_t i = 0; i < listing.others.count && !listing.has_source; i++) {
+    json_t *item = json_object_get(folder, listing.others.items[i]);
+    char *stem = stem_of(listing.others.items[i], item);
+    if (is_generic_name(expected->kit, stem))
+      find_inner_names(expected, item, names);
+    else
+      list_add(names, stem);
+    free(stem);
+  }
+  listing_free(&listing);
+}
+
+typedef enum { HOLDS_ONE_STUDENT, HOLDS_STUDENTS, HOLDS_EITHER } FolderRole;
+
+static FolderRole role_of(const DownloadLayout *layout, const Listing *outer, const char *name) {
+  const Expectations *expected = layout->expected;
+  json_t *folder = json_object_get(outer->items, name);
+  if (!json_is_object(folder) || !holds_work(expected->kit, name, folder)) return HOLDS_ONE_STUDENT;
+  Listing inner = list_items(expected, folder);
+  size_t known = json_object_size(inner.owners) + inner.enrolled;
+  bool is_alone = outer->others.count == 1 && json_object_size(outer->owners) == 0;
+  bool has_students = 2 * known > json_object_size(inner.owners) + inner.others.count;
+  FolderRole role = HOLDS_ONE_STUDENT;
+  if (is_on_roster(expected, outer, name)) {
+    if (has_students && known > 1 && !inner.has_source) role = HOLDS_STUDENTS;
+  } else if (has_students && (known > 1 || (outer->enrolled == 0 && !inner.has_source))) {
+    role = HOLDS_STUDENTS;
+  } else if (is_generic_name(expected->kit, name)) {
+    if (!inner.has_source) role = HOLDS_STUDENTS;
+  } else if (is_alone && !is_folder(layout->download)) {
+    // Zipping a folder puts everything into one, and so does zipping one student.
+    StringList names = {0};
+    find_inner_names(expected, folder, &names);
+    if (names.count > 0) role = names.count > 1 ? HOLDS_STUDENTS : HOLDS_EITHER;
+    list_free(&names);
+  }
+  listing_free(&inner);
+  return role;
+}
+
+// With no roster to tell, folders that hold only further folders, each named differently, may be
+// sections as well as students.
+static bool refuse_sections(const Expectations *expected, const Listing *listing,
+                            const StringList *students, Text *error) {
+  json_t *seen = json_object();
+  size_t nested = 0, total = 0;
+  Text example = {0};
+  for (size_t i = 0; i < students->count && listing->enrolled == 0; i++) {
+    StringList names = {0};
+    find_inner_names(expected, json_object_get(listing->items, students->items[i]), &names);
+    nested += names.count > 0;
+    total += names.count;
+    for (size_t j = 0; j < names.count; j++) json_object_set_new(seen, names.items[j], json_true());
+    if (names.count > 1 && example.length == 0)
+      text_append(&example, "%s holds %s and %s", students->items[i], names.items[0],
+                  names.items[1]);
+    list_free(&names);
+  }
+  bool is_refused =
+      example.length > 0 && nested == students->count && 2 * json_object_size(seen) > total;
+  if (is_refused)
+    text_append(error,
+                "its folders may be students or sections: %s. Give a --roster, or grade each "
+                "section's folder by itself",
+                text_string(&example));
+  text_free(&example);
+  json_decref(seen);
+  return is_refused;
+}
+
+static const char *doubt_about(const Catalog *kit, const json_t *sender, bool is_loose_file,
+                               FolderRole role) {
+  if (is_loose_file) return "it is a file in no student's folder";
+  if (is_generic_name(kit, text_at(sender, "id"))) return "that is no one's name";
+  return role == HOLDS_EITHER ? "the student may be that folder or the one inside it" : NULL;
+}
+
+// Returns NULL for a file that is no one's and nothing to grade.
+static json_t *plain_owner(const DownloadLayout *layout, const Listing *listing, const char *name,
+                           FolderRole role) {
+  const Catalog *kit = layout->expected->kit;
+  const json_t *item = json_object_get(listing->items, name);
+  bool is_loose_file = json_is_integer(item) && json_integer_value(item) == ENTRY_FILE &&
+                       !archive_extension_length(name);
+  if (is_loose_file && !has_lab_extension(kit, name) &&
+      !is_on_roster(layout->expected, listing, name))
+    return NULL;
+  json_t *sender = plain_sender(kit, listing, name);
+  const char *doubt = doubt_about(kit, sender, is_loose_file, role);
+  if (doubt) json_object_set_new(sender, "doubt", json_string(doubt));
+  return json_pack("{so ss}", "sender", sender, "file", json_is_object(item) ? "" : name);
+}
+
+// `section` is the path without the folders that are named for a lab.
+static bool read_folder(DownloadLayout *layout, json_t *folder, const char *path,
+                        const char *section, Text *error) {
+  Listing listing = list_items(layout->expected, folder);
+  StringList students = {0};
+  bool is_good = true;
+  const char *name;
+  json_t *item;
+  json_object_foreach (folder, name, item) {
+    char *inner = format_string("%s%s/", path, name);
+    json_t *owner = json_incref(json_object_get(listing.owners, name));
+    FolderRole role = owner ? HOLDS_ONE_STUDENT : role_of(layout, &listing, name);
+    if (role == HOLDS_STUDENTS) {
+      bool is_labs = title_length(layout->expected->kit, name) == strlen(name);
+      char *subsection = is_labs ? copy_string(section) : format_string("%s%s/", section, name);
+      is_good = is_good && read_folder(layout, item, inner, subsection, error);
+      free(subsection);
+    } else if (!owner && (owner = plain_owner(layout, &listing, name, role))) {
+      json_object_set_new(owner, "section", json_string(section));
+      if (holds_work(layout->expected->kit, name, item)) list_add(&students, name);
+    }
+    if (owner) json_object_set_new(layout->owners, inner, owner);
+    free(inner);
+  }
+  is_good = is_good && !refuse_sections(layout->expected, &listing, &students, error);
+  list_free(&students);
+  listing_free(&listing);
+  return is_good;
+}
+
+// Folders of one name in two sections may be two people's, so each keeps its section in its id.
+static void separate_namesakes(json_t *owners) {
+  json_t *sections = json_object(), *owner;
+  const char *path;
+  json_object_foreach (owners, path, owner) {
+    const char *id = text_at(json_object_get(owner, "sender"), "id");
+    json_t *section = json_object_get(owner, "section"), *known = json_object_get(sections, id);
+    if (section)
+      json_object_set(sections, id, !known || json_equal(known, section) ? section : json_null());
+  }
+  json_object_foreach (owners, path, owner) {
+    json_t *sender = json_object_get(owner, "sender");
+    const char *id = text_at(sender, "id");
+    if (!*text_at(owner, "section") || is_set_at(sections, id)) continue;
+    sender_add_reading(sender, id, id);
+    json_object_set_new(sender, "id", json_sprintf("%s%s", text_at(owner, "section"), id));
+    json_object_set(sender, "name", json_object_get(sender, "id"));
+  }
+  json_decref(sections);
+}
+
+json_t *download_scope(const char *download) {
+  char *real = realpath(download, NULL), *name = clean_name(path_name(real ? real : download));
+  name[strlen(name) - archive_extension_length(name)] = '\0';
+  char *copy_mark = strrchr(name, '(');
+  if (copy_mark && copy_mark > name && ends_with(name, ")")) copy_mark[-1] = '\0';
+  json_t *scope = json_string(name);
+  free(name);
+  free(real);
+  return scope;
+}
+
+bool layout_read(DownloadLayout *layout, const Expectations *expected, const char *download,
+                 Text *error) {
+  *layout = (DownloadLayout){expected, download, json_object(), json_object()};
+  Text cause = {0};
+  if (!walk_path(download, add_to_tree, layout->tree, &cause))
+    text_append(error, "cannot read %s as a folder, a zip or a tar file: %s", download,
+                cause.bytes);
+  else if (!read_folder(layout, layout->tree, "", "", &cause))
+    text_append(error, "cannot tell who is who in %s, as %s", download, cause.bytes);
+  bool is_read = cause.length == 0;
+  separate_namesakes(layout->owners);
+  const char *path;
+  json_t *owner;
+  json_object_foreach (layout->owners, path, owner) {
+    json_t *sender = json_object_get(owner, "sender");
+    if (is_blind_sender(sender) || is_set_at(sender, "doubt"))
+      json_object_set_new(sender, "scope", download_scope(download));
+  }
+  text_free(&cause);
+  return is_read;
+}
+
+const json_t *layout_owner(const DownloadLayout *layout, const char *path, const char **file) {
+  const json_t *owner = NULL;
+  for (const char *end = path; !owner && *end;) {
+    end = strchrnul(end + 1, '/');
+    char *prefix = format_string("%.*s/", (int)(end - path), path);
+    owner = json_object_get(layout->owners, prefix);
+    *file = *end ? end + 1 : text_at(owner, "file");
+    free(prefix);
+  }
+  return owner;
 }
 
 void layout_free(DownloadLayout *layout) {
-  free(layout->top_folder);
-  free(layout->assignment);
+  json_decref(layout->tree);
+  json_decref(layout->owners);
 }

@@ -1,30 +1,25 @@
-// Whose each file of a download is: Canvas, Moodle and Blackboard put that into its name, and
-// otherwise each student has a folder or an archive.
+// Whose each file of a download is. The download is read as a whole: a folder may be a student's,
+// or may only hold students, as a section's does.
 #pragma once
 
+#include "grader/course/intake/expectations.h"
 #include "grader/course/intake/walk.h"
-#include "grader/course/roster/roster.h"
 
-// What a first look through the download found out. Start from `DownloadLayout layout = {.roster =
-// ...}`.
 typedef struct {
-  const Roster *roster; // or NULL
-  char *top_folder;     // that everything is in, if it is not a student's own
-  bool has_no_top_folder;
-  char *assignment; // what all of Blackboard's names start with
+  const Expectations *expected;
+  const char *download; // its path
+  json_t *tree;         // a folder is an object, and anything else its EntryKind
+  json_t *owners;       // under the path of each student's folder or file; see platform_names.h
 } DownloadLayout;
 
-// An EntryVisitor for the first look.
-bool layout_learn(const WalkEntry *entry, void *layout);
+// Returns false with the cause in `error`. Call layout_free either way.
+bool layout_read(DownloadLayout *layout, const Expectations *expected, const char *download,
+                 Text *error);
 void layout_free(DownloadLayout *layout);
 
-typedef struct {
-  char *id, *name;
-  char *attempt;    // its time, if the download has several
-  const char *file; // the rest of the path; "" for the student's folder itself, or a receipt
-  bool is_late;
-} Owner;
+// NULL for what is no one's. `file` is set to the student's own path for the entry, which is "" for
+// their folder itself and for a receipt.
+const json_t *layout_owner(const DownloadLayout *layout, const char *path, const char **file);
 
-// Returns false for a file that is no one's. Call owner_free either way.
-bool layout_owner(const DownloadLayout *layout, const WalkEntry *entry, Owner *owner);
-void owner_free(Owner *owner);
+// The download's name, which stays the same when a browser saves it again as "NAME (1).zip".
+json_t *download_scope(const char *download);

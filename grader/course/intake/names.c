@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <iconv.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,10 @@ static bool is_combining_mark(wchar_t letter) { return letter >= 0x300 && letter
 // Appends the letter's plain Latin form if it has one, and else the letter.
 static void append_letter(Text *word, wchar_t letter) {
   enum { MAX_BYTES = 16 };
+  if (letter <= SCHAR_MAX) {
+    text_append_bytes(word, &(char){(char)letter}, 1);
+    return;
+  }
   static iconv_t to_ascii;
   if (!to_ascii) to_ascii = iconv_open("ASCII//TRANSLIT", "WCHAR_T");
   char bytes[MAX_BYTES + 1] = {0}, *in = (char *)&letter, *out = bytes;
@@ -70,10 +75,55 @@ char *name_folded(const char *text) {
   return folded;
 }
 
+static int alphabetically(const void *left, const void *right) {
+  return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *name_sorted(const char *text) {
+  StringList words = name_words(text);
+  if (words.count > 0) qsort(words.items, words.count, sizeof *words.items, alphabetically);
+  Text sorted = {0};
+  for (size_t i = 0; i < words.count; i++) text_append(&sorted, i ? " %s" : "%s", words.items[i]);
+  list_free(&words);
+  return text_release(&sorted);
+}
+
+bool is_one_of(const char *text, const char *folded_words) {
+  char *folded = name_folded(text), *word = format_string(" %s ", folded);
+  char *words = format_string(" %s ", folded_words);
+  bool is_listed = strstr(words, word) != NULL;
+  free(words);
+  free(word);
+  free(folded);
+  return is_listed;
+}
+
+static bool is_spelling_of(const StringList *part, const StringList *whole) {
+  size_t shared = 0;
+  for (size_t i = 0; i < part->count; i++) shared += list_contains(whole, part->items[i]);
+  bool is_spelling = shared == part->count && shared != 1;
+  char *joined = name_joined(part, 0);
+  for (size_t first = 0; first < whole->count && !is_spelling; first++) {
+    char *rotated = name_joined(whole, first);
+    is_spelling = strcmp(rotated, joined) == 0;
+    free(rotated);
+  }
+  free(joined);
+  return is_spelling;
+}
+
+bool names_agree(const char *one, const char *other) {
+  StringList left = name_words(one), right = name_words(other);
+  bool agree = is_spelling_of(&left, &right) || is_spelling_of(&right, &left);
+  list_free(&right);
+  list_free(&left);
+  return agree;
+}
+
 bool is_all_digits(const char *text) { return *text && !text[strspn(text, "0123456789")]; }
 
 char *id_folded(const char *text) {
-  char *id = trimmed_copy(text + (text[0] == '\'')); // a spreadsheet's mark for "this is text"
+  char *id = trimmed_copy(text + strspn(text, "'#"));
   for (char *at = id; *at; at++) *at = (char)tolower((unsigned char)*at);
   char *tail = id + strspn(id, "0123456789");
   if (tail > id && (*tail == '.' || *tail == ',') && !tail[1 + strspn(tail + 1, "0")]) *tail = '\0';

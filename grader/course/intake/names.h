@@ -13,7 +13,18 @@ StringList name_words(const char *text);
 char *name_joined(const StringList *words, size_t first);
 char *name_folded(const char *text);
 
-// An id or login in lower case. A number loses what spreadsheets add or drop: "00417.0" is "417".
+// The words in alphabetical order, with spaces between: the same for "Roe, Jane" and "Jane Roe".
+char *name_sorted(const char *text);
+
+// Whether `text`, folded, is one of the space-separated `folded_words`.
+bool is_one_of(const char *text, const char *folded_words);
+
+// Whether two spellings can be one person's: "Jane Q. Roe", "Roe, Jane" and "roejane". This is
+// enough to confirm an id, and too little to find anyone by. An empty name agrees with any.
+bool names_agree(const char *one, const char *other);
+
+// An id or login in lower case, without what spreadsheets and Brightspace add or drop: "00417.0"
+// and "#417" are "417".
 char *id_folded(const char *text);
 
 bool is_all_digits(const char *text);

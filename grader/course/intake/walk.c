@@ -14,14 +14,14 @@
 
 enum { MAX_PATH_BYTES = 1024 };
 
+// Those that libarchive is not asked to open are listed too, so that they are called unreadable
+// rather than overlooked.
 size_t archive_extension_length(const char *name) {
-  const char *extensions[] = {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"};
-  for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-    size_t length = strlen(extensions[i]);
-    if (strlen(name) > length && strcasecmp(name + strlen(name) - length, extensions[i]) == 0)
-      return length;
-  }
-  return 0;
+  const char *dot = strrchr(name, '.');
+  if (!dot || dot == name || !is_one_of(dot, "zip tar tgz gz bz2 xz zst rar 7z")) return 0;
+  const char *inner = memrchr(name, '.', (size_t)(dot - name));
+  // Canvas numbers a second lab.tar.gz as lab.tar-1.gz.
+  return strlen(inner && inner > name && strncasecmp(inner, ".tar", 4) == 0 ? inner : dot);
 }
 
 static bool is_clutter(const char *name, size_t length) {
@@ -89,6 +89,7 @@ static bool walk_archive(struct archive *archive, int status, EntryVisitor *visi
     WalkEntry entry = {.path = path ? path : "(a name that cannot be read)",
                        .kind = kind_in_archive(header),
                        .bytes = (uint64_t)archive_entry_size(header),
+                       .modified = (double)archive_entry_mtime(header),
                        .archive = archive};
     if (!visit_tidily(entry, visit, context)) status = ARCHIVE_EOF;
   }
@@ -130,6 +131,9 @@ static bool walk_folder(char *top, EntryVisitor *visit, void *context, Text *err
                        .kind = kind_on_disk(found),
                        .bytes = found->fts_info == FTS_F ? (uint64_t)found->fts_statp->st_size : 0,
                        .on_disk = found->fts_path};
+    if (found->fts_info == FTS_F)
+      entry.modified = (double)found->fts_statp->st_mtim.tv_sec +
+                       1e-9 * (double)found->fts_statp->st_mtim.tv_nsec;
     if (!visit_tidily(entry, visit, context)) break;
   }
   if (walk) fts_close(walk);

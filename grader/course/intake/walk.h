@@ -17,7 +17,8 @@ typedef enum {
 typedef struct {
   const char *path; // from the top, in clean UTF-8 with forward slashes
   EntryKind kind;
-  uint64_t bytes; // as it claims
+  uint64_t bytes;  // as it claims
+  double modified; // likewise, in seconds since 1970
 
   // One of the two says where its contents are.
   const char *on_disk;

@@ -40,7 +40,7 @@ static json_t *to_gradescope(const json_t *results) {
     json_array_append_new(tests,
                           json_pack("{ss so so ss so ss}", "name", text_at(result, "lab"), "score",
                                     json_of_number(number_at(result, "points")), "max_score",
-                                    json_of_number(possible_points(result)), "status",
+                                    json_of_number(number_at(result, "max_points")), "status",
                                     verdict_at(result) == VERDICT_PASS ? "passed" : "failed",
                                     "output", feedback_of(result), "output_format", "text"));
   }
@@ -75,12 +75,12 @@ static json_t *to_prairielearn(const json_t *results) {
   for (size_t i = 0; i < json_array_size(results); i++) {
     const json_t *result = json_array_get(results, i);
     earned += number_at(result, "points");
-    possible += possible_points(result);
+    possible += number_at(result, "max_points");
     json_array_append_new(tests,
                           json_pack("{ss ss so so ss so}", "name", text_at(result, "lab"),
                                     "description", text_at(result, "title"), "points",
                                     json_of_number(number_at(result, "points")), "max_points",
-                                    json_of_number(possible_points(result)), "message",
+                                    json_of_number(number_at(result, "max_points")), "message",
                                     text_at(result, "verdict"), "output", feedback_of(result)));
   }
   return json_pack("{sb so so}", "gradable", true, "score",

@@ -5,104 +5,90 @@
 
 #include "common/base/memory.h"
 #include "grader/course/intake/names.h"
+#include "grader/course/intake/sender.h"
 #include "grader/os/user_text.h"
+#include "grader/result/result.h"
 
-enum { MAX_ROSTER_BYTES = 32 << 20, MAX_TITLE_ROWS = 30 };
+enum { MAX_ROSTER_BYTES = 32 << 20 };
 
-typedef enum { FIELD_ID, FIELD_NAME, FIELD_FIRST_NAME, FIELD_LAST_NAME, FIELD_COUNT } Field;
+typedef enum {
+  FIELD_ID,
+  FIELD_NAME,
+  FIELD_FIRST_NAME,
+  FIELD_LAST_NAME,
+  FIELD_GROUP,
+  FIELD_COUNT
+} RosterField;
 
 // Folded headings. Of the ids, the first that a roster has is the one that it goes by.
 static const char *const HEADINGS[FIELD_COUNT] = {
-    [FIELD_ID] = "identifier id userid studentid sid sisuserid idnumber studentnumber studentno "
-                 "sisloginid loginid login username netid user githubusername github email "
-                 "emailaddress studentemail mail",
-    [FIELD_NAME] = "student name fullname studentname",
-    [FIELD_FIRST_NAME] = "firstname givenname first",
-    [FIELD_LAST_NAME] = "lastname surname familyname last"};
+    [FIELD_ID] = "identifier identifiant identificador canvasuserid id orgdefinedid userid "
+                 "studentid sid sisuserid idnumber studentnumber studentno matrikelnummer "
+                 "numerodidentification numerodeid idnummer 学号 sisloginid loginid login username "
+                 "netid user githubusername github email emailaddress studentemail mail "
+                 "emailadresse adressedecourriel direcciondecorreo",
+    [FIELD_NAME] = "student name fullname studentname nomcomplet nombrecompleto vollstandigername "
+                   "姓名",
+    [FIELD_FIRST_NAME] = "firstname givenname first prenom nombre vorname",
+    [FIELD_LAST_NAME] = "lastname surname familyname last nom nomdefamille apellidos nachname",
+    [FIELD_GROUP] = "group groupname team teamname groupe grupo gruppe"};
 
 typedef struct {
   size_t *columns[FIELD_COUNT];
-  size_t counts[FIELD_COUNT], total;
-} Columns;
+  size_t counts[FIELD_COUNT];
+} RosterColumns;
 
-static size_t find_heading(const StringList *row, const char *heading) {
-  char *wanted = name_folded(heading);
-  size_t found = NO_COLUMN;
-  for (size_t i = 0; i < row->count && found == NO_COLUMN; i++) {
-    char *folded = name_folded(row->items[i]);
-    if (strcmp(folded, wanted) == 0) found = i;
-    free(folded);
-  }
-  free(wanted);
-  return found;
+size_t roster_column(const Roster *roster, const char *headings) {
+  return find_column(&roster->table.rows[roster->header], headings);
 }
 
-size_t roster_column(const Roster *roster, const char *heading) {
-  return find_heading(&roster->table.rows[roster->header], heading);
+static size_t count_headings(const StringList *row) {
+  size_t count = 0;
+  for (size_t i = 0; i < row->count; i++)
+    for (RosterField field = 0; field < FIELD_GROUP; field++)
+      count += is_one_of(row->items[i], HEADINGS[field]);
+  return count;
 }
 
-static Columns recognise_columns(const StringList *row) {
-  Columns found = {0};
-  for (Field field = 0; field < FIELD_COUNT; field++) {
+static RosterColumns find_columns(const Roster *roster) {
+  RosterColumns found = {0};
+  for (RosterField field = 0; field < FIELD_COUNT; field++) {
     StringList headings = {0};
     list_add_words(&headings, HEADINGS[field]);
     for (size_t i = 0; i < headings.count; i++) {
-      size_t column = find_heading(row, headings.items[i]);
+      size_t column = roster_column(roster, headings.items[i]);
       if (column != NO_COLUMN) *APPEND(found.columns[field], found.counts[field]) = column;
     }
-    found.total += found.counts[field];
     list_free(&headings);
   }
   return found;
 }
 
-static void columns_free(Columns *columns) {
-  for (Field field = 0; field < FIELD_COUNT; field++) free(columns->columns[field]);
+// Brightspace puts a # before each id, and a spreadsheet an apostrophe.
+static char *clean_cell(const StringList *row, size_t column) {
+  char *trimmed = trimmed_copy(cell_at(row, column));
+  char *clean = clean_name(trimmed + strspn(trimmed, "#'"));
+  free(trimmed);
+  return clean;
 }
 
-// The header is the row with the most known headings, under whichever separator shows the most.
-static bool find_header(Roster *roster, Text *error) {
-  size_t most = 0;
-  bool is_whole = true;
-  for (const char *separator = ",;\t|"; *separator; separator++) {
-    Table table;
-    bool parsed = table_parse(&table, roster->text, *separator), is_better = false;
-    for (size_t row = 0; row < table.count && row < MAX_TITLE_ROWS; row++) {
-      Columns columns = recognise_columns(&table.rows[row]);
-      if (columns.total > most) {
-        most = columns.total;
-        roster->header = row;
-        is_better = true;
-      }
-      columns_free(&columns);
-    }
-    table_free(is_better ? &roster->table : &table);
-    if (is_better) roster->table = table;
-    if (is_better) is_whole = parsed;
-  }
-  if (most == 0)
-    text_append(error, "it has no header row with a column such as ID, Identifier, Login, "
-                       "Username, Email or Name");
-  else if (!is_whole)
-    text_append(error, "row %zu opens a quotation that is never closed", roster->table.count + 1);
-  return most > 0 && is_whole;
-}
-
-static char *field_of(const StringList *row, const Columns *columns, Field field) {
+static char *field_of(const StringList *row, const RosterColumns *columns, RosterField field) {
   for (size_t i = 0; i < columns->counts[field]; i++) {
-    char *value = trimmed_copy(cell_at(row, columns->columns[field][i]));
+    char *value = clean_cell(row, columns->columns[field][i]);
     if (*value) return value;
     free(value);
   }
   return copy_string("");
 }
 
-static char *name_of(const StringList *row, const Columns *columns) {
+// Beside a column of first names, "Name" holds the last.
+static char *name_of(const StringList *row, const RosterColumns *columns) {
   char *whole = field_of(row, columns, FIELD_NAME), *last = field_of(row, columns, FIELD_LAST_NAME);
   char *first = field_of(row, columns, FIELD_FIRST_NAME);
-  char *joined = *whole ? copy_string(whole) : format_string("%s %s", first, last);
-  char *trimmed = trimmed_copy(joined), *name = clean_name(trimmed);
-  free(trimmed);
+  char *joined = *whole && (*last || strstr(whole, first))
+                     ? copy_string(whole)
+                     : format_string("%s %s", first, *whole ? whole : last);
+  char *name = trimmed_copy(joined);
   free(joined);
   free(first);
   free(last);
@@ -110,106 +96,129 @@ static char *name_of(const StringList *row, const Columns *columns) {
   return name;
 }
 
-// Moodle writes "Participant 5120", with that word in the user's language.
-static char *own_id(const Roster *roster, const char *cell) {
+// Moodle writes "Participant 5120", with that word in the user's language. NULL for any other cell.
+static const char *participant_number(const char *cell) {
   const char *digits = cell + strcspn(cell, "0123456789");
-  if (roster->is_moodle && is_all_digits(digits))
-    return format_string(PARTICIPANT_PREFIX "%s", digits);
-  return clean_name(cell);
+  char *word = format_string("%.*s", (int)(digits - cell), cell);
+  bool is_moodles = is_all_digits(digits) && is_one_of(word, PARTICIPANT_WORDS);
+  free(word);
+  return is_moodles ? digits : NULL;
 }
 
-static bool is_one_of(const char *text, const char *folded_words) {
-  StringList words = {0};
-  list_add_words(&words, folded_words);
-  char *folded = name_folded(text);
-  bool is_listed = list_contains(&words, folded);
-  free(folded);
-  list_free(&words);
-  return is_listed;
-}
-
-StringList *roster_points_row(const Roster *roster) {
-  enum { ROWS_BELOW_HEADER = 6 };
-  for (size_t i = roster->header; i < roster->table.count; i++) {
-    if (i > roster->header + ROWS_BELOW_HEADER) break;
-    if (find_heading(&roster->table.rows[i], "Points Possible") != NO_COLUMN)
-      return &roster->table.rows[i];
+static json_t *keys_of(const Roster *roster, const RosterColumns *columns, const StringList *row) {
+  json_t *keys = json_object();
+  for (size_t i = 0; i < columns->counts[FIELD_ID]; i++) {
+    size_t column = columns->columns[FIELD_ID][i];
+    char *heading = name_folded(cell_at(&roster->table.rows[roster->header], column));
+    char *cell = clean_cell(row, column), *key = id_folded(cell), *words = name_folded(key);
+    bool is_canvas = is_one_of(heading, roster->is_canvas ? "id" : "canvasuserid");
+    if (*words && !participant_number(cell) && strcmp(key, "n/a") != 0)
+      json_object_set_new(keys, is_canvas ? "canvas" : heading, json_string(key));
+    free(words);
+    free(key);
+    free(cell);
+    free(heading);
   }
+  return keys;
+}
+
+static json_t *person_in(const Roster *roster, const RosterColumns *columns,
+                         const StringList *row) {
+  char *id = field_of(row, columns, FIELD_ID), *name = name_of(row, columns);
+  char *group = field_of(row, columns, FIELD_GROUP);
+  const char *number = participant_number(id);
+  json_t *person = json_pack(
+      "{so ss so ss ss sb}", "id",
+      number ? json_sprintf(PARTICIPANT_PREFIX "%s", number) : json_string(id), "name", name,
+      "keys", keys_of(roster, columns, row), "group", group, "participant", number ? number : "",
+      "made_up", roster->is_canvas && is_one_of(name, "studenttest teststudent"));
+  free(group);
+  free(name);
+  free(id);
+  return person;
+}
+
+const StringList *roster_points_row(const Roster *roster) {
+  for (size_t i = 0; i < roster->table.count; i++)
+    if (find_column(&roster->table.rows[i], "pointspossible") != NO_COLUMN)
+      return &roster->table.rows[i];
   return NULL;
 }
 
-static void index_person(Roster *roster, const Columns *columns, size_t number) {
-  const Enrolled *person = &roster->people[number];
-  roster_index(roster, KEY_ID, person->id, number);
-  roster_index(roster, KEY_NAME, person->name, number);
-  for (size_t i = 1; i < columns->counts[FIELD_ID]; i++)
-    roster_index(roster, KEY_LOGIN,
-                 cell_at(&roster->table.rows[person->row], columns->columns[FIELD_ID][i]), number);
-}
-
-static bool has_no_words(const char *text) {
-  StringList words = name_words(text);
-  bool has_none = words.count == 0;
-  list_free(&words);
-  return has_none;
-}
-
 // Rows that are no one: empty ones, rules, Canvas's own, a total, and the header over again.
-static bool is_person(const Enrolled *person) {
-  if (has_no_words(person->id) && has_no_words(person->name)) return false;
-  if (!*person->id) return !is_one_of(person->name, "pointspossible total totals");
-  if (!*person->name) return !is_one_of(person->id, "total totals");
-  return !is_one_of(person->id, HEADINGS[FIELD_ID]);
+static bool is_person(const Roster *roster, const json_t *person, size_t row) {
+  const char *id = text_at(person, "id"), *name = text_at(person, "name");
+  const StringList *header = &roster->table.rows[roster->header];
+  size_t repeated = 0;
+  for (size_t i = 0; i < header->count; i++)
+    repeated += strcasecmp(header->items[i], cell_at(&roster->table.rows[row], i)) == 0;
+  bool has_id =
+      json_object_size(json_object_get(person, "keys")) || *text_at(person, "participant");
+  if (repeated == header->count) return false;
+  // Above the header is a title, unless the sheet was sorted with its header.
+  if (row < roster->header)
+    return *text_at(person, "participant") || (roster->is_canvas && is_all_digits(id) && *name);
+  if (has_id) return *name || !is_one_of(id, "total totals");
+  char *words = name_folded(name);
+  bool has_name = *words && !is_one_of(name, "pointspossible total totals");
+  free(words);
+  return has_name;
+}
+
+// Such a cell has swallowed the rows between two stray quotes.
+static bool holds_rows(const Roster *roster, const RosterColumns *columns, size_t row) {
+  for (RosterField field = 0; field < FIELD_COUNT; field++)
+    for (size_t i = 0; i < columns->counts[field]; i++) {
+      const char *line =
+          strchr(cell_at(&roster->table.rows[row], columns->columns[field][i]), '\n');
+      if (line && strchr(line, roster->table.separator)) return true;
+    }
+  return false;
 }
 
 // A student in two sections is listed twice, but two students must not share an id.
-static bool add_row(Roster *roster, const Columns *columns, size_t row, Text *error) {
-  char *cell = field_of(&roster->table.rows[row], columns, FIELD_ID);
-  Enrolled person = {row, own_id(roster, cell), name_of(&roster->table.rows[row], columns), false};
-  free(cell);
-  person.is_made_up = roster->is_canvas && is_one_of(person.name, "studenttest teststudent");
-  size_t earlier = 0;
-  bool is_new = is_person(&person), is_good = true;
-  if (is_new && roster_find(roster, KEY_ID, person.id, &earlier) == MATCH_ONE) {
-    is_new = false;
-    is_good = strcasecmp(roster->people[earlier].name, person.name) == 0;
-    if (!is_good)
-      text_append(error, "rows %zu and %zu give the id %s to two different names",
-                  roster->people[earlier].row + 1, row + 1, person.id);
+static bool add_row(Roster *roster, const RosterColumns *columns, size_t row, json_t *by_id,
+                    Text *error) {
+  json_t *person = person_in(roster, columns, &roster->table.rows[row]);
+  char *id = id_folded(text_at(person, "id"));
+  const json_t *earlier = *id ? json_object_get(by_id, id) : NULL;
+  size_t count = json_array_size(roster->people), twin = (size_t)json_integer_value(earlier);
+  bool is_someone = is_person(roster, person, row);
+  if (holds_rows(roster, columns, row)) {
+    text_append(error, "line %zu opens a quotation that is not closed on that line",
+                roster->table.lines[row]);
+  } else if (is_someone && !earlier) {
+    json_object_set_new(by_id, id, json_integer((json_int_t)count));
+    json_array_append(roster->people, person);
+    *APPEND(roster->rows, count) = row;
+    roster->is_moodle |= *text_at(person, "participant") != '\0';
+  } else if (is_someone && strcasecmp(text_at(json_array_get(roster->people, twin), "name"),
+                                      text_at(person, "name")) != 0) {
+    text_append(error, "lines %zu and %zu give the id %s to two different names",
+                roster->table.lines[roster->rows[twin]], roster->table.lines[row], id);
   }
-  if (is_new) {
-    *APPEND(roster->people, roster->count) = person;
-    index_person(roster, columns, roster->count - 1);
-  } else {
-    free(person.id);
-    free(person.name);
-  }
-  return is_good;
-}
-
-static bool has_participants(const Roster *roster) {
-  if (roster_column(roster, "Identifier") != NO_COLUMN)
-    return roster_column(roster, "Grade") != NO_COLUMN;
-  // In another language, the first column still holds a word and a number.
-  if (roster->header + 1 >= roster->table.count || roster_column(roster, "ID") != 0) return false;
-  const char *cell = cell_at(&roster->table.rows[roster->header + 1], 0);
-  return strpbrk(cell, " /") && is_all_digits(cell + strcspn(cell, "0123456789"));
+  free(id);
+  json_decref(person);
+  return error->length == 0;
 }
 
 bool roster_parse(Roster *roster, const char *text, Text *error) {
-  *roster = (Roster){.text = copy_string(text), .index = json_object()};
-  if (!find_header(roster, error)) return false;
-  roster->is_moodle = has_participants(roster);
-  roster->is_canvas = roster_column(roster, "ID") != NO_COLUMN &&
-                      roster_column(roster, "Section") != NO_COLUMN &&
-                      roster_column(roster, "SIS Login ID") != NO_COLUMN;
-  Columns columns = recognise_columns(&roster->table.rows[roster->header]);
+  *roster = (Roster){.text = copy_string(text), .people = json_array()};
+  if (!table_read(&roster->table, &roster->header, text, count_headings,
+                  "a column such as ID, Identifier, Login, Username, Email or Name", error))
+    return false;
+  roster->is_canvas = roster_column(roster, "id") != NO_COLUMN &&
+                      (roster_column(roster, "sisloginid sisuserid") != NO_COLUMN ||
+                       roster_points_row(roster) != NULL);
+  RosterColumns columns = find_columns(roster);
+  json_t *by_id = json_object();
   bool is_good = true;
-  for (size_t row = roster->header + 1; row < roster->table.count && is_good; row++)
-    is_good = add_row(roster, &columns, row, error);
-  columns_free(&columns);
-  if (is_good && roster->count == 0) text_append(error, "it has no students below its header");
-  return is_good && roster->count > 0;
+  for (size_t row = 0; row < roster->table.count && is_good; row++)
+    is_good = add_row(roster, &columns, row, by_id, error);
+  json_decref(by_id);
+  for (RosterField field = 0; field < FIELD_COUNT; field++) free(columns.columns[field]);
+  if (is_good && !roster->rows) text_append(error, "it has no students below its header");
+  return is_good && roster->rows;
 }
 
 bool roster_read(Roster *roster, const char *path, Text *error) {
@@ -226,13 +235,9 @@ bool roster_read(Roster *roster, const char *path, Text *error) {
 }
 
 void roster_free(Roster *roster) {
-  for (size_t i = 0; i < roster->count; i++) {
-    free(roster->people[i].id);
-    free(roster->people[i].name);
-  }
-  free(roster->people);
+  json_decref(roster->people);
+  free(roster->rows);
   free(roster->text);
   table_free(&roster->table);
-  json_decref(roster->index);
   *roster = (Roster){0};
 }

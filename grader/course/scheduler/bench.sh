@@ -15,7 +15,7 @@ make_class() {
   printf 'Student,ID,SIS Login ID,Section,Lab 3 (1)\nPoints Possible,,,,10\n' >"$1.csv"
   for ((i = 1; i <= $2; i++)); do
     echo "\"Number $i, Student\",$i,s$i,A," >>"$1.csv"
-    echo "${solution/65535/$((65535 - i % $3))}" >"$1/student_${i}_1_saxpy.cu"
+    echo "${solution/65535/$((65535 - i % $3))}" >"$1/number${i}student_${i}_1${i}_saxpy.cu"
   done
   zip -qrjm "$1.zip" "$1"
 }

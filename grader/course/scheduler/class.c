@@ -1,18 +1,19 @@
 #include "grader/course/scheduler/class.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/backend/isolation.h"
-#include "grader/course/scheduler/enrolment.h"
+#include "grader/course/gradebook/enrolment.h"
+#include "grader/course/gradebook/feedback_files.h"
+#include "grader/course/roster/match.h"
+#include "grader/course/roster/settlements.h"
+#include "grader/course/scheduler/import.h"
+#include "grader/course/scheduler/out_folder.h"
 #include "grader/course/scheduler/rounds.h"
-#include "grader/course/scheduler/wrap_up.h"
+#include "grader/course/scheduler/run_summary.h"
 #include "grader/judge/machine.h"
 #include "grader/os/errors.h"
 #include "grader/os/files.h"
@@ -21,17 +22,25 @@ typedef struct {
   const Paths *paths;
   ClassOptions *options;
   Catalog kit;
-  Roster roster;
+  StringList named_labs;
+  Roster roster; // the given one, or else the stored
+  json_t *settlements;
   Intake intake;
-  StringList labs; // the names of those to grade
-  int lock;
-  sqlite3 *gradebook;
+  Import import;
+  OutFolder out;
+  Gradebook book; // a copy until the input has proved good, and throughout a dry run
+  RunReport report;
   Text error;
 } Class;
 
 static int fail(Class *class, int status) {
   fault_error("%s", text_string(&class->error));
   return status;
+}
+
+static int check_gradebook(Class *class) {
+  return gradebook_is_good(&class->book) ? EXIT_PASSED
+                                         : fault_error("%s", text_string(&class->book.error));
 }
 
 static int load_labs(Class *class) {
@@ -43,7 +52,7 @@ static int load_labs(Class *class) {
   Catalog named;
   bool loaded =
       catalog_load(&named, kit, names->items, names->count, &class->error) == CATALOG_LOADED;
-  for (size_t i = 0; i < named.count; i++) list_add(&class->labs, named.labs[i].name);
+  for (size_t i = 0; i < named.count; i++) list_add(&class->named_labs, named.labs[i].name);
   catalog_free(&named);
   return loaded ? EXIT_PASSED : fail(class, EXIT_USAGE);
 }
@@ -71,121 +80,116 @@ static bool is_inside(const char *path, const char *folder) {
   return is_within;
 }
 
-// The folder holds the seed and everyone's code, so a new one is private.
-static int open_out(Class *class) {
-  const char *out = class->options->out;
-  bool is_new = !is_folder(out);
-  char *work = path_join(out, "work"), *lock_path = path_join(out, ".lock");
-  if (make_folders(out) && (!is_new || chmod(out, S_IRWXU) == 0) &&
-      (mkdir(work, S_IRWXU) == 0 || errno == EEXIST) &&
-      (class->options->plan.work = realpath(work, NULL)))
-    class->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  free(lock_path);
-  free(work);
-  if (class->lock < 0) return fault_error("cannot write to %s: %s", out, strerror(errno));
-  // Some cluster file systems have no locks, which is no reason to refuse.
-  if (lockf(class->lock, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
-    return fault_error("another `gpulab class` is at work in %s", out);
-  class->gradebook = gradebook_open(out, true, &class->error);
-  return class->gradebook ? EXIT_PASSED : fail(class, EXIT_FAULT);
-}
-
-static int read_roster(Class *class) {
+static int read_lists(Class *class) {
   const ClassOptions *options = class->options;
-  if (options->roster)
-    return roster_read(&class->roster, options->roster, &class->error) ? EXIT_PASSED
-                                                                       : fail(class, EXIT_USAGE);
-  bool is_good = !gradebook_exists(options->out) ||
-                 gradebook_roster(options->out, &class->roster, &class->error);
-  return is_good ? EXIT_PASSED : fail(class, EXIT_FAULT);
-}
-
-static const Roster *roster_of(const Class *class) {
-  return class->roster.count > 0 ? &class->roster : NULL;
+  if (!gradebook_open_copy(&class->book, options->out)) return check_gradebook(class);
+  if (!options->roster) stored_roster(&class->book, &class->roster);
+  if (options->roster && !roster_read(&class->roster, options->roster, &class->error))
+    return fail(class, EXIT_USAGE);
+  if (options->names && !(class->settlements = settlements_read(options->names, &class->error)))
+    return fail(class, EXIT_USAGE);
+  return check_gradebook(class);
 }
 
 static int take_in(Class *class) {
   const char *download = class->options->submissions;
   if (is_inside(class->options->out, download))
     return usage_error("--out must be outside %s, or it would be taken for a student", download);
-  if (!intake_class(&class->intake, &class->kit, download, roster_of(class), &class->error))
-    return fail(class, class->intake.spool_error ? EXIT_FAULT : EXIT_USAGE);
+  People people = people_index(class->roster.people);
+  Expectations expected = {&class->kit, class->roster.people ? is_enrolled : NULL, &people};
+  bool is_taken = intake_class(&class->intake, &expected, download, &class->error);
+  people_free(&people);
+  if (!is_taken) return fail(class, class->intake.spool_error ? EXIT_FAULT : EXIT_USAGE);
   if (class->intake.count == 0)
     return usage_error("found no students in %s. It must hold a folder or an archive for each, or "
                        "be the download of Canvas, Moodle or Blackboard",
                        download);
-  for (size_t i = 0; i < class->kit.count && class->options->labs.count == 0; i++)
-    if (is_handed_in(&class->intake, &class->kit.labs[i]))
-      list_add(&class->labs, class->kit.labs[i].name);
-  if (class->labs.count > 0) return EXIT_PASSED;
-  return usage_error("no file in %s is a lab's with work done on it; name the lab with --lab",
-                     download);
+  class->import = (Import){.paths = class->paths,
+                           .plan = &class->options->plan,
+                           .intake = &class->intake,
+                           .download = download,
+                           .roster = class->options->roster ? &class->roster : NULL,
+                           .settlements = class->settlements,
+                           .named = &class->named_labs,
+                           .regrades = class->options->regrades};
+  return import_choose_labs(&class->import, &class->book, &class->error) ? EXIT_PASSED
+                                                                         : fail(class, EXIT_USAGE);
+}
+
+static int open_for_writing(Class *class) {
+  if (class->options->is_dry) return EXIT_PASSED;
+  int status = out_folder_open(&class->out, class->options->out);
+  if (status != EXIT_PASSED) return status;
+  class->options->plan.work = copy_string(class->out.work);
+  gradebook_close(&class->book);
+  gradebook_open(&class->book, class->options->out);
+  return check_gradebook(class);
 }
 
 // The first run's seed is kept, so that late and resumed work meets the same inputs.
-static int settle_seed(Class *class) {
+static void settle_seed(Class *class) {
   Plan *plan = &class->options->plan;
-  char *kept = gradebook_setting(class->gradebook, "seed", &class->error);
-  if (!kept) return fail(class, EXIT_FAULT);
+  char *kept = gradebook_setting(&class->book, "seed");
   if (!class->options->has_seed) plan->seed = *kept ? strtoull(kept, NULL, 10) : fresh_seed();
   char *seed = format_string("%" PRIu64, plan->seed);
-  bool is_set = gradebook_set(class->gradebook, "seed", seed, &class->error);
+  gradebook_set(&class->book, "seed", seed);
   free(seed);
   free(kept);
-  return is_set ? EXIT_PASSED : fail(class, EXIT_FAULT);
 }
 
-static int enrol_class(Class *class) {
-  Hash *editions = allocate(class->kit.count, sizeof *editions);
-  Enrolment enrolment = {.intake = &class->intake,
-                         .roster = roster_of(class),
-                         .labs = allocate(class->kit.count, sizeof(Lab *)),
-                         .editions = editions,
-                         .regrades = class->options->regrades};
-  for (size_t i = 0; i < class->kit.count; i++) {
-    const Lab *lab = &class->kit.labs[i];
-    if (!list_contains(&class->labs, lab->name)) continue;
-    editions[enrolment.lab_count] = lab_fingerprint(&class->options->plan, class->paths, lab);
-    enrolment.labs[enrolment.lab_count++] = lab;
-  }
-  int status = EXIT_PASSED;
-  if (!enrol(class->gradebook, &enrolment, &class->error))
-    status = fault_error("cannot write to the gradebook: %s", text_string(&class->error));
-  free(enrolment.labs);
-  free(editions);
-  return status;
+// All or nothing: closing the gradebook undoes what was not committed.
+static int store_download(Class *class) {
+  class->report.grades_before = present_grades(&class->book, &class->import.labs);
+  gradebook_begin(&class->book, "class");
+  settle_seed(class);
+  if (!import_download(&class->import, &class->book, &class->error)) return fail(class, EXIT_USAGE);
+  gradebook_commit(&class->book);
+  return check_gradebook(class);
 }
 
-static int grade_and_wrap_up(Class *class) {
+static int grade(Class *class) {
   ClassOptions *options = class->options;
-  StringList strays = class->intake.strays;
-  class->intake.strays = (StringList){0};
-  intake_free(&class->intake);
-  size_t graded = 0;
-  int status = options->is_dry
-                   ? EXIT_PASSED
-                   : grade_in_rounds(class->paths, &options->plan, class->gradebook, &class->labs,
-                                     options->uses_slurm ? &options->slurm_options : NULL, &graded);
-  if (status == EXIT_PASSED)
-    status = class_wrap_up(class->gradebook, options, &strays, graded);
-  else
+  intake_forget_hand_ins(&class->intake);
+  if (options->is_dry) return EXIT_PASSED;
+  int status =
+      grade_in_rounds(class->paths, &options->plan, &class->book,
+                      options->uses_slurm ? &options->slurm_options : NULL, &class->report.graded);
+  if (status != EXIT_PASSED)
     fputs("What was graded is kept. Mend the cause, and run the same command again.\n", stderr);
-  list_free(&strays);
   return status;
+}
+
+static int wrap_up(Class *class) {
+  const ClassOptions *options = class->options;
+  StringList remarks = {0};
+  if (!options->is_dry) write_feedback_files(&class->book, options->out, &remarks);
+  class->report.labs = &class->import.labs;
+  class->report.is_dry = options->is_dry;
+  class->report.unowned = &class->intake.unowned;
+  class->report.passed_over = &class->import.passed_over;
+  int status = print_run_summary(&class->book, &class->report);
+  if (!options->is_dry && gradebook_is_good(&class->book))
+    printf("Feedback is in %s/feedback. `gpulab export` writes the grades.\n", options->out);
+  for (size_t i = 0; i < remarks.count; i++) puts(remarks.items[i]);
+  list_free(&remarks);
+  return gradebook_is_good(&class->book) ? status : check_gradebook(class);
 }
 
 int class_grade(const Paths *paths, ClassOptions *options) {
-  int (*const steps[])(Class *) = {load_labs, read_roster, take_in,     check_sandbox,
-                                   open_out,  settle_seed, enrol_class, grade_and_wrap_up};
-  Class class = {.paths = paths, .options = options, .lock = -1};
+  int (*const steps[])(Class *) = {load_labs,        read_lists,     take_in, check_sandbox,
+                                   open_for_writing, store_download, grade,   wrap_up};
+  Class class = {.paths = paths, .options = options, .out.lock = -1};
   int status = EXIT_PASSED;
   for (size_t i = 0; i < COUNT_OF(steps) && status == EXIT_PASSED; i++) status = steps[i](&class);
-  sqlite3_close(class.gradebook);
-  if (class.lock >= 0) close(class.lock);
-  text_free(&class.error);
-  list_free(&class.labs);
+  gradebook_close(&class.book);
+  out_folder_close(&class.out);
+  json_decref(class.report.grades_before);
+  import_free(&class.import);
   intake_free(&class.intake);
+  json_decref(class.settlements);
   roster_free(&class.roster);
+  list_free(&class.named_labs);
   catalog_free(&class.kit);
+  text_free(&class.error);
   return status;
 }

@@ -6,9 +6,10 @@
 typedef struct {
   const char *submissions, *out;
   const char *roster; // NULL keeps the gradebook's
+  const char *names;  // the file of settlements, or NULL
   StringList labs;    // empty for all that anyone handed in
   bool has_seed, regrades, uses_slurm;
-  bool is_dry; // takes everything in, but grades nothing
+  bool is_dry; // grades nothing and writes nothing
   StringList slurm_options;
   Plan plan; // its settings
 } ClassOptions;

@@ -5,39 +5,12 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
+#include "grader/course/gradebook/grades.h"
 #include "grader/course/intake/choice.h"
 #include "grader/os/files.h"
 #include "grader/result/result.h"
 
 enum { PLAN_FORMAT = 1, HASH_LENGTH = sizeof(Hash) - 1 };
-
-static void hash_folder(Hasher *hasher, const char *folder, const StringList *left_out) {
-  StringList entries = {0};
-  list_folder(folder, "", &entries);
-  for (size_t i = 0; i < entries.count; i++) {
-    const char *name = path_name(entries.items[i]);
-    if (ends_with(name, ".md") || ends_with(name, "~") || list_contains(left_out, name)) continue;
-    hash_string(hasher, name);
-    hash_file(hasher, entries.items[i]);
-  }
-  list_free(&entries);
-}
-
-Hash lab_fingerprint(const Plan *plan, const Paths *paths, const Lab *lab) {
-  Hasher hasher = hash_begin();
-  char *settings = format_string("%s %llu %d", lab->name, (unsigned long long)plan->seed,
-                                 lab->is_cuda ? (int)plan->backend : 0);
-  hash_string(&hasher, settings);
-  free(settings);
-  hash_folder(&hasher, lab->folder, &lab->files);
-  const char *shared[] = {"common/check", "common/include", "common/harness"};
-  for (size_t i = 0; i < COUNT_OF(shared); i++) {
-    char *folder = path_join(paths->kit, shared[i]);
-    hash_folder(&hasher, folder, &(StringList){0});
-    free(folder);
-  }
-  return hash_end(&hasher);
-}
 
 char *task_folder(const Plan *plan, const char *task) {
   return format_string("%s/tasks/%s", plan->work, task);
@@ -47,41 +20,26 @@ char *task_result_path(const Plan *plan, const char *task) {
   return format_string("%s/results/%s.json", plan->work, task);
 }
 
-static bool write_task(const Plan *plan, sqlite3 *gradebook, const char *task, const char *lab,
-                       Text *error) {
-  json_t *rows = database_query(gradebook, "SELECT files FROM sources WHERE source = ?",
-                                json_pack("[s]", task + HASH_LENGTH + 1), error);
-  if (!rows) return false;
-  json_t *files = json_loads(text_at(json_array_get(rows, 0), "files"), 0, NULL);
-  char *top = task_folder(plan, task), *folder = path_join(top, lab);
-  bool written = write_chosen_files(files, folder);
-  if (!written) text_append(error, "cannot write to %s: %s", plan->work, strerror(errno));
+static void add_task(Plan *plan, Gradebook *book, const json_t *wanted) {
+  list_add_format(&plan->tasks, "%s-%s", text_at(wanted, "fingerprint"), text_at(wanted, "source"));
+  list_add(&plan->labs, text_at(wanted, "lab"));
+  json_t *files = source_files(book, text_at(wanted, "source"));
+  char *top = task_folder(plan, plan->tasks.items[plan->tasks.count - 1]);
+  char *folder = path_join(top, text_at(wanted, "lab"));
+  if (gradebook_is_good(book) && !write_chosen_files(files, folder))
+    text_append(&book->error, "cannot write to %s: %s", plan->work, strerror(errno));
   free(folder);
   free(top);
   json_decref(files);
-  json_decref(rows);
-  return written;
 }
 
-bool plan_add_tasks(Plan *plan, sqlite3 *gradebook, const char *lab, bool is_first_round,
-                    Text *error) {
-  json_t *rows = database_query(
-      gradebook,
-      "SELECT DISTINCT labs.edition || '-' || submissions.source AS task FROM labs"
-      " JOIN submissions ON submissions.lab = labs.lab"
-      " LEFT JOIN results ON results.edition = labs.edition AND results.source = submissions.source"
-      " WHERE labs.lab = ? AND submissions.source IS NOT NULL"
-      " AND (verdict IS NULL OR verdict = 'fault' OR (verdict = 'unsupported' AND ?))",
-      json_pack("[sb]", lab, is_first_round), error);
-  bool is_good = rows != NULL;
-  for (size_t i = 0; i < json_array_size(rows) && is_good; i++) {
-    const char *task = text_at(json_array_get(rows, i), "task");
-    list_add(&plan->tasks, task);
-    list_add(&plan->labs, lab);
-    is_good = write_task(plan, gradebook, task, lab, error);
-  }
+bool plan_add_tasks(Plan *plan, Gradebook *book) {
+  json_t *rows = wanted_results(book), *wanted;
+  size_t index;
+  json_array_foreach (rows, index, wanted)
+    if (verdict_at(wanted) != VERDICT_UNSUPPORTED) add_task(plan, book, wanted);
   json_decref(rows);
-  return is_good;
+  return gradebook_is_good(book);
 }
 
 void plan_clear_tasks(Plan *plan) {
@@ -94,50 +52,38 @@ void plan_free(Plan *plan) {
   free(plan->work);
 }
 
-// A task may have run twice. Its first real grade stands.
-static bool record_result(sqlite3 *gradebook, const char *task, json_t *result, Text *error) {
-  return database_run(gradebook,
-                      "INSERT INTO results VALUES (?1, ?2, ?3, ?4) ON CONFLICT (edition, source) DO"
-                      " UPDATE SET verdict = ?3, result = ?4"
-                      " WHERE verdict IN ('fault', 'unsupported')",
-                      json_pack("[s# s s O]", task, (int)HASH_LENGTH, task + HASH_LENGTH + 1,
-                                verdict_name(verdict_at(result)), result),
-                      error);
-}
-
 // A file that a crash of the machine has damaged is dropped, and its task is done again.
-static bool collect_file(const Plan *plan, sqlite3 *gradebook, const char *path, size_t *done,
-                         Text *error) {
+static void collect_file(const Plan *plan, Gradebook *book, const char *path, size_t *done) {
   char *task = copy_string(path_name(path));
   task[strlen(task) - strlen(".json")] = '\0';
   json_t *result = json_load_file(path, 0, NULL);
-  bool is_whole = is_set_at(result, "verdict") && strlen(task) == 2 * HASH_LENGTH + 1;
-  bool is_good = !is_whole || record_result(gradebook, task, result, error);
-  if (is_good && is_whole && verdict_at(result) != VERDICT_FAULT) {
+  bool is_ours = strlen(task) == 2 * HASH_LENGTH + 1, is_grade = false;
+  if (is_ours && is_set_at(result, "verdict")) {
+    char *fingerprint = format_string("%.*s", (int)HASH_LENGTH, task);
+    gradebook_begin(book, NULL);
+    is_grade = record_result(book, fingerprint, task + HASH_LENGTH + 1, result);
+    is_grade &= gradebook_commit(book);
+    free(fingerprint);
+  }
+  if (is_grade) {
     char *folder = task_folder(plan, task);
     remove_tree(folder);
     free(folder);
     ++*done;
   }
-  if (is_good) unlink(path);
+  if (is_ours && gradebook_is_good(book)) unlink(path);
   json_decref(result);
   free(task);
-  return is_good;
 }
 
-bool plan_collect(const Plan *plan, sqlite3 *gradebook, size_t *done, Text *error) {
+bool plan_collect(const Plan *plan, Gradebook *book, size_t *done) {
   char *folder = path_join(plan->work, "results");
-  StringList entries = {0};
-  list_folder(folder, ".json", &entries);
-  Text cause = {0};
-  bool is_good = true;
-  for (size_t i = 0; i < entries.count && is_good; i++)
-    is_good = collect_file(plan, gradebook, entries.items[i], done, &cause);
-  if (!is_good) text_append(error, "cannot write to the gradebook: %s", text_string(&cause));
-  text_free(&cause);
-  list_free(&entries);
+  StringList paths = {0};
+  list_folder(folder, ".json", &paths);
+  for (size_t i = 0; i < paths.count; i++) collect_file(plan, book, paths.items[i], done);
+  list_free(&paths);
   free(folder);
-  return is_good;
+  return gradebook_is_good(book);
 }
 
 bool plan_save(const Plan *plan, size_t share_size, const char *path) {

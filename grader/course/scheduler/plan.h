@@ -1,13 +1,11 @@
 // The work still to do, as files, so that it can be done where the gradebook cannot be reached.
 //
-//   DIR/work/tasks/EDITION-SOURCE/NN-name/   the files to grade
-//   DIR/work/results/EDITION-SOURCE.json     appears whole, and is removed once it is recorded
+//   DIR/work/tasks/FINGERPRINT-SOURCE/NN-name/   the files to grade
+//   DIR/work/results/FINGERPRINT-SOURCE.json     appears whole, and is removed once it is recorded
 #pragma once
 
 #include "grader/backend/choice.h"
 #include "grader/course/gradebook/gradebook.h"
-#include "grader/lab/lab.h"
-#include "grader/os/hash.h"
 #include "grader/os/sandbox/sandbox.h"
 
 typedef struct {
@@ -20,13 +18,9 @@ typedef struct {
   StringList tasks, labs; // each task's name, and its lab
 } Plan;
 
-// Changes with anything that could change a result: the lab's files, the kit's checks, the seed.
-Hash lab_fingerprint(const Plan *plan, const Paths *paths, const Lab *lab);
-
-// Adds a task, with its files, for each source of this edition that has no result or a fault. What
-// the emulator could not run is tried again only if `is_first_round`.
-bool plan_add_tasks(Plan *plan, sqlite3 *gradebook, const char *lab, bool is_first_round,
-                    Text *error);
+// Adds a task, with its files, for each result that the gradebook waits for. What the emulator
+// could not run is not tried twice. Returns false with the cause in book->error.
+bool plan_add_tasks(Plan *plan, Gradebook *book);
 void plan_clear_tasks(Plan *plan);
 void plan_free(Plan *plan);
 
@@ -34,8 +28,9 @@ void plan_free(Plan *plan);
 char *task_folder(const Plan *plan, const char *task);
 char *task_result_path(const Plan *plan, const char *task);
 
-// Moves finished results into the gradebook, and adds the number that were no fault to `done`.
-bool plan_collect(const Plan *plan, sqlite3 *gradebook, size_t *done, Text *error);
+// Moves finished results into the gradebook, and adds the number that were grades to `done`.
+// Returns false with the cause in book->error.
+bool plan_collect(const Plan *plan, Gradebook *book, size_t *done);
 
 // For tasks that run elsewhere, each with a share of `share_size` tasks. Loading keeps only one
 // share. Call plan_free whatever that returns.

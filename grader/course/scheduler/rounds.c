@@ -18,7 +18,7 @@ enum { FRUITLESS_ROUNDS_HERE = 2, FRUITLESS_ROUNDS_ON_SLURM = 3 };
 
 typedef struct {
   const Plan *plan;
-  sqlite3 *gradebook;
+  Gradebook *book;
   size_t done, done_before, total;
   double started, last_shown;
 } RoundProgress;
@@ -39,39 +39,32 @@ static void show_progress(RoundProgress *progress) {
 
 static int collect(void *context) {
   RoundProgress *progress = context;
-  Text error = {0};
-  int status = plan_collect(progress->plan, progress->gradebook, &progress->done, &error)
-                   ? EXIT_PASSED
-                   : fault_error("%s", text_string(&error));
+  if (!plan_collect(progress->plan, progress->book, &progress->done))
+    return fault_error("%s", text_string(&progress->book->error));
   show_progress(progress);
-  text_free(&error);
-  return status;
+  return EXIT_PASSED;
 }
 
-static int plan_round(Plan *plan, sqlite3 *gradebook, const StringList *labs, bool is_first) {
+static int plan_round(Plan *plan, Gradebook *book) {
   plan_clear_tasks(plan);
   char *results = path_join(plan->work, "results");
-  Text error = {0};
-  bool is_good = make_folders(results);
-  if (!is_good) text_append(&error, "cannot make %s: %s", results, strerror(errno));
-  for (size_t i = 0; i < labs->count && is_good; i++)
-    is_good = plan_add_tasks(plan, gradebook, labs->items[i], is_first, &error);
-  int status = is_good ? EXIT_PASSED : fault_error("%s", text_string(&error));
-  text_free(&error);
+  int status = !make_folders(results) ? fault_error("cannot make %s: %s", results, strerror(errno))
+               : !plan_add_tasks(plan, book) ? fault_error("%s", text_string(&book->error))
+                                             : EXIT_PASSED;
   free(results);
   return status;
 }
 
-int grade_in_rounds(const Paths *paths, Plan *plan, sqlite3 *gradebook, const StringList *labs,
+int grade_in_rounds(const Paths *paths, Plan *plan, Gradebook *book,
                     const StringList *slurm_options, size_t *graded) {
-  RoundProgress progress = {.plan = plan, .gradebook = gradebook};
+  RoundProgress progress = {.plan = plan, .book = book};
   int status = collect(&progress); // what an interrupted run had finished
   if (status == EXIT_PASSED && slurm_options)
     status = slurm_await_earlier(plan, collect, &progress);
   int most_fruitless = slurm_options ? FRUITLESS_ROUNDS_ON_SLURM : FRUITLESS_ROUNDS_HERE;
   size_t left_before = SIZE_MAX;
   for (int round = 0, fruitless = 0; status == EXIT_PASSED; round++) {
-    status = plan_round(plan, gradebook, labs, round == 0);
+    status = plan_round(plan, book);
     fruitless = plan->tasks.count < left_before ? 0 : fruitless + 1;
     left_before = plan->tasks.count;
     if (status != EXIT_PASSED || plan->tasks.count == 0 || fruitless == most_fruitless) break;

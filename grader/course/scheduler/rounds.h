@@ -5,5 +5,5 @@
 
 // `slurm_options` is NULL to grade on this machine. Shows progress, prints its own errors and
 // returns an exit status; success does not mean that every task got a grade.
-int grade_in_rounds(const Paths *paths, Plan *plan, sqlite3 *gradebook, const StringList *labs,
+int grade_in_rounds(const Paths *paths, Plan *plan, Gradebook *book,
                     const StringList *slurm_options, size_t *graded);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
+#include "grader/course/scheduler/fingerprint.h"
 #include "grader/judge/judge.h"
 #include "grader/judge/machine.h"
 #include "grader/os/files.h"
@@ -58,13 +59,14 @@ static double seconds_used(int whose) {
 }
 
 // What an instructor needs in order to defend the grade, or to get it again.
-static void add_provenance(json_t *result, const Session *session) {
+static void add_provenance(json_t *result, const Session *session, const Lab *lab) {
   json_t *run = run_describe(session);
   run_add_measurements(run, session);
   json_object_set_new(result, "graded",
-                      json_pack("{sO sO sO sO ss so}", "seed", json_object_get(run, "seed"), "time",
-                                json_object_get(run, "time"), "machine",
-                                json_object_get(run, "machine"), "ceilings",
+                      json_pack("{ss sO sO sO sO ss so}", "lab_version",
+                                lab_version(session->paths, lab).hex, "seed",
+                                json_object_get(run, "seed"), "time", json_object_get(run, "time"),
+                                "machine", json_object_get(run, "machine"), "ceilings",
                                 json_object_get(run, "ceilings"), "sandbox",
                                 ISOLATION_NAMES[session->paths->sandbox->isolation],
                                 "grader_seconds", json_of_number(seconds_used(RUSAGE_SELF))));
@@ -89,7 +91,7 @@ static json_t *grade_here(Session *session, const Lab *lab) {
 static json_t *grade_task(WorkerSlots *slots, WorkerSlot *slot, const Plan *plan, size_t index) {
   const Lab *lab = lab_of(slots, plan, index);
   const char *task = plan->tasks.items[index];
-  if (!starts_with(task, lab_fingerprint(plan, &slots->paths, lab).hex))
+  if (!starts_with(task, lab_fingerprint(&slots->paths, lab, plan->seed, plan->backend).hex))
     return fault_result(lab, "The lab changed during the run", lab->folder);
   if (slot->gpu) setenv("CUDA_VISIBLE_DEVICES", slot->gpu, true);
   const int locks[] = {fileno(slots->gate_lock), fileno(slots->cores_lock), fileno(slot->gpu_lock)};
@@ -99,7 +101,7 @@ static json_t *grade_task(WorkerSlots *slots, WorkerSlot *slot, const Plan *plan
   json_t *result = is_ready ? grade_here(&slot->session, lab)
                             : fault_result(lab, "The grader could not set up", strerror(errno));
   sandbox_close(&slots->sandbox);
-  add_provenance(result, &slot->session);
+  add_provenance(result, &slot->session, lab);
   free(folder);
   return result;
 }

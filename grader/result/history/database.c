@@ -101,18 +101,26 @@ static bool migrate(sqlite3 *database, const Schema *schema, Text *error) {
   return database_end(database, succeeded, error);
 }
 
-sqlite3 *database_open(const char *path, const Schema *schema, Text *error) {
+bool database_upgrade(sqlite3 *database, const Schema *schema, Text *error) {
+  int version = stored_version(database, schema, error);
+  return version == schema->version || (version >= 0 && migrate(database, schema, error));
+}
+
+sqlite3 *database_connect(const char *path, Text *error) {
   enum { PATIENCE_MS = 30000 }; // with another gpulab that is writing
   sqlite3 *database;
-  int version = -1;
   if (sqlite3_open(path, &database) == SQLITE_OK) {
     sqlite3_busy_timeout(database, PATIENCE_MS);
-    version = stored_version(database, schema, error);
-  } else {
-    text_append(error, "%s", sqlite3_errmsg(database));
-  }
-  if (version == schema->version || (version >= 0 && migrate(database, schema, error)))
     return database;
+  }
+  text_append(error, "%s", sqlite3_errmsg(database));
+  sqlite3_close(database);
+  return NULL;
+}
+
+sqlite3 *database_open(const char *path, const Schema *schema, Text *error) {
+  sqlite3 *database = database_connect(path, error);
+  if (database && database_upgrade(database, schema, error)) return database;
   sqlite3_close(database);
   return NULL;
 }

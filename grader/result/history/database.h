@@ -17,6 +17,10 @@ typedef struct {
 // Returns NULL with the cause in `error`.
 sqlite3 *database_open(const char *path, const Schema *schema, Text *error);
 
+// The two halves of that. The path "" gives a temporary database.
+sqlite3 *database_connect(const char *path, Text *error);
+bool database_upgrade(sqlite3 *database, const Schema *schema, Text *error);
+
 // Runs one statement. `values` is an array for its parameters, or NULL, and is taken over; an
 // object or array in it is bound as JSON text. Returns the rows as an array of objects, or NULL
 // with the cause in `error`.

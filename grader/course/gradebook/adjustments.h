@@ -1,0 +1,18 @@
+// The instructor's own decisions about a grade. They outlast regrades and new hand-ins.
+//
+//   kind      value
+//   points    {"points", "max_points"}, in place of the lab's
+//   restore   {"grade"}: that earlier grade stands again, and any points that were set no longer do
+#pragma once
+
+#include "grader/course/gradebook/record.h"
+
+// `value` is taken over.
+void record_adjustment(Gradebook *book, json_int_t student, const char *lab, const char *kind,
+                       json_t *value, const char *why);
+
+// The latest of that kind that nothing later has undone, or NULL.
+const json_t *adjustment_in_force(const LabRecord *record, const char *kind);
+
+// Applies them to an entry (standing.h).
+void apply_adjustments(json_t *entry, const LabRecord *record);
