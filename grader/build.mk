@@ -1,7 +1,7 @@
 GRADER_SOURCES := $(filter-out grader/cli/main.c grader/cli/pack_main.c, \
                     $(sort $(shell find grader -name tests -prune -o -name '*.c' -print)))
 GRADER_OBJECTS := $(call objects,$(GRADER_SOURCES) $(wildcard common/diag/*.c) \
-                    $(wildcard common/emulator/card/profile.c)) \
+                    $(wildcard common/emulator/card/profile.c) common/emulator/ptx/fatbin.c) \
                   $(BASE_OBJECTS)
 GRADER_LIBRARIES := -ljansson -linih -lsqlite3 -lmd -larchive -lcsv -lseccomp -ldl -lm
 

@@ -4,27 +4,27 @@
 #include "common/calibration/measuring.h"
 
 enum { IN_FLIGHT = 8, THREADS = 256 };
-enum Traffic { READ, WRITE, COPY, ADD, ADD_FLOAT };
+enum AccessKind { READ, WRITE, COPY, ADD, ADD_FLOAT };
 
-template <Traffic TRAFFIC> static __global__ void stream(int4 *zeros, size_t half) {
+template <AccessKind KIND> static __global__ void stream(int4 *zeros, size_t half) {
   int4 *at = zeros + (size_t)blockIdx.x * THREADS * 2 + threadIdx.x;
   int4 first = at[0], second = at[THREADS];
-  if (TRAFFIC == COPY ||
+  if (KIND == COPY ||
       (first.x | first.y | first.z | first.w | second.x | second.y | second.z | second.w))
     at[half] = first, at[half + THREADS] = second;
 }
 
-template <Traffic TRAFFIC> static void stream_quarters(const TestCard *card, int first, int count) {
+template <AccessKind KIND> static void stream_quarters(const TestCard *card, int first, int count) {
   size_t quarter = card->memory_bytes / 4 / sizeof(int4);
-  stream<TRAFFIC><<<(unsigned)(count * quarter / THREADS / 2), THREADS>>>(
-      (int4 *)card->memory + first * quarter, TRAFFIC == COPY ? 2 * quarter : 0);
+  stream<KIND><<<(unsigned)(count * quarter / THREADS / 2), THREADS>>>(
+      (int4 *)card->memory + first * quarter, KIND == COPY ? 2 * quarter : 0);
 }
 
 void flush_l2(const TestCard *card) { stream_quarters<READ>(card, 3, 1); }
 
-template <Traffic TRAFFIC> static double dram_bytes_per_cycle(const TestCard *card) {
-  double seconds = median_seconds(card, true, [&] { stream_quarters<TRAFFIC>(card, 0, 2); });
-  double bytes = (double)card->memory_bytes / (TRAFFIC == COPY ? 1 : 2);
+template <AccessKind KIND> static double dram_bytes_per_cycle(const TestCard *card) {
+  double seconds = median_seconds(card, true, [&] { stream_quarters<KIND>(card, 0, 2); });
+  double bytes = (double)card->memory_bytes / (KIND == COPY ? 1 : 2);
   return bytes / ((seconds - launch_seconds(card)) * card->hertz);
 }
 
@@ -35,49 +35,49 @@ double copy_bytes_per_cycle(const TestCard *card) { return dram_bytes_per_cycle<
 // apart. Within a group they are `lane_stride` bytes apart.
 typedef struct {
   unsigned together, lane_stride, places, spacing;
-} Spread;
+} Scattering;
 
-template <Traffic TRAFFIC>
+template <AccessKind KIND>
 static __global__ void __launch_bounds__(FULL_BLOCK)
-    scatter(char *zeros, Spread spread, int rounds) {
+    scatter(char *zeros, Scattering scattering, int rounds) {
   unsigned thread = blockIdx.x * blockDim.x + threadIdx.x, seen = 0;
-  unsigned random = (thread / spread.together + 1) * 0x9e3779b1u;
+  unsigned random = (thread / scattering.together + 1) * 0x9e3779b1u;
   random = (random ^ random >> 15) * 0x85ebca6bu;
-  zeros += thread % spread.together * spread.lane_stride;
+  zeros += thread % scattering.together * scattering.lane_stride;
   for (int round = 0; round < rounds; round++)
 #pragma unroll
     for (int i = 0; i < IN_FLIGHT; i++) {
       random = random * 1664525 + 1013904223;
-      char *at = zeros + __umulhi(random, spread.places) * spread.spacing;
-      if (TRAFFIC == READ) seen |= __ldcg((unsigned *)at);
-      if (TRAFFIC == WRITE) *(unsigned *)at = 0;
-      if (TRAFFIC == ADD) atomicAdd((unsigned *)at, rounds < 0);
-      if (TRAFFIC == ADD_FLOAT) atomicAdd((float *)at, rounds < 0);
+      char *at = zeros + __umulhi(random, scattering.places) * scattering.spacing;
+      if (KIND == READ) seen |= __ldcg((unsigned *)at);
+      if (KIND == WRITE) *(unsigned *)at = 0;
+      if (KIND == ADD) atomicAdd((unsigned *)at, rounds < 0);
+      if (KIND == ADD_FLOAT) atomicAdd((float *)at, rounds < 0);
     }
   if (seen) *zeros = 0;
 }
 
 // The cycles from one group's request to the next, over all the blocks.
-template <Traffic TRAFFIC>
-static double interval(const TestCard *card, int blocks, Spread spread, int rounds) {
-  bool is_cold = (size_t)spread.places * spread.spacing > card->l2_bytes;
+template <AccessKind KIND>
+static double interval(const TestCard *card, int blocks, Scattering scattering, int rounds) {
+  bool is_cold = (size_t)scattering.places * scattering.spacing > card->l2_bytes;
   double cycles = cycles_per_round(card, is_cold, rounds, [&](int count) {
-    scatter<TRAFFIC><<<blocks, FULL_BLOCK>>>(card->memory, spread, count);
+    scatter<KIND><<<blocks, FULL_BLOCK>>>(card->memory, scattering, count);
   });
-  return cycles / ((double)blocks * FULL_BLOCK / spread.together * IN_FLIGHT);
+  return cycles / ((double)blocks * FULL_BLOCK / scattering.together * IN_FLIGHT);
 }
 
-static Spread over_sectors(size_t bytes) {
+static Scattering over_sectors(size_t bytes) {
   return {1, 0, (unsigned)(bytes / SECTOR_BYTES), SECTOR_BYTES};
 }
 
-static Spread over_lines(size_t bytes) {
+static Scattering over_lines(size_t bytes) {
   return {WARP, sizeof(int), (unsigned)(bytes / LINE_BYTES), LINE_BYTES};
 }
 
 static void calibrate_atomics(const TestCard *card) {
   enum { BLOCKS = 16, ROUNDS = 2 };
-  Spread one_word = {1, 0, 1, 0}, a_line_each = {WARP, LINE_BYTES, 1, 0};
+  Scattering one_word = {1, 0, 1, 0}, a_line_each = {WARP, LINE_BYTES, 1, 0};
   double one = interval<ADD>(card, BLOCKS, one_word, ROUNDS);
   print_setting("atomic_interval", one);
   print_setting("float_atomic_interval", interval<ADD_FLOAT>(card, BLOCKS, one_word, ROUNDS));
@@ -89,7 +89,7 @@ static void calibrate_atomics(const TestCard *card) {
 void calibrate_bandwidths(const TestCard *card) {
   enum { SECTORS = LINE_BYTES / SECTOR_BYTES, SM_ROUNDS = 32, ROUNDS = 8 };
   int all = card->full_blocks;
-  Spread cached = over_lines(card->l2_bytes / 8);
+  Scattering cached = over_lines(card->l2_bytes / 8);
   print_setting("sm_read_interval", interval<READ>(card, 1, cached, SM_ROUNDS) / SECTORS);
   print_setting("sm_write_interval", interval<WRITE>(card, 1, cached, SM_ROUNDS) / SECTORS);
   print_setting("l2_read_interval",

@@ -6,7 +6,7 @@
 
 enum { UNROLL = 64, CHAINS = 4, ROUNDS = 64, SCHEDULERS = 4, TABLE_WORDS = 8192 };
 
-enum Probe {
+enum Measured {
   FP32,
   MULTIPLY,
   WIDE_MULTIPLY,
@@ -24,26 +24,26 @@ enum Probe {
 static __constant__ unsigned constant_zeros[TABLE_WORDS];
 
 // Every table holds zeros, and `x` stays 0 where it is an index, but the compiler cannot know.
-template <Probe PROBE>
+template <Measured MEASURED>
 static __device__ void step(unsigned &x, double &wide, unsigned other, char *shared,
                             const char *global) {
   float real = __uint_as_float(x);
-  if (PROBE == FP32) x = __float_as_uint(fmaf(real, real, 0.5f));
-  if (PROBE == MULTIPLY) x = x * x + other;
-  if (PROBE == WIDE_MULTIPLY) x = __umulhi(x, x);
-  if (PROBE == LOGIC) x = __funnelshift_l(x, other, x);
-  if (PROBE == FP64) wide = fma(wide, wide, 0.5);
-  if (PROBE == SPECIAL) asm volatile("ex2.approx.ftz.f32 %0, %0;" : "+r"(x));
-  if (PROBE == SHUFFLE) x = __shfl_xor_sync(~0u, x, 1);
-  if (PROBE == MATCH) x = __match_any_sync(~0u, x + other);
-  if (PROBE == BARRIER) __syncthreads();
-  if (PROBE == CONSTANT_LOAD) x = *(unsigned *)((char *)constant_zeros + x + other);
-  if (PROBE == SHARED_LOAD) x = *(volatile unsigned *)(shared + x);
-  if (PROBE == L1_LOAD) x = __ldca((const unsigned *)(global + x));
+  if (MEASURED == FP32) x = __float_as_uint(fmaf(real, real, 0.5f));
+  if (MEASURED == MULTIPLY) x = x * x + other;
+  if (MEASURED == WIDE_MULTIPLY) x = __umulhi(x, x);
+  if (MEASURED == LOGIC) x = __funnelshift_l(x, other, x);
+  if (MEASURED == FP64) wide = fma(wide, wide, 0.5);
+  if (MEASURED == SPECIAL) asm volatile("ex2.approx.ftz.f32 %0, %0;" : "+r"(x));
+  if (MEASURED == SHUFFLE) x = __shfl_xor_sync(~0u, x, 1);
+  if (MEASURED == MATCH) x = __match_any_sync(~0u, x + other);
+  if (MEASURED == BARRIER) __syncthreads();
+  if (MEASURED == CONSTANT_LOAD) x = *(unsigned *)((char *)constant_zeros + x + other);
+  if (MEASURED == SHARED_LOAD) x = *(volatile unsigned *)(shared + x);
+  if (MEASURED == L1_LOAD) x = __ldca((const unsigned *)(global + x));
 }
 
 // Neighbouring lanes' addresses, or values, are `lane_stride` apart.
-template <Probe PROBE, int CHAIN_COUNT>
+template <Measured MEASURED, int CHAIN_COUNT>
 static __global__ void __launch_bounds__(FULL_BLOCK)
     repeat(char *zeros, int rounds, unsigned lane_stride) {
   __shared__ unsigned table[TABLE_WORDS];
@@ -57,22 +57,23 @@ static __global__ void __launch_bounds__(FULL_BLOCK)
 #pragma unroll
     for (int i = 0; i < UNROLL; i++)
       for (int c = 0; c < CHAIN_COUNT; c++)
-        step<PROBE>(x[c], wide[c], offset, (char *)table + offset, zeros + offset);
+        step<MEASURED>(x[c], wide[c], offset, (char *)table + offset, zeros + offset);
   for (int c = 0; c < CHAIN_COUNT; c++)
     if (x[c] == 12345 && wide[c] == 12345) *zeros = 0;
 }
 
-template <Probe PROBE> static double latency(const TestCard *card, unsigned lane_stride = 0) {
+template <Measured MEASURED> static double latency(const TestCard *card, unsigned lane_stride = 0) {
   auto launch = [&](int rounds) {
-    repeat<PROBE, 1><<<1, WARP>>>(card->memory, rounds, lane_stride);
+    repeat<MEASURED, 1><<<1, WARP>>>(card->memory, rounds, lane_stride);
   };
   return cycles_per_round(card, false, ROUNDS, launch) / UNROLL;
 }
 
 // The cycles from one warp's instruction to the next, for the SM as a whole.
-template <Probe PROBE> static double interval(const TestCard *card, unsigned lane_stride = 0) {
+template <Measured MEASURED>
+static double interval(const TestCard *card, unsigned lane_stride = 0) {
   auto launch = [&](int rounds) {
-    repeat<PROBE, CHAINS><<<1, FULL_BLOCK>>>(card->memory, rounds, lane_stride);
+    repeat<MEASURED, CHAINS><<<1, FULL_BLOCK>>>(card->memory, rounds, lane_stride);
   };
   return cycles_per_round(card, false, ROUNDS, launch) / (UNROLL * CHAINS * FULL_BLOCK / WARP);
 }
@@ -119,7 +120,8 @@ double measure_hertz(const TestCard *card) {
 
 void calibrate_pipes(const TestCard *card) {
   const unsigned word = sizeof(unsigned);
-  double addition = arithmetic_latency(card); // each link of some chains has one beside its probe
+  double addition =
+      arithmetic_latency(card); // each link of some chains has one beside its operation
   double shared = latency<SHARED_LOAD>(card, word);
   print_setting("fp32_interval", SCHEDULERS * interval<FP32>(card));
   print_setting("multiply_interval", SCHEDULERS * interval<MULTIPLY>(card));

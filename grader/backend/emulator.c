@@ -1,11 +1,13 @@
 #include "grader/backend/emulator.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "grader/backend/build/commands.h"
 #include "grader/backend/emulator/shim.h"
 #include "grader/backend/emulator/unsupported.h"
 #include "grader/os/files.h"
+#include "grader/os/tool.h"
 
 static void add_compile_flags(StringList *command, const Build *build, const char *source) {
   list_add(command, "-O2");
@@ -38,6 +40,20 @@ const Target TARGET_EMULATOR = {.uses_nvcc = true,
                                 .add_compile_flags = add_compile_flags,
                                 .runtime_library = runtime_library,
                                 .add_link_flags = add_link_flags};
+
+int emulation_capability(const Toolchain *toolchain, const Profile *profile) {
+  int wanted = (int)profile_capability(profile), below = 0, oldest = 0;
+  Text known = {0};
+  if (wanted == EMULATED_CAPABILITY || !toolchain->nvcc) return EMULATED_CAPABILITY;
+  run_for_output((const char *[]){toolchain->nvcc, "--list-gpu-code", NULL}, &known);
+  for (const char *at = text_string(&known); (at = strstr(at, "sm_")); at++) {
+    int capability = (int)strtol(at + strlen("sm_"), NULL, 10);
+    if (capability <= wanted && capability > below) below = capability;
+    if (!oldest || capability < oldest) oldest = capability;
+  }
+  text_free(&known);
+  return below ? below : oldest ? oldest : EMULATED_CAPABILITY;
+}
 
 static bool can_check(const Lab *lab) { return lab->is_cuda; }
 

@@ -3,8 +3,12 @@
 
 #include "grader/backend/backend.h"
 
-// The emulator always gets code for this capability, so that counts agree on every machine.
-enum { EMULATED_CAPABILITY = 80 };
+// The H100's. A lab is checked with code for it on every machine, so that counts agree.
+enum { EMULATED_CAPABILITY = 90 };
+
+// What to build for, so that __CUDA_ARCH__ agrees with the card: its own capability if nvcc knows
+// that, else the newest below it, else the oldest of all.
+int emulation_capability(const Toolchain *toolchain, const Profile *profile);
 
 extern const Target TARGET_EMULATOR;
 extern const Backend EMULATOR_BACKEND;

@@ -12,6 +12,7 @@
 #include "common/emulator/abi/protocol.h"
 #include "grader/backend/build/build.h"
 #include "grader/backend/emulator.h"
+#include "grader/backend/emulator/disassembly.h"
 #include "grader/backend/emulator/unsupported.h"
 #include "grader/backend/gpu.h"
 #include "grader/cli/command.h"
@@ -33,7 +34,8 @@ static const char HELP[] =
     "  -l NAME           links a library; CUDA's own libraries work only on a GPU\n"
     "\n"
     "On the emulator:\n"
-    "  --device NAME     h100 (the default), h200, a100, t4, rtx3060, rtx4060, rtx4090, 9600gso or\n"
+    "  --device NAME     h100 (the default), h200, a100, t4, rtx3060, rtx4060, rtx4090, 9600gso "
+    "or\n"
     "                    an .ini file; repeat it for several devices, or say none\n"
     "  --profile[=FILE]  counts what each line of each kernel costs; FILE gets it as JSON\n"
     "  --no-checks       runs faster, and reports only what stops the program\n"
@@ -52,6 +54,7 @@ typedef struct {
   StringList devices;
   bool names_devices, skips_checks, profiles;
   const char *profile_file;
+  Toolchain toolchain;
 } RunRequest;
 
 static bool take_source(RunRequest *request, const char *path) {
@@ -116,16 +119,28 @@ static int parse_request(int argc, char **argv, RunRequest *request) {
   return EXIT_PASSED;
 }
 
-static int check_devices(const Paths *paths, const StringList *devices) {
+// One program serves all the devices, so it is built for the oldest.
+static int choose_capability(const Paths *paths, RunRequest *request) {
   int status = EXIT_PASSED;
   Text error = {0};
-  for (size_t i = 0; i < devices->count && status == EXIT_PASSED; i++) {
-    Profile profile;
-    if (!emulation_load_profile(paths, devices->items[i], &profile, &error))
+  Profile oldest, profile;
+  for (size_t i = 0; i < request->devices.count && status == EXIT_PASSED; i++) {
+    if (!emulation_load_profile(paths, request->devices.items[i], &profile, &error))
       status = usage_error("%s", text_string(&error));
+    else if (i == 0 || profile_capability(&profile) < profile_capability(&oldest))
+      oldest = profile;
   }
   text_free(&error);
-  return status;
+  if (status != EXIT_PASSED || !request->devices.count) return status;
+  int own = (int)profile_capability(&oldest),
+      built = emulation_capability(&request->toolchain, &oldest);
+  request->build.capability = built;
+  if (built != own && request->toolchain.nvcc)
+    fprintf(stderr,
+            "gpulab: note: this nvcc cannot build for the %s's compute capability %d.%d, so the "
+            "code is built for %d.%d.\n",
+            oldest.short_name, own / 10, own % 10, built / 10, built % 10);
+  return EXIT_PASSED;
 }
 
 // CUDA's own libraries are left out, so that using one is explained rather than half working.
@@ -154,7 +169,7 @@ static int choose_target(const Paths *paths, RunRequest *request) {
   request->build.capability = gpu.found ? gpu.capability : EMULATED_CAPABILITY;
   if (gpu.found) return EXIT_PASSED;
   drop_cuda_libraries(&request->build.link_flags);
-  return check_devices(paths, &request->devices);
+  return choose_capability(paths, request);
 }
 
 static int refuse_unsupported(const char *message) {
@@ -163,12 +178,10 @@ static int refuse_unsupported(const char *message) {
       "this program needs a real GPU; docs/emulator.md lists what the emulator runs");
 }
 
-static int build_program(const Paths *paths, Build *build) {
-  Toolchain toolchain = toolchain_find(paths);
+static int build_program(const Paths *paths, const Toolchain *toolchain, Build *build) {
   list_add_format(&build->flags, "-I%s/common/include", paths->kit); // so that a lab's file builds
   list_add(&build->flags, "--extended-lambda"); // programs that use Thrust often need it
-  build_all(paths, &toolchain, &build, 1);
-  toolchain_free(&toolchain);
+  build_all(paths, toolchain, &build, 1);
   const char *log = text_string(&build->log);
   bool may_be_ours = build->status != BUILD_DONE && build->target == &TARGET_EMULATOR;
   char *unsupported = may_be_ours ? emulation_unsupported_in_log(log) : NULL;
@@ -252,7 +265,7 @@ static int present(const RunRequest *request, const EmulationReport *report, con
   if (request->profiles && !request->profile_file)
     counters_render_profile(&text, &report->counters, NULL);
   if (report->modelled_times)
-    text_append(&text, "gpulab: note: times from CUDA events were modelled, not measured.\n");
+    text_append(&text, "gpulab: note: times from CUDA events are estimates, not measurements.\n");
   if (report->has_unseen_text && !report->unsupported)
     text_append(&text, "gpulab: note: what a kernel printed was lost, as the program ended without "
                        "waiting for it. Call cudaDeviceSynchronize.\n");
@@ -265,9 +278,25 @@ static int present(const RunRequest *request, const EmulationReport *report, con
   return findings_error_count(&report->findings) ? EXIT_WORK_FAILED : status_of(program);
 }
 
+// nvdisasm is slow to start, so only a program whose times somebody will read waits for it.
+static char *sass_if_needed(const Paths *paths, const RunRequest *request) {
+  if (!request->profiles && !reads_event_clock(&request->build.objects)) return NULL;
+  Text error = {0};
+  char *sass = disassemble(paths, &request->toolchain, request->build.program, &error);
+  if (!sass)
+    fprintf(stderr,
+            "gpulab: warning: kernels' times cannot be estimated, and the event clock will only "
+            "count their instructions: %s\n",
+            text_string(&error));
+  text_free(&error);
+  return sass;
+}
+
 static int run_on_emulator(const Paths *paths, const RunRequest *request) {
   enum { PATIENCE_AFTER_SIGNAL_SECONDS = 2 };
+  char *sass = sass_if_needed(paths, request);
   EmulationOptions options = {.program = request->build.program,
+                              .sass = sass,
                               .profiles = (const char *const *)request->devices.items,
                               .device_count = request->devices.count,
                               .skip_checks = request->skips_checks};
@@ -291,6 +320,7 @@ static int run_on_emulator(const Paths *paths, const RunRequest *request) {
   emulation_report_free(&report);
   child_free(&program);
   emulation_stop(emulation);
+  free(sass);
   text_free(&error);
   return status;
 }
@@ -309,13 +339,15 @@ static int run_on_gpu(const RunRequest *request) {
 static int run(const Paths *paths, int argc, char **argv) {
   RunRequest request = {0};
   int status = parse_request(argc, argv, &request);
+  if (status == EXIT_PASSED) request.toolchain = toolchain_find(paths);
   if (status == EXIT_PASSED) status = choose_target(paths, &request);
-  if (status == EXIT_PASSED) status = build_program(paths, &request.build);
+  if (status == EXIT_PASSED) status = build_program(paths, &request.toolchain, &request.build);
   if (status == EXIT_PASSED) status = write_profile(&request, NULL);
   if (status == EXIT_PASSED)
     status = request.build.target == &TARGET_GPU ? run_on_gpu(&request)
                                                  : run_on_emulator(paths, &request);
   build_free(&request.build);
+  toolchain_free(&request.toolchain);
   list_free(&request.arguments);
   list_free(&request.devices);
   return status;

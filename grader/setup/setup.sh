@@ -69,22 +69,44 @@ install_missing_packages() {
 
 has_nvcc() { sh grader/setup/find-nvcc.sh >/dev/null; }
 
+# download_packages NAME REQUIREMENT...: unpacks NVIDIA's Python packages below $unpacked. The
+# caller moves them into place last, so that an interrupted download leaves no half of anything.
+download=build/toolkit-download
+unpacked=$download/nvidia/cu${TOOLKIT_VERSION%%.*}
+download_packages() {
+  name=$1
+  shift
+  rm -rf "$download"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --no-cache-dir \
+    --only-binary=:all: --target "$download" "$@" || fail "could not download $name"
+}
+
 install_toolkit() {
   [ -z "${NVCC:-}" ] || fail "NVCC is $NVCC, which is not an nvcc of CUDA 12 or later"
   echo "setup: installing NVIDIA's nvcc $TOOLKIT_VERSION into .toolkit/ (about 300 MB; no driver)"
-  # It is moved into place last, so that an interrupted download leaves no half of a toolkit.
-  download=build/toolkit-download
-  rm -rf "$download"
   set --
   for part in cuda-nvcc cuda-crt nvvm cuda-runtime cuda-cccl cuda-profiler-api; do
     set -- "$@" "nvidia-$part==$TOOLKIT_VERSION.*"
   done
-  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --no-cache-dir \
-    --only-binary=:all: --target "$download" "$@" || fail "could not download nvcc"
+  download_packages nvcc "$@"
   rm -rf .toolkit
-  mv "$download/nvidia/cu${TOOLKIT_VERSION%%.*}" .toolkit
+  mv "$unpacked" .toolkit
   rm -rf "$download"
   has_nvcc || fail "the nvcc in .toolkit/ does not run"
+}
+
+has_nvdisasm() {
+  [ -x "$(sh grader/setup/find-nvcc.sh --toolkit)/bin/nvdisasm" ] ||
+    [ -x .toolkit/bin/nvdisasm ] || has_program nvdisasm
+}
+
+# Estimates need it, and many toolkits come without. It reads older toolkits' code too.
+install_nvdisasm() {
+  echo "setup: installing NVIDIA's nvdisasm into .toolkit/ (5 MB)"
+  download_packages nvdisasm "nvidia-cuda-nvdisasm~=$TOOLKIT_VERSION"
+  mkdir -p .toolkit/bin
+  mv "$unpacked/bin/nvdisasm" .toolkit/bin/
+  rm -rf "$download"
 }
 
 wants_toolkit=false
@@ -104,7 +126,7 @@ for goal in "$@"; do
     need_library seccomp.h seccomp libseccomp-dev
     ;;
   toolkit)
-    if ! has_nvcc; then
+    if ! has_nvcc || ! has_nvdisasm; then
       wants_toolkit=true
       python3 -m pip --version >/dev/null 2>&1 || missing="$missing python3-pip ca-certificates"
     fi
@@ -149,4 +171,5 @@ for goal in "$@"; do
   esac
 done
 install_missing_packages
-if $wants_toolkit; then install_toolkit; fi
+if $wants_toolkit && ! has_nvcc; then install_toolkit; fi
+if $wants_toolkit && ! has_nvdisasm; then install_nvdisasm; fi

@@ -13,6 +13,7 @@ typedef struct {
   uint32_t max_threads;  // from __launch_bounds__, or 0
   uint32_t barriers;     // __syncthreads is one; named barriers are more
   uint32_t architecture; // that it was compiled for: 90 for sm_90
+  uint32_t frame_bytes;  // of each thread's local memory
 } KernelResources;
 
 // Code that was compiled for another card would have other registers on this one. Its blocks lack

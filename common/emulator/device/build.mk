@@ -1,5 +1,5 @@
 # The device process.
-DEVICE_SOURCES := $(filter-out %/main.c,$(wildcard $(addprefix common/emulator/, \
+DEVICE_SOURCES := $(filter-out %/main.c %/occupancy.c,$(wildcard $(addprefix common/emulator/, \
                     device/*.c device/calls/*.c device/commands/*.c card/*.c)))
 DEVICE_OBJECTS := $(call objects,$(DEVICE_SOURCES) $(wildcard common/diag/*.c)) \
                   $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(BASE_OBJECTS)

@@ -1,7 +1,7 @@
 // What passes between the grader and the device process, on a socket that the program never holds.
 //
-// The grader writes one DeviceSetup. After that, each byte it writes asks for a report, which comes
-// back as a 64-bit length and that much JSON.
+// The grader writes one DeviceSetup and the SASS that it announces. After that, each byte it writes
+// asks for a report, which comes back as a 64-bit length and that much JSON.
 #pragma once
 
 #include "common/emulator/abi/protocol.h"
@@ -12,9 +12,12 @@ enum { CONTROL_DESCRIPTOR = 3, PROGRAM_DESCRIPTOR, SHARED_FILE_DESCRIPTOR };
 
 enum { ASK_REPORT = 'r', ASK_REPORT_WITH_LEAKS = 'l' };
 
+enum { MAX_SASS_BYTES = 256 << 20 };
+
 typedef struct {
   Profile profiles[MAX_DEVICES];
   uint32_t device_count;
   uint64_t shared_file_bytes, memory_limit, instruction_limit;
-  bool skip_checks;
+  bool skip_checks, samples_blocks;
+  uint64_t sass_bytes;
 } DeviceSetup;

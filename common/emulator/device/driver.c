@@ -7,15 +7,16 @@
 #include "common/emulator/device/queue.h"
 #include "common/emulator/observers/list.h"
 
-Driver *driver_create(const DeviceSetup *setup, uint8_t *shared_file) {
+Driver *driver_create(const DeviceSetup *setup, const char *sass, uint8_t *shared_file) {
   Driver *driver = allocate(1, sizeof *driver);
   driver->setup = *setup;
   driver->window = shared_file;
   for (int device = 0; device < MAX_DEVICES; device++)
     driver->contexts[device].profile = &driver->setup.profiles[device];
   regions_start(&driver->regions, &driver->setup, shared_file);
-  ObserverSetup observing = {driver->regions.space, &driver->findings, &driver->counters,
-                             setup->skip_checks};
+  ObserverSetup observing = {
+      driver->regions.space, &driver->findings, &driver->counters, setup->skip_checks, sass,
+      &driver->estimates};
   driver->observers = driver->regions.observers = observers_create(&observing, OBSERVER_LIST);
   streams_start(&driver->streams);
   return driver;
@@ -33,6 +34,7 @@ void driver_destroy(Driver *driver) {
   findings_free(&driver->findings);
   findings_free(&driver->unsupported);
   counters_free(&driver->counters);
+  estimates_free(&driver->estimates);
   free(driver);
 }
 

@@ -4,7 +4,7 @@
 #include "common/emulator/device/state.h"
 
 // `shared_file` is a mapping of the whole file.
-Driver *driver_create(const DeviceSetup *setup, uint8_t *shared_file);
+Driver *driver_create(const DeviceSetup *setup, const char *sass, uint8_t *shared_file);
 void driver_destroy(Driver *driver);
 
 // Any request at all is safe.

@@ -1,6 +1,7 @@
 #include "common/emulator/device/duration.h"
 
 #include "common/emulator/abi/block_limits.h"
+#include "common/emulator/card/rates.h"
 
 Engine command_engine(const Profile *profile, const CommandCost *cost) {
   int copy_engines = profile->attributes[ATTRIBUTE_AsyncEngineCount];
@@ -11,7 +12,8 @@ Engine command_engine(const Profile *profile, const CommandCost *cost) {
   return is_download && copy_engines > 1 ? ENGINE_DOWNLOAD : ENGINE_UPLOAD;
 }
 
-// A memory-bound kernel is slower than this on any real card.
+// For a program with no SASS, whose times nobody reads. A memory-bound kernel is slower than this
+// on any real card.
 static double kernel_seconds(const Profile *profile, uint64_t warp_instructions) {
   double lanes_per_second = 1e3 * profile->attributes[ATTRIBUTE_ClockRate] *
                             profile->attributes[ATTRIBUTE_MultiProcessorCount] *
@@ -23,9 +25,13 @@ static double kernel_seconds(const Profile *profile, uint64_t warp_instructions)
 double command_seconds(const Profile *profile, const CommandCost *cost) {
   switch (cost->kind) {
   case COST_COPY: return profile_copy_seconds(profile, cost->route, cost->bytes);
-  // Writing alone is half the traffic of a copy.
-  case COST_MEMSET: return profile_copy_seconds(profile, ROUTE_DEVICE_TO_DEVICE, cost->bytes / 2);
-  case COST_KERNEL: return kernel_seconds(profile, cost->warp_instructions);
+  // It is a small kernel of the driver's own.
+  case COST_MEMSET:
+    return profile->launch_latency_seconds +
+           (double)cost->bytes / profile_dram_bytes_per_second(profile);
+  case COST_KERNEL:
+    return cost->estimated_seconds > 0 ? cost->estimated_seconds
+                                       : kernel_seconds(profile, cost->warp_instructions);
   default: return 0;
   }
 }

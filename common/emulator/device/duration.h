@@ -12,6 +12,7 @@ typedef struct {
   CopyRoute route;            // of a copy
   uint64_t bytes;             // of a copy or memset
   uint64_t warp_instructions; // of a kernel
+  double estimated_seconds;   // by the timing model; 0 if that had no SASS
 } CommandCost;
 
 Engine command_engine(const Profile *profile, const CommandCost *cost);

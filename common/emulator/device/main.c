@@ -10,6 +10,7 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/io.h"
+#include "common/base/memory.h"
 #include "common/emulator/device/driver.h"
 #include "common/emulator/device/report.h"
 
@@ -62,8 +63,11 @@ int main(void) {
     return EXIT_FAULT;
   }
   prctl(PR_SET_DUMPABLE, 0); // the program runs as the same user, but must not read or trace us
-  Driver *driver = driver_create(&setup, shared_file);
-  serve(driver);
+  char *sass = setup.sass_bytes ? allocate(setup.sass_bytes + 1, 1) : NULL;
+  bool has_setup = read_exactly(CONTROL_DESCRIPTOR, sass, setup.sass_bytes);
+  Driver *driver = driver_create(&setup, sass, shared_file);
+  if (has_setup) serve(driver);
   driver_destroy(driver);
+  free(sass);
   return EXIT_PASSED;
 }

@@ -108,7 +108,7 @@ static LoadedKernel study_kernel(const ProgramModule *program_module, const Kern
   CubinKernel compiled = cubin_kernel(text_string(cubin), cubin->length, kernel->name);
   LoadedKernel loaded = {.kernel = kernel,
                          .resources = {compiled.registers, kernel->max_threads, compiled.barriers,
-                                       kernel->architecture},
+                                       kernel->architecture, compiled.frame_bytes},
                          .device = device,
                          .max_dynamic_shared_bytes = usual_dynamic_shared_bytes(profile, kernel)};
   size_t count;

@@ -99,6 +99,8 @@ json_t *driver_report(Driver *driver, bool seek_leaks) {
   json_object_set_new(report, "stacks", stacks.stacks);
   json_object_set_new(report, "counters", counters_to_json(&driver->counters));
   counters_free(&driver->counters);
+  json_object_set_new(report, "estimates", estimates_to_json(&driver->estimates));
+  estimates_free(&driver->estimates);
   json_object_set_new(report, "allocations", named_allocations(driver));
   json_object_set_new(report, "has_unseen_text",
                       json_boolean(kernel_output_is_waiting(&driver->output)));

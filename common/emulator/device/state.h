@@ -51,6 +51,7 @@ typedef struct Driver {
   Findings findings;
   Findings unsupported; // kept as findings for their places' sake
   Counters counters;
+  Estimates estimates;
   DeviceUsage usage;
   Traffic reported_traffic;
 } Driver;

@@ -1,7 +1,7 @@
 # Every observer. Link CHECKS_OBJECTS with CORE_OBJECTS, REPORT_OBJECTS and -ljansson.
 OBSERVERS := common/emulator/observers
 CHECKS_OBJECTS := $(call objects,$(filter-out $(OBSERVERS)/tests/%, \
-                    $(wildcard $(OBSERVERS)/*.c $(OBSERVERS)/*/*.c)))
+                    $(wildcard $(OBSERVERS)/*.c $(OBSERVERS)/*/*.c)) common/emulator/card/occupancy.c)
 
 TEST_KERNELS := $(patsubst $(OBSERVERS)/tests/kernels/%.cu,$(BUILD)/tests/observers_kernels/%.ptx, \
                   $(wildcard $(OBSERVERS)/tests/kernels/*.cu))
@@ -40,3 +40,5 @@ $(BUILD)/tests/observers_counters_hardware_test: $(GRADER_OBJECTS) \
 BENCHMARKS += bench-check-memory
 bench-check-memory: $(BUILD)/tests/observers_memory_bench
 	$<
+
+include common/emulator/observers/timing/build.mk

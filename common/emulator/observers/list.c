@@ -6,6 +6,7 @@
 #include "common/emulator/observers/memcheck/memcheck.h"
 #include "common/emulator/observers/racecheck/racecheck.h"
 #include "common/emulator/observers/synccheck/synccheck.h"
+#include "common/emulator/observers/timing/timing.h"
 
 // Findings that come of one and the same event are listed in this order.
 const Observer *const OBSERVER_LIST[] = {
@@ -15,5 +16,6 @@ const Observer *const OBSERVER_LIST[] = {
     &initcheck_observer, // uninitialized values
     &counters_observer,  // sectors, bank conflicts, instructions
     &footprint_observer, // the bytes touched, for races between streams
+    &timing_observer,    // the time on a card
     NULL,
 };

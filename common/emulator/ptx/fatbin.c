@@ -3,8 +3,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define FATBIN_MAGIC 0xBA55ED50u
-
 enum { HEADER_BYTES = 16, SMALLEST_ENTRY_HEADER = 64, ENTRY_KIND_PTX = 1, ENTRY_KIND_CUBIN = 2 };
 enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
 

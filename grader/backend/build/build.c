@@ -127,6 +127,7 @@ static void plan_link(BuildPlan *plan, Build *build, Recipe *recipe) {
     if (is_users || step->status != STEP_DONE)
       text_append(&build->log, "%s", text_string(&step->log));
     if (is_users) list_add_all(&build->included, &step->files_read);
+    if (is_users && step->status == STEP_DONE) list_add(&build->objects, step->result);
     if (step->status == STEP_DONE)
       list_add(&objects, step->result);
     else if (step->status == STEP_REFUSED && is_users &&
@@ -184,6 +185,7 @@ void build_free(Build *build) {
   list_free(&build->kit_sources);
   list_free(&build->link_flags);
   list_free(&build->included);
+  list_free(&build->objects);
   free(build->program);
   text_free(&build->log);
   *build = (Build){0};

@@ -38,5 +38,6 @@ struct Build {
   BuildStatus status;
   char *program;       // a file in the cache, if the build is done
   StringList included; // every file that compiling `sources` read
+  StringList objects;  // what they became, in the cache
   Text log;            // what the compilers said about `sources`, or the cause of a fault
 };

@@ -12,6 +12,7 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "common/emulator/device/control.h"
+#include "common/emulator/observers/timing/sample.h"
 #include "grader/os/files.h"
 #include "grader/os/sandbox/sandbox.h"
 
@@ -52,9 +53,14 @@ static bool make_setup(const Paths *paths, const EmulationOptions *options, Devi
   setup->device_count = (uint32_t)options->device_count;
   setup->memory_limit = options->memory_limit;
   setup->skip_checks = options->skip_checks;
-  for (size_t i = 0; i < options->device_count; i++)
-    if (!emulation_load_profile(paths, options->profiles[i], &setup->profiles[i], error))
-      return false;
+  setup->samples_blocks = options->samples_blocks;
+  setup->sass_bytes = options->sass ? strlen(options->sass) : 0;
+  if (options->samples_blocks) setup->instruction_limit = SAMPLED_BLOCK_LIMIT;
+  for (size_t i = 0; i < options->device_count; i++) {
+    Profile *profile = &setup->profiles[i];
+    if (!emulation_load_profile(paths, options->profiles[i], profile, error)) return false;
+    if (options->l2_divisor) profile->attributes[ATTRIBUTE_L2CacheSize] /= (int)options->l2_divisor;
+  }
   return true;
 }
 
@@ -69,7 +75,8 @@ static void close_if_open(int descriptor) {
   if (descriptor >= 0) close(descriptor);
 }
 
-static bool start_device(Emulation *emulation, const char *path, const DeviceSetup *setup) {
+static bool start_device(Emulation *emulation, const char *path, const DeviceSetup *setup,
+                         const char *sass) {
   int control[2] = {-1, -1}, program[2] = {-1, -1};
   bool started = make_shared_file(setup->shared_file_bytes, &emulation->for_program[1]) &&
                  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 &&
@@ -86,16 +93,15 @@ static bool start_device(Emulation *emulation, const char *path, const DeviceSet
   free(copy);
   // Between kernels the workers must not spin, as the program needs the cores.
   list_add(&options.environment, "OMP_WAIT_POLICY=passive");
-  started = started &&
-            sandbox_start(emulation->lines.sandbox, CONFINED_PROGRAM, false,
-                          emulation->lines.scratch, &emulation->device, &options) &&
-            write_exactly(emulation->control, setup, sizeof *setup);
+  started = started && sandbox_start(emulation->lines.sandbox, CONFINED_PROGRAM, false,
+                                     emulation->lines.scratch, &emulation->device, &options);
   int cause = errno;
   child_options_free(&options);
-  close_if_open(control[DEVICE_END]);
+  close_if_open(control[DEVICE_END]); // first, so that writing to a dead device fails
   close_if_open(program[DEVICE_END]);
   errno = cause;
-  return started;
+  return started && write_exactly(emulation->control, setup, sizeof *setup) &&
+         write_exactly(emulation->control, sass, setup->sass_bytes);
 }
 
 Emulation *emulation_start(const Paths *paths, const EmulationOptions *options, Text *error) {
@@ -107,7 +113,7 @@ Emulation *emulation_start(const Paths *paths, const EmulationOptions *options, 
     emulation->lines.sandbox = options->confined_in ? paths->sandbox : NULL;
     emulation->lines.scratch = options->confined_in;
     char *path = path_join(paths->programs, "gpulab-device");
-    if (!start_device(emulation, path, setup)) {
+    if (!start_device(emulation, path, setup, options->sass)) {
       text_append(error, "cannot start the emulated device %s: %s", path, strerror(errno));
       emulation_stop(emulation);
       emulation = NULL;

@@ -11,6 +11,13 @@ typedef struct {
   bool skip_checks;            // no findings, but for what stops a kernel or the program
   uint64_t memory_limit;       // for all allocations together; 0 leaves it to the profiles
 
+  // What `disassemble` gave for the program. With it, the timing model estimates each launch. With
+  // NULL the clock only counts instructions.
+  const char *sass;
+  // For an estimate alone: long launches run only a sample of their blocks, so results are wrong.
+  bool samples_blocks;
+  unsigned l2_divisor; // for a problem that has been scaled down by as much; 0 is 1
+
   // A scratch folder of the sandbox, or NULL. The device and addr2line read what a student made, so
   // they are confined as the program is.
   const char *confined_in;

@@ -73,6 +73,7 @@ bool report_from_json(const json_t *json, HostLines *lines, EmulationReport *rep
   return read_findings(json_object_get(json, "findings"), lines, &report->findings) &&
          read_unsupported(json_object_get(json, "unsupported"), lines, report) &&
          counters_from_json(json_object_get(json, "counters"), &report->counters) &&
+         estimates_from_json(json_object_get(json, "estimates"), &report->estimates) &&
          read_allocations(json_object_get(json, "allocations"), report) &&
          read_routes(json_object_get(json, "copies"), report->copies) &&
          read_routes(json_object_get(json, "copied_bytes"), report->copied_bytes) &&
@@ -86,6 +87,7 @@ bool report_from_json(const json_t *json, HostLines *lines, EmulationReport *rep
 void emulation_report_free(EmulationReport *report) {
   findings_free(&report->findings);
   counters_free(&report->counters);
+  estimates_free(&report->estimates);
   free(report->unsupported);
   for (size_t i = 0; i < report->allocation_count; i++) free(report->allocations[i].name);
   free(report->allocations);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/diag/counters.h"
+#include "common/diag/estimate.h"
 #include "common/diag/finding.h"
 #include "common/emulator/card/profile.h"
 #include "grader/backend/emulator/host_lines.h"
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   Findings findings; // with host lines filled in
   Counters counters;
+  Estimates estimates; // empty without EmulationOptions.sass
 
   // "FILE:LINE: the emulator does not support ...", or NULL. It is never the student's fault.
   char *unsupported;

@@ -17,7 +17,7 @@ static void queued_work_gets_a_real_cards_answers(void **state) {
   for (size_t i = 0; i < COUNT_OF(options); i++) {
     run_shell(0, PROGRAMS RUN "queue_behaviour.cu %s | diff queue_behaviour.txt -", options[i]);
     assert_string_equal(last_errors(),
-                        "gpulab: note: times from CUDA events were modelled, not measured.\n");
+                        "gpulab: note: times from CUDA events are estimates, not measurements.\n");
   }
 }
 

@@ -45,7 +45,8 @@ static void every_family_of_calls_works(void **state) {
                             "run correct_calls.cu --device rtx4060"};
   for (size_t i = 0; i < COUNT_OF(commands); i++) {
     expect_status(0, commands[i]);
-    expect_only("all right\ngpulab: note: times from CUDA events were modelled, not measured.\n");
+    expect_only(
+        "all right\ngpulab: note: times from CUDA events are estimates, not measurements.\n");
   }
 }
 
@@ -76,7 +77,7 @@ static void a_block_may_need_more_registers_than_there_are(void **state) {
               "cudaErrorLaunchOutOfResources: each thread needs about ");
   expect_text("\nFound 1 error.\n");
   expect_status(0, "nvcc=$(cd \"$KIT\"; sh grader/setup/find-nvcc.sh); "
-                   "\"$nvcc\" -arch=sm_80 -Xptxas -v -cubin -o /dev/null many_registers.cu 2>&1 | "
+                   "\"$nvcc\" -arch=sm_90 -Xptxas -v -cubin -o /dev/null many_registers.cu 2>&1 | "
                    "grep -F \"$(run --no-checks many_registers.cu | grep Used || echo nothing)\"");
 }
 
@@ -184,7 +185,9 @@ static void files_input_arguments_and_status_are_passed_on(void **state) {
 static void profiles_set_properties_limits_and_the_clock(void **state) {
   (void)state;
   expect_status(0, "run devices.cu --device 9600gso --device h100");
-  expect_only("2 devices: no error\n"
+  expect_text(
+      "cannot build for the GeForce 9600 GSO's compute capability 1.1, so the code is built");
+  expect_text("2 devices: no error\n"
               "GeForce 9600 GSO: 1.1, 12 multiprocessors, 401932288 bytes, 512 threads\n"
               "1 GiB: cudaErrorMemoryAllocation\n"
               "pageable 2.578 ms, pinned 1.338 ms\n"
@@ -192,7 +195,7 @@ static void profiles_set_properties_limits_and_the_clock(void **state) {
               "1 GiB: cudaSuccess\n"
               "pageable 1.008 ms, pinned 0.112 ms\n"
               "sum 30\n"
-              "gpulab: note: times from CUDA events were modelled, not measured.\n");
+              "gpulab: note: times from CUDA events are estimates, not measurements.\n");
   expect_status(1, "run devices.cu --device 9600gso -- 513");
   expect_text("the block's x size is 513 threads, but the limit is 512");
   expect_status(0, "run devices.cu --device none");

@@ -88,9 +88,11 @@ static bool start(Driver *driver, QueuedCommand *queued) {
                  .grid_workspace = workspace ? workspace->allocation->address : 0,
                  .multiprocessors = context_attribute(context, ATTRIBUTE_MultiProcessorCount),
                  .resident_blocks = command->resident_blocks,
+                 .is_sampled = driver->setup.samples_blocks,
                  .instruction_limit = driver->setup.instruction_limit,
                  .start_nanoseconds = (uint64_t)(queued->clock.seconds * 1e9)},
       .card = context->profile,
+      .resources = loaded->resources,
       .host_site = queued->command.site,
       .wants_footprint = driver->streams.stream_count || driver->regions.has_had_shared_memory ||
                          driver->setup.device_count > 1};
@@ -173,7 +175,8 @@ static void end(Driver *driver, QueuedCommand *queued, bool as_hang) {
                               .has_fence = loaded->has_fence,
                               .polls = has_waited || loaded->can_poll_host};
   snprintf(queued->work.origin.name, sizeof queued->work.origin.name, "kernel %s", loaded->name);
-  queued->cost = (CommandCost){COST_KERNEL, .warp_instructions = report.result.instructions};
+  queued->cost = (CommandCost){COST_KERNEL, .warp_instructions = report.result.instructions,
+                               .estimated_seconds = report.seconds};
   queued->signals_host = raises_flag_for_host(driver, loaded, &report.footprint);
 }
 

@@ -25,7 +25,7 @@ static int start(void **state) {
   void *shared = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   assert_ptr_not_equal(shared, MAP_FAILED);
-  driver = driver_create(&setup, shared);
+  driver = driver_create(&setup, NULL, shared);
   return 0;
 }
 

@@ -1,7 +1,7 @@
 // What observers are told about a launch. None of them changes it.
 #pragma once
 
-#include "common/emulator/card/profile.h"
+#include "common/emulator/card/occupancy.h"
 #include "common/emulator/exec/observer.h"
 #include "common/emulator/ir/analysis.h"
 #include "common/emulator/observers/shared/allocation_table.h"
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   Launch launch;
   const Profile *card;
+  KernelResources resources;
   uint32_t host_site;
   bool wants_footprint;
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/diag/counters.h"
+#include "common/diag/estimate.h"
 #include "common/emulator/observers/shared/context.h"
 #include "common/emulator/observers/shared/report.h"
 
@@ -14,6 +15,8 @@ typedef struct {
   Findings *findings; // these two are added to, and the device may empty them between launches
   Counters *counters;
   bool skip_checks;
+  const char *sass;     // what nvdisasm says of the program; with NULL, no times are estimated
+  Estimates *estimates; // added to and emptied as the findings are
 } ObserverSetup;
 
 // A copy or a memset that the host asked for. The addresses are those that kernels use, or 0 for

@@ -42,4 +42,5 @@ typedef struct {
   LaunchResult result;
   Footprint footprint; // empty unless it was wanted
   Traffic traffic;
+  double seconds; // on the card, by the timing model; 0 if that had no SASS to go by
 } LaunchReport;

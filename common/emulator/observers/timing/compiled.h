@@ -1,0 +1,58 @@
+// A kernel's SASS as basic blocks and loops, with each instruction tied to the PTX that it came of.
+#pragma once
+
+#include "common/emulator/ir/kernel.h"
+#include "common/emulator/observers/timing/sass.h"
+
+// What ptxas made of a PTX instruction that accesses memory.
+typedef struct {
+  uint32_t site;
+  uint8_t bytes;      // for each lane: ptxas joins neighbouring accesses into a wider one
+  bool merges_lanes;  // those that want one word are served together, as all but most atomics are
+  bool is_aggregated; // an atomic that one lane does for the whole warp
+  bool retries;       // an atomic that is a loop around a compare-and-swap
+  bool is_float_atomic, bypasses_l1;
+} CompiledAccess;
+
+// Evidence of how often a block runs: it has `copies` of one part of a PTX instruction.
+typedef struct {
+  uint32_t site;
+  uint32_t part; // numbers the pairs of a site and a mnemonic; NO_INDEX if copies tell nothing
+  uint32_t copies;
+  uint32_t weight;
+} Witness;
+
+typedef struct {
+  uint32_t first, count; // instructions
+  uint32_t loop;         // the innermost that it is in
+  bool never_runs;
+  Witness *witnesses;
+  size_t witness_count;
+} SassBlock;
+
+// A range of blocks. Loop 0 is the whole kernel, and a function that is not inlined is a loop too.
+typedef struct {
+  uint32_t first, last, parent;
+  bool is_function;
+} SassLoop;
+
+typedef struct {
+  const Kernel *kernel;
+  SassCode code;
+  uint32_t *site_of;   // by instruction, or NO_INDEX
+  uint32_t *access_of; // by site: its place in `accesses`, or NO_INDEX
+  CompiledAccess *accesses;
+  size_t access_count;
+  SassBlock *blocks;
+  size_t block_count;
+  SassLoop *loops; // outer ones first
+  size_t loop_count;
+  size_t part_count;
+  uint32_t spill_bytes;
+  bool is_data_dependent; // something that it loads can steer a branch or form an address
+} CompiledKernel;
+
+static inline uint32_t compiled_access_at(const CompiledKernel *compiled, size_t instruction) {
+  uint32_t site = compiled->site_of[instruction];
+  return site == NO_INDEX ? NO_INDEX : compiled->access_of[site];
+}

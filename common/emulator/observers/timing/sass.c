@@ -1,0 +1,171 @@
+#include "common/emulator/observers/timing/sass.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+#include "common/base/text.h"
+
+enum { MAX_LINE_BYTES = 512 };
+
+// Each name stands between spaces.
+static const char *const MNEMONICS[SASS_KIND_COUNT] = {
+    [SASS_FP32] = " FADD FMUL FFMA ",
+    [SASS_MULTIPLY] = " IMAD IDP VIADD HADD2 HMUL2 HFMA2 ",
+    [SASS_FP64] = " DADD DMUL DFMA DSETP ",
+    [SASS_SPECIAL] = " MUFU I2F F2I F2F FRND POPC FLO BREV FCHK ",
+    [SASS_CONTROL] = " NOP BSSY BSYNC BREAK BMOV WARPSYNC YIELD ERRBAR CCTL S2R S2UR R2UR ",
+    [SASS_BRANCH] = " BRA BRX ",
+    [SASS_EXIT] = " EXIT RET ",
+    [SASS_CALL] = " CALL ",
+    [SASS_FENCE] = " MEMBAR ",
+    [SASS_COMMIT] = " LDGDEPBAR ",
+    [SASS_WAIT] = " DEPBAR ",
+    [SASS_BARRIER] = " BAR ",
+    [SASS_SHUFFLE] = " SHFL REDUX ",
+    [SASS_MATCH] = " MATCH ",
+    [SASS_CONSTANT] = " LDC ",
+    [SASS_LOAD] = " LD LDG LDS LDGSTS ",
+    [SASS_STORE] = " ST STG STS ",
+    [SASS_ATOMIC] = " ATOM ATOMG ATOMS RED REDG ",
+    [SASS_LOCAL_LOAD] = " LDL ",
+    [SASS_LOCAL_STORE] = " STL "};
+
+bool sass_has_modifier(const SassInstruction *instruction, const char *modifier) {
+  size_t length = strlen(modifier);
+  for (const char *at = instruction->mnemonic; (at = strchr(at, '.')); at++)
+    if (strncmp(at + 1, modifier, length) == 0 && (at[length + 1] == '.' || !at[length + 1]))
+      return true;
+  return false;
+}
+
+static SassKind kind_of(const SassInstruction *instruction) {
+  const char *mnemonic = instruction->mnemonic;
+  if (mnemonic[0] == 'U') return SASS_CONTROL;
+  if (starts_with(mnemonic, "IMAD.WIDE") || starts_with(mnemonic, "IMAD.HI"))
+    return SASS_WIDE_MULTIPLY;
+  char word[MAX_MNEMONIC_BYTES + 2];
+  snprintf(word, sizeof word, " %.*s ", (int)strcspn(mnemonic, "."), mnemonic);
+  for (SassKind kind = 0; kind < SASS_KIND_COUNT; kind++)
+    if (MNEMONICS[kind] && strstr(MNEMONICS[kind], word)) return kind;
+  return SASS_LOGIC;
+}
+
+typedef struct {
+  unsigned number; // 12 for .L_x_12
+  uint32_t index;
+} SassLabel;
+
+typedef struct {
+  SassCode *code;
+  SassInstruction next; // what the lines so far have said of the instruction to come
+  SassLabel *labels;
+  size_t label_count;
+} SassReader;
+
+// As in "[R1+0x18]". Other registers index an array, at offsets that only running can tell.
+static uint32_t stack_offset(const char *operands) {
+  const char *base = strstr(operands, "[R1");
+  if (!base || (base[3] != '+' && base[3] != ']')) return NO_INDEX;
+  return base[3] == '+' ? (uint32_t)strtoul(base + 4, NULL, 16) : 0;
+}
+
+static void read_operands(SassInstruction *instruction, const char *operands) {
+  const char *label = strstr(operands, "`(.L_x_");
+  unsigned scoreboard;
+  if (instruction->kind == SASS_BRANCH && label) {
+    instruction->target = (uint32_t)strtoul(label + strlen("`(.L_x_"), NULL, 10);
+    instruction->is_predicated |= strchr(operands, ',') != NULL;
+  }
+  if (instruction->kind >= SASS_LOCAL_LOAD) instruction->operand = stack_offset(operands);
+  if (instruction->kind == SASS_WAIT && sscanf(operands, " SB%1u, %x", &scoreboard,
+                                               &instruction->operand) == 2) // NOLINT(cert-err34-c)
+    instruction->read_scoreboard = (uint8_t)(scoreboard % SCOREBOARDS);
+  instruction->is_slow_path |= sass_has_modifier(instruction, "COLLECTIVE") ||
+                               (instruction->kind == SASS_CALL && strstr(operands, "$__internal"));
+  instruction->bytes = sass_has_modifier(instruction, "128")  ? 16
+                       : sass_has_modifier(instruction, "64") ? 8
+                                                              : 4;
+}
+
+static void read_instruction(SassReader *reader, const char *text) {
+  SassInstruction *instruction = APPEND(reader->code->instructions, reader->code->count);
+  *instruction = reader->next;
+  reader->next.has_label = reader->next.starts_function = false;
+  text += strspn(text, " \t");
+  instruction->is_predicated = *text == '@';
+  if (*text == '@') text += strcspn(text, " ");
+  text += strspn(text, " ");
+  size_t length = strcspn(text, " ;");
+  snprintf(instruction->mnemonic, MAX_MNEMONIC_BYTES, "%.*s", (int)length, text);
+  instruction->kind = kind_of(instruction);
+  read_operands(instruction, text + length);
+}
+
+// The upper half of the encoding has the schedule, from its bit 41 on.
+static void read_schedule(SassInstruction *instruction, uint64_t upper_half) {
+  uint64_t bits = upper_half >> 41;
+  instruction->stall = bits & 15;
+  instruction->write_scoreboard = bits >> 5 & 7;
+  if (instruction->kind != SASS_WAIT) instruction->read_scoreboard = bits >> 8 & 7;
+  instruction->wait_mask = bits >> 11 & 63;
+}
+
+static void read_line(SassReader *reader, const char *line) {
+  SassCode *code = reader->code;
+  const char *text = line + strspn(line, " \t");
+  if (starts_with(text, "/* 0x")) {
+    if (code->count)
+      read_schedule(&code->instructions[code->count - 1], strtoull(text + 3, NULL, 16));
+  } else if (starts_with(text, "/*") && strstr(text, "*/")) {
+    read_instruction(reader, strstr(text, "*/") + 2);
+  } else if (starts_with(text, "//## File") && strstr(text, ", line ")) {
+    reader->next.ptx_line =
+        (uint32_t)strtoul(strstr(text, ", line ") + strlen(", line "), NULL, 10);
+  } else if (starts_with(line, ".L_x_")) {
+    unsigned number = (unsigned)strtoul(line + strlen(".L_x_"), NULL, 10);
+    *APPEND(reader->labels, reader->label_count) = (SassLabel){number, (uint32_t)code->count};
+    reader->next.has_label = true;
+  } else if (line[0] == '$') {
+    reader->next.has_label = reader->next.starts_function = true;
+    reader->next.is_slow_path = starts_with(line, "$__internal");
+  }
+}
+
+static int by_number(const void *left, const void *right) {
+  unsigned a = ((const SassLabel *)left)->number, b = ((const SassLabel *)right)->number;
+  return a < b ? -1 : a > b;
+}
+
+static void resolve_labels(SassReader *reader) {
+  if (reader->label_count) qsort(reader->labels, reader->label_count, sizeof(SassLabel), by_number);
+  for (size_t i = 0; i < reader->code->count; i++) {
+    uint32_t *target = &reader->code->instructions[i].target;
+    const SassLabel *label = *target == NO_INDEX || !reader->label_count
+                                 ? NULL
+                                 : bsearch(&(SassLabel){.number = *target}, reader->labels,
+                                           reader->label_count, sizeof(SassLabel), by_number);
+    *target = label && label->index < reader->code->count ? label->index : NO_INDEX;
+  }
+}
+
+bool sass_read_kernel(const char **listing, const char *name, SassCode *code) {
+  char *heading = format_string("\n.text.%s:\n", name);
+  const char *at = strstr(*listing, heading);
+  free(heading);
+  *code = (SassCode){0};
+  if (!at) return false;
+  SassReader reader = {code, .next = {.target = NO_INDEX, .read_scoreboard = NO_SCOREBOARD}};
+  for (at++; *at && !starts_with(at, "//---"); at += *at == '\n') {
+    char line[MAX_LINE_BYTES];
+    size_t length = strcspn(at, "\n");
+    snprintf(line, sizeof line, "%.*s", (int)(length < sizeof line ? length : sizeof line), at);
+    read_line(&reader, line);
+    at += length;
+  }
+  resolve_labels(&reader);
+  free(reader.labels);
+  *listing = at;
+  return true;
+}
