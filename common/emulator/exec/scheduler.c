@@ -87,10 +87,12 @@ static bool run_pass(Worker *worker) {
   bool has_ended = false;
   while (residents->cursor < residents->count && !worker->fault.kind) {
     Block **place = &residents->blocks[residents->cursor], *block = *place;
-    uint64_t before = block->instructions;
+    uint64_t before = block->instructions, idle_before = block->idle_nanoseconds;
     BlockState state = block_is_stalled(block) ? BLOCK_WAITING : block_run(worker, block);
     residents->work += block->instructions - before;
-    residents->recent_work += block->instructions - before;
+    // Time on the kernel's clock counts too, or a wait for the host would time out at once.
+    residents->recent_work +=
+        block->instructions - before + (block->idle_nanoseconds - idle_before) / residents->count;
     worker->is_suspended = state == BLOCK_SUSPENDED;
     if (worker->is_suspended) break;
     if (state != BLOCK_FINISHED) {

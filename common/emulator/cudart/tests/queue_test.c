@@ -68,6 +68,12 @@ static void a_kernel_that_waits_for_ever_is_a_hang(void **state) {
   }
 }
 
+static void a_kernels_time_out_leaves_the_host_time(void **state) {
+  (void)state;
+  run_case(0, "in_time");
+  assert_string_equal(last_output(), "1\n");
+}
+
 static void dropped_output_is_reported(void **state) {
   (void)state;
   const char *names[] = {"prints_much", "prints_often"};
@@ -87,6 +93,7 @@ int main(void) {
       cmocka_unit_test(polling_ends_the_same_way_each_time),
       cmocka_unit_test(mistakes_with_queued_work_are_found),
       cmocka_unit_test(a_kernel_that_waits_for_ever_is_a_hang),
+      cmocka_unit_test(a_kernels_time_out_leaves_the_host_time),
       cmocka_unit_test(dropped_output_is_reported),
   };
   return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);

@@ -108,6 +108,19 @@ static void never_awaited() {
   _exit(0);
 }
 
+__global__ void await_for_long(volatile int *flag, int *result) {
+  for (long long start = clock64(); !*flag && clock64() - start < 20000000000;) continue;
+  *result = *flag;
+}
+
+static void in_time() {
+  await_for_long<<<1, 1, 0, first>>>(pinned, pinned + 1);
+  usleep(20000);
+  *(volatile int *)pinned = 1;
+  cudaStreamSynchronize(first);
+  printf("%d\n", pinned[1]);
+}
+
 static void prints_much() { print_lines<<<1, 1>>>(17000); }
 static void prints_wide() { print_wide<<<1, 1>>>(); }
 
@@ -136,6 +149,7 @@ int main(int, char **argv) {
   CASE(never_set_polled);
   CASE(never_set_with_threads);
   CASE(never_awaited);
+  CASE(in_time);
   CASE(prints_much);
   CASE(prints_wide);
   CASE(prints_often);
