@@ -150,7 +150,6 @@ static inline void report(Warp *warp, const Instruction *instruction, const Addr
   access.start = object->storage_offset + (uint64_t)object->offset;
   access.deltas = pattern->deltas;
   access.span = pattern->span;
-  access.shape = pattern->shape;
   access.layout = worker->layouts[instruction->site];
   if (!access.layout || access.layout->pattern != pattern->number)
     access.layout = renew_layout(worker, access.actor.site, pattern);

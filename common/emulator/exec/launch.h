@@ -17,8 +17,8 @@ typedef struct {
 // Serves malloc and free in kernels, from one thread at a time. Without it malloc returns NULL.
 typedef struct {
   void *context;
-  uint64_t (*allocate)(void *context, uint64_t size, const Site *site); // 0 when it is full
-  bool (*free)(void *context, uint64_t address, const Site *site);      // false for a bad address
+  uint64_t (*allocate)(void *context, uint64_t size); // 0 when it is full
+  bool (*free)(void *context, uint64_t address);      // false for a bad address
 } DeviceHeap;
 
 // A table of callbacks (observer.h), and the state that they are given.

@@ -167,10 +167,10 @@ static bool call_for_lane(Warp *warp, const Instruction *instruction, uint32_t l
   case ACTION_PRINTF: result = print(&reader, arguments[0], arguments[1]); break;
   case ACTION_ASSERT: return fail_assertion(&reader, site, arguments);
   case ACTION_MALLOC:
-    result = heap->allocate ? heap->allocate(heap->context, arguments[0], site) : 0;
+    result = heap->allocate ? heap->allocate(heap->context, arguments[0]) : 0;
     break;
   default:
-    if (arguments[0] && !(heap->free && heap->free(heap->context, arguments[0], site)))
+    if (arguments[0] && !(heap->free && heap->free(heap->context, arguments[0])))
       return warp_fault(
           warp, FAULT_TRAP, site, 1u << lane,
           "free was given a pointer that malloc did not return, or that was freed before");

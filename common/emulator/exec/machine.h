@@ -134,6 +134,12 @@ typedef struct Block {
   Warp warps[];
 } Block;
 
+typedef enum {
+  SHAPE_SCATTERED,
+  SHAPE_UNIFORM,    // every active lane has the same address
+  SHAPE_CONTIGUOUS, // the active lanes are neighbours, and each starts where the last one ended
+} AccessShape;
+
 typedef enum { OCTETS_SCATTERED, OCTETS_UNIFORM, OCTETS_CONTIGUOUS } OctetShape;
 
 // Where a warp's addresses lie relative to the lowest of them.

@@ -40,12 +40,6 @@ static inline uint32_t actor_thread(const Actor *actor, uint32_t lane) {
 
 CallChain observer_call_chain(const Actor *actor, int lane);
 
-typedef enum {
-  SHAPE_SCATTERED,
-  SHAPE_UNIFORM,    // every active lane has the same address
-  SHAPE_CONTIGUOUS, // the active lanes are neighbours, and each starts where the last one ended
-} AccessShape;
-
 // Aligned accesses within the bounds of one allocation or variable, reported just before they
 // happen (an atomic: just after). An instruction whose lanes reach several is reported in parts.
 typedef struct {
@@ -61,7 +55,6 @@ typedef struct {
   uint64_t start;
   const uint32_t *deltas;
   uint32_t span; // the highest delta plus `size`
-  AccessShape shape;
 
   AccessLayout *layout; // the same lanes as runs, and their cost in sectors or wavefronts
 

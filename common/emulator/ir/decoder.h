@@ -103,6 +103,8 @@ Register constant_32(Decoder *decoder, uint64_t value);
 Register constant_64(Decoder *decoder, uint64_t value);
 Site *begin_site(Decoder *decoder);
 Site *current_site(const Decoder *decoder);
+void describe_access(Decoder *decoder, SiteKind kind, Space space, PtxType type, unsigned count);
+Instruction access_at(Action action, Address address, PtxType type);
 // The pointer that these return is valid until the next instruction is emitted.
 Instruction *emit(Decoder *decoder, Instruction instruction);
 Instruction *emit_fault(Decoder *decoder, FaultKind kind, const char *message);
@@ -172,8 +174,6 @@ InstructionDecoder decode_barrier, decode_shuffle, decode_vote, decode_match, de
 // decode_memory.c
 Space take_space(Decoder *decoder);
 void take_ordering(Decoder *decoder, Ordering otherwise);
-void describe_access(Decoder *decoder, SiteKind kind, Space space, PtxType type, unsigned count);
-Instruction access_at(Action action, Address address, PtxType type);
 
 // decode_call.c
 void load_parameter(Decoder *decoder, Register result, const PtxOperand *place, uint64_t offset,

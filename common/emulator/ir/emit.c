@@ -192,3 +192,22 @@ void branch_if(Decoder *decoder, Register predicate, bool negated, uint32_t targ
   end_basic_block(decoder, END_BRANCH, &condition)->target = target;
   decoder->program->instructions[decoder->program->instruction_count - 1].ends_site = false;
 }
+
+void describe_access(Decoder *decoder, SiteKind kind, Space space, PtxType type, unsigned count) {
+  if (type == TYPE_NONE || type == TYPE_B128 || type_bytes(type) * count > MAX_ACCESS_BYTES)
+    decoder_reject(decoder, "the instruction %s", decoder->source->opcode);
+  Site *site = current_site(decoder);
+  site->kind = kind;
+  site->space = space;
+  site->element_bytes = (uint8_t)type_bytes(type);
+  site->element_count = (uint8_t)count;
+  site->is_float = type_is_float(type);
+}
+
+Instruction access_at(Action action, Address address, PtxType type) {
+  return (Instruction){.action = action,
+                       .inputs = {address.base},
+                       .input_count = 1,
+                       .offset = address.offset,
+                       .operation.type = type};
+}

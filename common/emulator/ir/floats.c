@@ -92,7 +92,7 @@ uint64_t float_flush(PtxType type, uint64_t bits) {
 // the hardware ignores it.
 static bool flushes(const Operation *operation, PtxType type) {
   if (!operation_has(operation, MODIFIER_FTZ)) return false;
-  return operation->evaluate != convert || (type == TYPE_F32 && operation->type != TYPE_F16);
+  return !operation->is_conversion || (type == TYPE_F32 && operation->type != TYPE_F16);
 }
 
 // A result counts as subnormal if it would be so with all of its digits kept. Doubling it first

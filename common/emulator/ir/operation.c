@@ -167,6 +167,7 @@ bool operation_parse(Opcode *opcode, Operation *operation) {
   if (!family) return false;
   int variant = opcode_take_one_of(opcode, family->variants);
   *operation = (Operation){.evaluate = family->evaluate,
+                           .is_conversion = family->evaluate == convert,
                            .type = opcode->types[0],
                            .middle = opcode->types[1],
                            .source = opcode->types[opcode->type_count - 1],

@@ -50,6 +50,7 @@ struct Operation {
   uint8_t input_count;
   uint8_t variant; // which of its family's choices: a comparison, a prmt mode...
   uint8_t flops;
+  bool is_conversion; // of one value
   bool takes_carry;   // as its last input
   bool second_output; // compute the carry, or the q of `setp p|q`, instead
   Combiner combiner;

@@ -37,8 +37,7 @@ static const LoadedKernel *kernel_of(const Driver *driver, const QueuedCommand *
 
 static uint64_t heap_cost(uint64_t size) { return (size / HEAP_GRAIN + 1) * HEAP_GRAIN; }
 
-static uint64_t heap_allocate(void *context, uint64_t size, const Site *site) {
-  (void)site;
+static uint64_t heap_allocate(void *context, uint64_t size) {
   const LaunchUnderWay *owner = context;
   uint64_t *heap_bytes = &owner->driver->contexts[owner->device].heap_bytes;
   if (size >= DEVICE_RANGE_BYTES || *heap_bytes + heap_cost(size) > owner->heap_limit_bytes)
@@ -50,8 +49,7 @@ static uint64_t heap_allocate(void *context, uint64_t size, const Site *site) {
   return region->allocation->address;
 }
 
-static bool heap_free(void *context, uint64_t address, const Site *site) {
-  (void)site;
+static bool heap_free(void *context, uint64_t address) {
   Driver *driver = ((const LaunchUnderWay *)context)->driver;
   MemoryRegion *region = regions_find(&driver->regions, address);
   if (!region || region->allocation->kind != ALLOCATION_HEAP || region->allocation->freed ||

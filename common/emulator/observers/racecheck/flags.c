@@ -33,7 +33,7 @@ static uint32_t rounds_of(const RaceWorker *worker, const RaceRequest *request, 
 
 static uint64_t address_of(const RaceRequest *request, uint32_t lane) {
   const Access *access = request->access;
-  return (request->access->allocation ? request->access->allocation->address : 0) + access->start +
+  return (access->allocation ? access->allocation->address : 0) + access->start +
          access->deltas[lane];
 }
 
@@ -42,13 +42,13 @@ static void publish(RaceWorker *worker, const RaceRequest *request) {
   const Site *site = request->site;
   BlockOrder *order = &request->block->order;
   bool is_narrow = request->analysis->strength == STRENGTH_ATOMIC && site->scope == SCOPE_BLOCK;
-  Reach reach = !request->access->allocation || is_narrow ? REACH_BLOCK : REACH_DEVICE;
+  bool is_shared = !request->access->allocation;
+  Reach reach = is_shared || is_narrow ? REACH_BLOCK : REACH_DEVICE;
   LaneMask writers = site->kind == SITE_ATOMIC ? request->access->changed : actor->lanes;
 
   // Shared memory keeps a thread's accesses in order, so a flag that is polled there needs no
   // fence.
-  if (writers &&
-      (site_releases(site) || (!request->access->allocation && worker->analysis->polls_shared)))
+  if (writers && (site_releases(site) || (is_shared && worker->analysis->polls_shared)))
     order_fence(worker->clock, order, actor->warp, writers, reach);
   EACH_BIT (lane, order_has_fenced(order) ? writers : 0) {
     uint32_t rounds = rounds_of(worker, request, lane);

@@ -159,7 +159,7 @@ bool race_judge(RaceWorker *worker, const Conflict *conflict) {
 }
 
 void race_conclude(RaceWorker *worker) {
-  // A mark is harmless only if its store has written one value throughout the launch.
+  // A test before a store is harmless only if the store has written one value throughout.
   const CauseList *list = &worker->causes.list;
   for (size_t i = 0; i < list->count; i++) {
     Cause *cause = &list->items[i];

@@ -5,7 +5,7 @@
 
 #include "common/base/memory.h"
 
-// VectorClock is keyed by block, and within it by thread, by warp or as a whole.
+// A vector clock is keyed by block, and within it by thread, by warp or as a whole.
 enum { WARP_PART = MAX_BLOCK_THREADS, WHOLE_PART = WARP_PART + MAX_BLOCK_WARPS, PART_BITS = 11 };
 
 static uint64_t key_of(uint64_t block, uint32_t part) { return block << PART_BITS | part; }

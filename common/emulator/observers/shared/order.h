@@ -1,6 +1,6 @@
 // Happens-before within one launch.
 //
-// Checked blocks run on one core, so one counter can date everything: it ticks whenever threads
+// A worker runs one block at a time, so one counter can date all it does: it ticks whenever threads
 // synchronise or another block takes its turn. A thread knows that another's access is over if the
 // access is older than a time at which the two met. For barriers and whole warps that is a single
 // number; only flags and locks need more (vector_clock.h).
