@@ -21,7 +21,7 @@
 enum { HARNESS_CHANNEL = 3, HARNESS_ARENA = 4 }; // the harness's descriptors
 enum { MAX_BUFFERS = 12, MAX_ARGUMENTS = 16, MAX_NAME_BYTES = 64, MAX_MESSAGE_BYTES = 256 };
 
-// A zone before and after each buffer, where a stray write shows. A multiple of 256, so that a
+// A zone before and after each buffer, where an invalid write shows. A multiple of 256, so that a
 // buffer is aligned as one from cudaMalloc is.
 enum { GUARD_BYTES = 16384 };
 

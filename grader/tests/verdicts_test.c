@@ -88,7 +88,7 @@ static void inputs_must_stay_unchanged(void **state) {
   expect_grade("for (size_t i = 0; i < n; i++) y[i] = x[i] *= 2;", "wrong", 0, "x[0] was changed");
 }
 
-static void a_stray_write_costs_all_but_the_correct_points(void **state) {
+static void an_invalid_write_costs_all_but_the_correct_points(void **state) {
   (void)state;
   expect_grade(TWICE_LOOP "y[n] = 0;", "unsafe", 3, "y[0] was written, but y has only 0");
   expect_within(last_errors(), "twice.c:6: error: out-of-bounds:");
@@ -155,7 +155,7 @@ int main(void) {
       SCRATCH_TEST(floods_are_stopped),
       SCRATCH_TEST(the_smallest_failing_case_is_shown_with_its_pattern),
       SCRATCH_TEST(inputs_must_stay_unchanged),
-      SCRATCH_TEST(a_stray_write_costs_all_but_the_correct_points),
+      SCRATCH_TEST(an_invalid_write_costs_all_but_the_correct_points),
       SCRATCH_TEST(timed_runs_are_judged_too),
       SCRATCH_TEST(being_too_slow_to_time_costs_only_the_fast_points),
       SCRATCH_TEST(a_time_below_the_floor_is_flagged_and_not_scored),

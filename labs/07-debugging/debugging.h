@@ -1,5 +1,5 @@
 // Lab 07: what the grader calls. The grader uses its own copy of this file.
-// All arrays are in device memory, outputs start as junk, and any count may be 0.
+// All arrays are in device memory, outputs start uninitialized, and any count may be 0.
 #pragma once
 
 #include "gpulab.h"

@@ -8,8 +8,8 @@
 // d_row_starts has rows + 1 elements, and its last is `entries`, which is at most 2^30.
 //
 // A need not be square, any row may be empty, and the columns of a row rise. Every pointer is to
-// device memory and aligned to 16 bytes. d_y, which has `rows` elements, starts as junk, and so
-// does d_workspace, which has spmv_workspace_bytes(rows, entries) bytes to use as you like.
+// device memory and aligned to 16 bytes. d_y, which has `rows` elements, starts uninitialized, and
+// so does d_workspace, which has spmv_workspace_bytes(rows, entries) bytes to use as you like.
 LAB_FUNCTION void spmv(int rows, int entries, const int *d_row_starts, const int *d_columns,
                        const float *d_values, const float *d_x, float *d_y, void *d_workspace);
 

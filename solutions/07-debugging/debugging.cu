@@ -9,7 +9,7 @@ __global__ void reverse_kernel(const float *x, float *y, int n) {
   if (i < n) y[i] = x[n - 1 - i];
 }
 
-// An output starts as junk, so it is assigned and never added to. With no rows, the sum is 0.
+// An output starts uninitialized, so it is assigned and never added to. With no rows, the sum is 0.
 __global__ void sum_columns_kernel(const float *matrix, float *sums, int rows, int columns) {
   int column = blockIdx.x * blockDim.x + threadIdx.x;
   if (column >= columns) return;

@@ -5,7 +5,7 @@
 
 #include "grader/judge/trial/elements.h"
 
-// Poison would not do for a guard: a stray `y[i] += x[i]` can leave a NaN as it was.
+// Poison would not do for a guard: an out-of-bounds `y[i] += x[i]` can leave a NaN as it was.
 static void fill_guard(char *guard, size_t buffer_index) {
   for (size_t i = 0; i < GUARD_BYTES; i += sizeof(float)) {
     float value = 1e4f + (float)(random_bits_at(buffer_index, i) % 100000) / 7;

@@ -1,4 +1,4 @@
-// The stray read is guarded away, and the index is still one too high.
+// The invalid read is guarded away, and the index is still one too high.
 // Task: reverse
 // Verdict: wrong
 // Says: The only element of y was never written

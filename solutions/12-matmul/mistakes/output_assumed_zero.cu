@@ -1,4 +1,4 @@
-// The products are added to C, which starts as junk.
+// The products are added to C, which starts uninitialized.
 // Verdict: wrong
 // Says: error: uninitialized
 #include "matmul.h"
