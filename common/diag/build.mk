@@ -1,7 +1,7 @@
 # Link with -ljansson.
-REPORT_OBJECTS := $(call objects,$(wildcard common/diag/*.c))
+DIAG_OBJECTS := $(call objects,$(wildcard common/diag/*.c))
 
 UNIT_TESTS += $(patsubst common/diag/tests/%.c,$(BUILD)/tests/diag_%,$(wildcard common/diag/tests/*_test.c))
 
-$(BUILD)/tests/diag_%_test: $(call objects,common/diag/tests/%_test.c) $(REPORT_OBJECTS) $(BASE_OBJECTS)
+$(BUILD)/tests/diag_%_test: $(call objects,common/diag/tests/%_test.c) $(DIAG_OBJECTS) $(BASE_OBJECTS)
 	$(LINK) -lcmocka -ljansson

@@ -2,8 +2,8 @@
 DEVICE_SOURCES := $(filter-out %/main.c %/occupancy.c,$(wildcard $(addprefix common/emulator/, \
                     device/*.c device/calls/*.c device/commands/*.c card/*.c)))
 DEVICE_OBJECTS := $(call objects,$(DEVICE_SOURCES) $(wildcard common/diag/*.c)) \
-                  $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(BASE_OBJECTS)
-DEVICE_LIBRARIES := -ljansson -linih $(CORE_LIBRARIES)
+                  $(OBSERVER_OBJECTS) $(INTERPRETER_OBJECTS) $(BASE_OBJECTS)
+DEVICE_LIBRARIES := -ljansson -linih $(INTERPRETER_LIBRARIES)
 
 PROGRAMS += $(BUILD)/gpulab-device
 

@@ -1,12 +1,12 @@
-# Every observer. Link CHECKS_OBJECTS with CORE_OBJECTS, REPORT_OBJECTS and -ljansson.
+# Every observer. Link OBSERVER_OBJECTS with INTERPRETER_OBJECTS, DIAG_OBJECTS and -ljansson.
 OBSERVERS := common/emulator/observers
-CHECKS_OBJECTS := $(call objects,$(filter-out $(OBSERVERS)/tests/%, \
-                    $(wildcard $(OBSERVERS)/*.c $(OBSERVERS)/*/*.c)) common/emulator/card/occupancy.c)
+OBSERVER_OBJECTS := $(call objects,$(filter-out $(OBSERVERS)/tests/%, \
+                      $(wildcard $(OBSERVERS)/*.c $(OBSERVERS)/*/*.c)) common/emulator/card/occupancy.c)
 
 TEST_KERNELS := $(patsubst $(OBSERVERS)/tests/kernels/%.cu,$(BUILD)/tests/observers_kernels/%.ptx, \
                   $(wildcard $(OBSERVERS)/tests/kernels/*.cu))
 OBSERVER_RIG := $(call objects,$(OBSERVERS)/tests/rig.c $(wildcard common/emulator/card/*.c)) \
-                $(CHECKS_OBJECTS) $(CORE_OBJECTS) $(REPORT_OBJECTS) $(BASE_OBJECTS) $(TEST_KERNELS)
+                $(OBSERVER_OBJECTS) $(INTERPRETER_OBJECTS) $(DIAG_OBJECTS) $(BASE_OBJECTS) $(TEST_KERNELS)
 
 $(BUILD)/tests/observers_kernels/%.ptx: $(OBSERVERS)/tests/kernels/%.cu \
                                         $(wildcard $(OBSERVERS)/tests/kernels/*.h)
@@ -17,7 +17,7 @@ $(BUILD)/tests/observers_kernels/%.ptx: $(OBSERVERS)/tests/kernels/%.cu \
 observer_program = $(BUILD)/tests/observers_$(subst /,_,$(subst tests/,,$(1)))
 define link_with_rig
 $(call observer_program,$(1)): $(call objects,$(OBSERVERS)/$(1).c) $(OBSERVER_RIG)
-	$$(LINK) -lcmocka -ljansson -linih $(CORE_LIBRARIES)
+	$$(LINK) -lcmocka -ljansson -linih $(INTERPRETER_LIBRARIES)
 endef
 
 OBSERVER_TESTS := tests/kernels_test tests/list_test $(patsubst $(OBSERVERS)/%.c,%, \

@@ -61,7 +61,10 @@ void rig_open_with(ObserverRig *rig, const char *file, const Observer *const *li
                    bool skip_checks) {
   static const char *const NAMES[RIG_BUFFER_COUNT] = {"zeros", "ramp", "fresh", "freed"};
   *rig = (ObserverRig){.memory = address_space_create()};
-  ObserverSetup setup = {rig->memory, &rig->findings, &rig->counters, skip_checks};
+  ObserverSetup setup = {.memory = rig->memory,
+                         .findings = &rig->findings,
+                         .counters = &rig->counters,
+                         .skip_checks = skip_checks};
   rig->observers = observers_create(&setup, list);
   rig->buffers[RIG_BUFFER_COUNT] = (uintptr_t)rig;
   load_module(rig, file);
