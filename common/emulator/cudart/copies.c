@@ -42,10 +42,11 @@ static cudaError_t submit(RequestKind operation, const char *call, CopyArguments
   DeviceReply reply;
   shim_lock();
   cudaError_t error = shim_send(&request, &reply);
-  if (!error && reply.transfer == TRANSFER_STAGE) {
+  Transfer transfer = !error && copy.source ? reply.transfer : TRANSFER_NONE;
+  if (transfer == TRANSFER_STAGE) {
     error = send_staged(&request);
-  } else if (!error && copy.source && reply.transfer != TRANSFER_NONE) {
-    transfer_pageable(&copy, reply.transfer);
+  } else if (transfer != TRANSFER_NONE) {
+    transfer_pageable(&copy, transfer);
     shim_mirror_range(copy.destination, rows_span(copy.destination_pitch, copy.width, copy.height),
                       OUT_OF_MIRROR);
   }

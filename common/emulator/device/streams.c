@@ -9,24 +9,25 @@ void streams_start(Streams *streams) {
 }
 
 void stream_destroy(Handle *handle, uint32_t site) {
-  handle->stream->is_destroyed = true;
-  if (!handle->stream->first) free(handle->stream);
+  Stream *stream = handle->object;
+  stream->is_destroyed = true;
+  if (!stream->first) free(stream);
   *handle = (Handle){.destroyed_site = site};
 }
 
 void event_destroy(Handle *handle, uint32_t site) {
-  free(handle->event);
+  free(handle->object);
   *handle = (Handle){.destroyed_site = site};
 }
 
 void streams_reset_device(Streams *streams, int device) {
   for (size_t i = 0; i < streams->stream_count; i++) {
-    Handle *handle = &streams->streams[i];
-    if (handle->stream && handle->stream->options.device == device) stream_destroy(handle, 0);
+    const Stream *stream = streams->streams[i].object;
+    if (stream && stream->options.device == device) stream_destroy(&streams->streams[i], 0);
   }
   for (size_t i = 0; i < streams->event_count; i++) {
-    Handle *handle = &streams->events[i];
-    if (handle->event && handle->event->options.device == device) event_destroy(handle, 0);
+    const Event *event = streams->events[i].object;
+    if (event && event->options.device == device) event_destroy(&streams->events[i], 0);
   }
 }
 

@@ -33,11 +33,7 @@ typedef struct {
 
 // What a cudaStream_t or cudaEvent_t leads to. Its number is never used again.
 typedef struct {
-  union {
-    Stream *stream;
-    Event *event;
-    void *object; // NULL once destroyed
-  };
+  void *object;            // a Stream or an Event; NULL once destroyed
   uint32_t destroyed_site; // 0 for a reset
 } Handle;
 

@@ -12,7 +12,7 @@ CudaStatus answer_create_event(const ApiCall *call) {
   Event *event = allocate(1, sizeof *event);
   event->options = (HandleOptions){call->request->options.flags, .device = call->request->device};
   call->reply->number = FIRST_EVENT + streams->event_count;
-  APPEND(streams->events, streams->event_count)->event = event;
+  APPEND(streams->events, streams->event_count)->object = event;
   return STATUS_SUCCESS;
 }
 

@@ -16,7 +16,7 @@ CudaStatus answer_create_stream(const ApiCall *call) {
   uint32_t defaults = call->driver->setup.device_count;
   stream->channel = defaults + (uint32_t)streams->stream_count % (CHANNEL_COUNT - defaults);
   call->reply->number = FIRST_STREAM + streams->stream_count;
-  APPEND(streams->streams, streams->stream_count)->stream = stream;
+  APPEND(streams->streams, streams->stream_count)->object = stream;
   return STATUS_SUCCESS;
 }
 

@@ -4,7 +4,7 @@
 // NULL if it has been destroyed.
 static Event *event_of(const Driver *driver, const QueuedCommand *queued) {
   const uint64_t *number = queued->command.arguments;
-  return driver->streams.events[*number - FIRST_EVENT].event;
+  return driver->streams.events[*number - FIRST_EVENT].object;
 }
 
 static void enqueue(Driver *driver, QueuedCommand *queued) {

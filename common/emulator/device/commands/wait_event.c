@@ -4,7 +4,7 @@
 
 static void enqueue(Driver *driver, QueuedCommand *queued) {
   const uint64_t *number = queued->command.arguments;
-  const Event *event = driver->streams.events[*number - FIRST_EVENT].event;
+  const Event *event = driver->streams.events[*number - FIRST_EVENT].object;
   if (event && event->pending_record)
     queue_make_wait(queued, event->pending_record);
   else if (event)

@@ -3,12 +3,14 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "common/base/memory.h"
 #include "common/diag/finding_json.h"
 #include "common/emulator/device/driver.h"
+#include "common/emulator/device/queue.h"
 #include "common/emulator/device/report.h"
 
 enum { FILE_BYTES = 1 << 30 };
@@ -175,6 +177,47 @@ static void the_memory_limit_holds_and_frees_count(void **state) {
   assert_int_equal(driver->findings.count, 0);
 }
 
+// Returns with the callback running, and no longer counted on to return soon.
+static void hold_back(uint64_t stream) {
+  succeed((DeviceRequest){OP_ADD_CALLBACK, .stream = stream, .callback.function = 1});
+  succeed((DeviceRequest){.operation = OP_NEXT_CALLBACK});
+  assert_int_equal(reply.callback.function, 1);
+  usleep(30000);
+}
+
+static void a_full_queue_makes_the_host_wait(void **state) {
+  (void)state;
+  const uint64_t bytes = WINDOW_BYTES, pageable = 1 << 20;
+  uint64_t x = new_memory(MEMORY_DEVICE, bytes), accepted = 0;
+  DeviceRequest upload = {OP_COPY, .copy = {x, bytes, pageable, bytes, bytes, 1, HOST_TO_DEVICE,
+                                            .is_async = true, .is_staged = true}};
+  hold_back(0);
+  while (accepted < 1000 && driver_answer(driver, upload).status == STATUS_SUCCESS) accepted++;
+  assert_int_equal(accepted, MAX_QUEUED_BYTES / bytes);
+  assert_int_equal(driver->usage.copies[ROUTE_PAGEABLE_TO_DEVICE], 0);
+  succeed((DeviceRequest){.operation = OP_NEXT_CALLBACK});
+  assert_int_equal(driver->usage.copies[ROUTE_PAGEABLE_TO_DEVICE], accepted);
+  succeed(upload);
+}
+
+static void a_wait_ignores_what_other_threads_add_later(void **state) {
+  (void)state;
+  uint64_t stream = new_handle(OP_CREATE_STREAM, 0);
+  hold_back(stream);
+  DeviceRequest wait = {.operation = OP_SYNC_DEVICE};
+  reply = driver_answer(driver, wait);
+  assert_int_equal(reply.status, STATUS_TRY_AGAIN);
+  wait.last_command = reply.last_command;
+  succeed((DeviceRequest){OP_ADD_CALLBACK, .stream = stream, .callback.function = 2});
+  record(stream);
+  succeed((DeviceRequest){OP_DESTROY_STREAM, .stream = stream});
+  assert_int_equal(driver_answer(driver, wait).status, STATUS_TRY_AGAIN);
+  succeed((DeviceRequest){.operation = OP_NEXT_CALLBACK});
+  assert_int_equal(reply.callback.function, 2);
+  succeed(wait);
+  assert_true(reply.has_commands);
+}
+
 static uint64_t next_random(uint64_t *seed) {
   *seed = *seed * 6364136223846793005u + 1442695040888963407u;
   return *seed >> 33;
@@ -228,6 +271,8 @@ int main(void) {
       TEST(opposite_copies_overlap_but_like_ones_queue),
       TEST(a_page_is_as_closed_as_its_strictest_range),
       TEST(the_memory_limit_holds_and_frees_count),
+      TEST(a_full_queue_makes_the_host_wait),
+      TEST(a_wait_ignores_what_other_threads_add_later),
       TEST(any_request_is_answered_and_can_be_reported),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
