@@ -118,7 +118,7 @@ static bool all_stalled(const Residents *residents) {
 LaunchProgress worker_run_dependent_blocks(Worker *worker, uint64_t patience) {
   Residents *residents = &worker->residents;
   // Memory may have changed since the last call, which voids every proof that a loop is stalled.
-  if (!worker->is_suspended) worker->writes++;
+  if (residents->count && !worker->is_suspended) worker->writes++;
   uint64_t earlier_writes = worker->writes;
   residents->recent_work = 0;
   LaunchProgress progress = {0};
