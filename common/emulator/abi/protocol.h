@@ -12,6 +12,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "common/emulator/abi/addresses.h"
 #include "common/emulator/abi/attributes.h"
 
 // Its value is "SOCKET,MEMORY_FILE": two descriptors.
@@ -149,7 +150,11 @@ typedef struct {
       uint64_t address;
       uint8_t is_write, stack_is_full;
     } fault;
-    uint32_t runtime_version, bytes, module, status;
+    struct {
+      DeviceRange range;
+      uint32_t runtime_version;
+    } program;
+    uint32_t bytes, module, status;
   };
 } DeviceRequest;
 

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "common/base/exit_status.h"
-#include "common/emulator/abi/addresses.h"
 #include "common/emulator/cudart/shim.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -56,11 +55,6 @@ static DeviceReply exchange(const DeviceRequest *request) {
   return reply;
 }
 
-static bool reserve(uint64_t address, uint64_t bytes, int placement) {
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement;
-  return mmap((void *)address, bytes, PROT_NONE, flags, -1, 0) == (void *)address;
-}
-
 static void connect_to_device(void) {
   const char *descriptors = getenv(DEVICE_VARIABLE);
   errno = ENODEV;
@@ -72,9 +66,9 @@ static void connect_to_device(void) {
   fcntl(shared_file, F_SETFD, FD_CLOEXEC);
   window = mmap(NULL, WINDOW_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, shared_file, 0);
   if (window == MAP_FAILED) shim_give_up("cannot share memory with the emulated device");
-  if (!reserve(DEVICE_RANGE_START, DEVICE_RANGE_BYTES, MAP_FIXED_NOREPLACE))
-    shim_give_up("cannot reserve the emulated device's addresses (is `ulimit -v` set?)");
-  DeviceRequest request = {.operation = OP_COUNT_DEVICES, .runtime_version = CUDART_VERSION};
+  shim_claim_device_range();
+  DeviceRequest request = {.operation = OP_COUNT_DEVICES,
+                           .program = {shim_device_range, CUDART_VERSION}};
   device_count = (int)exchange(&request).number;
 }
 
@@ -110,7 +104,7 @@ static void apply_page_changes(void) {
     const PageChange *changes = (const PageChange *)window;
     for (size_t i = 0; i < reply.number; i++) {
       if (changes[i].state == PAGES_UNMAPPED)
-        reserve(changes[i].address, changes[i].bytes, MAP_FIXED);
+        shim_unmap(changes[i].address, changes[i].bytes);
       else
         mprotect((void *)changes[i].address, changes[i].bytes, protections[changes[i].state]);
     }

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <ucontext.h>
 
-#include "common/emulator/abi/addresses.h"
 #include "common/emulator/cudart/shim.h"
 
 static struct sigaction earlier_action; // AddressSanitizer's, or the default
@@ -57,7 +56,8 @@ static HostStack stack_at_fault(const ucontext_t *context) {
 static void on_fault(int number, siginfo_t *fault, void *context) {
   uint64_t address = (uint64_t)fault->si_addr;
   bool was_sent = fault->si_code <= 0;
-  if (was_sent || (!is_device_address(address) && earlier_action.sa_handler != SIG_DFL)) {
+  if (was_sent ||
+      (!range_holds(shim_device_range, address) && earlier_action.sa_handler != SIG_DFL)) {
     sigaction(number, &earlier_action, NULL);
     if (was_sent) raise(number);
     return; // the instruction faults again, into the earlier action

@@ -7,13 +7,12 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "common/emulator/abi/addresses.h"
 #include "common/emulator/cudart/shim.h"
 
 enum { SMALLEST_PAGE_BYTES = 4096 };
 
 static void touch(uintptr_t start, size_t bytes, bool writes) {
-  if (!is_device_address(start)) return;
+  if (!range_holds(shim_device_range, start)) return;
   for (uintptr_t at = start; at - start < bytes; at = (at | (SMALLEST_PAGE_BYTES - 1)) + 1) {
     if (writes)
       __atomic_fetch_or((volatile char *)at, 0, __ATOMIC_RELAXED);

@@ -40,6 +40,12 @@ void *shim_map(const MemoryArguments *memory, uint64_t address);
 void *shim_resize(void *items, size_t count, size_t item_bytes);
 _Noreturn void shim_give_up(const char *what);
 
+// address_range.c
+extern DeviceRange shim_device_range; // empty until the first call
+void shim_claim_device_range(void);
+// Makes part of it fault again.
+void shim_unmap(uint64_t address, uint64_t bytes);
+
 // background.c
 extern _Thread_local bool shim_is_in_callback;
 // Called with every reply, under the lock.

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -50,15 +51,27 @@ static void serve(Driver *driver) {
   }
 }
 
+// Takes less where address space is short, and leaves most of it to device memory and the checks.
+static uint8_t *map_shared_file(uint64_t *bytes) {
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  if (*bytes > limit.rlim_cur / 4) *bytes = limit.rlim_cur / 4;
+  for (; *bytes >= WINDOW_BYTES; *bytes /= 4) {
+    uint8_t *file = mmap(NULL, *bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
+                         SHARED_FILE_DESCRIPTOR, 0);
+    if (file != MAP_FAILED) return file;
+  }
+  return NULL;
+}
+
 int main(void) {
   static DeviceSetup setup;
   if (!read_exactly(CONTROL_DESCRIPTOR, &setup, sizeof setup) || setup.device_count > MAX_DEVICES) {
     fputs("gpulab-device is started by gpulab; try `gpulab run FILE.cu`\n", stderr);
     return EXIT_USAGE;
   }
-  uint8_t *shared_file = mmap(NULL, setup.shared_file_bytes, PROT_READ | PROT_WRITE,
-                              MAP_SHARED | MAP_NORESERVE, SHARED_FILE_DESCRIPTOR, 0);
-  if (shared_file == MAP_FAILED) {
+  uint8_t *shared_file = map_shared_file(&setup.shared_file_bytes);
+  if (!shared_file) {
     perror("cannot map the memory shared with the program (is `ulimit -v` set?)");
     return EXIT_FAULT;
   }

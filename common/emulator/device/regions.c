@@ -36,7 +36,7 @@ static uint64_t file_bytes(MemoryKind kind, uint64_t bytes) {
 
 static bool has_room(const Regions *regions, int device, MemoryKind kind, uint64_t bytes) {
   uint64_t limit = regions->setup->memory_limit;
-  if (bytes >= DEVICE_RANGE_BYTES || (limit && regions->live_bytes + bytes > limit)) return false;
+  if (bytes >= LARGEST_RANGE_BYTES || (limit && regions->live_bytes + bytes > limit)) return false;
   if (kind == MEMORY_DEVICE)
     return regions->used_bytes[device] + card_bytes(bytes) <=
            regions->setup->profiles[device].memory_bytes;

@@ -74,7 +74,7 @@ CudaStatus rows_check(const ApiCall *call, Rows rows, bool must_be_cudas) {
         "its rows are %" PRIu64 " bytes wide, but the %s's pitch is %" PRIu64, copy->width,
         rows.role, rows.pitch);
   if (rows.region) return rows_fit(rows, copy) ? STATUS_SUCCESS : report_bad_range(call, rows);
-  if (is_device_address(rows.address))
+  if (range_holds(call->driver->regions.space->range, rows.address))
     return call_misuse(call, STATUS_INVALID_VALUE, "its %s lies in no allocation", rows.role);
   return must_be_cudas ? report_host_memory(call, rows) : STATUS_SUCCESS;
 }

@@ -5,9 +5,6 @@
 
 #include "common/base/memory.h"
 
-#define WIDE_ZONE_BYTES ((uint64_t)WIDE_SLOT_COUNT << WIDE_SLOT_BITS)
-#define SLOT_COUNT (WIDE_SLOT_COUNT + ((DEVICE_RANGE_BYTES - WIDE_ZONE_BYTES) >> NARROW_SLOT_BITS))
-
 _Static_assert(!(WIDE_SLOT_COUNT & (WIDE_SLOT_COUNT - 1)), "APPEND grows the table from there");
 
 // Smaller allocations come from the C heap, because a process may hold only so many mappings.
@@ -17,16 +14,20 @@ enum { SMALLEST_MAPPED_BYTES = 64 * 1024 };
 // only here and there would cost far more with them than it uses.
 enum { LARGEST_HUGE_PAGED_BYTES = 256 << 20 };
 
-static uint64_t slot_start(size_t slot) {
-  if (slot < WIDE_SLOT_COUNT) return DEVICE_RANGE_START + ((uint64_t)slot << WIDE_SLOT_BITS);
-  uint64_t narrow_slot = slot - WIDE_SLOT_COUNT;
-  return DEVICE_RANGE_START + WIDE_ZONE_BYTES + (narrow_slot << NARROW_SLOT_BITS);
+static uint64_t wide_zone_bytes(const AddressSpace *space) {
+  return (uint64_t)WIDE_SLOT_COUNT << space->wide_slot_bits;
 }
 
-static size_t slot_of(uint64_t address) {
-  uint64_t offset = address - DEVICE_RANGE_START;
-  if (offset < WIDE_ZONE_BYTES) return offset >> WIDE_SLOT_BITS;
-  return WIDE_SLOT_COUNT + ((offset - WIDE_ZONE_BYTES) >> NARROW_SLOT_BITS);
+static uint64_t slot_start(const AddressSpace *space, size_t slot) {
+  if (slot < WIDE_SLOT_COUNT) return space->range.start + ((uint64_t)slot << space->wide_slot_bits);
+  uint64_t narrow_slot = slot - WIDE_SLOT_COUNT;
+  return space->range.start + wide_zone_bytes(space) + (narrow_slot << NARROW_SLOT_BITS);
+}
+
+static size_t slot_of(const AddressSpace *space, uint64_t address) {
+  uint64_t offset = address - space->range.start;
+  if (offset < wide_zone_bytes(space)) return offset >> space->wide_slot_bits;
+  return WIDE_SLOT_COUNT + ((offset - wide_zone_bytes(space)) >> NARROW_SLOT_BITS);
 }
 
 // Half a slot stays empty before the allocation, and at least a quarter after it.
@@ -65,7 +66,19 @@ AddressSpace *address_space_create(void) {
   space->slots = allocate(WIDE_SLOT_COUNT, sizeof *space->slots);
   space->next_wide_slot = 1;
   space->next_narrow_slot = WIDE_SLOT_COUNT;
+  address_space_move(space, (DeviceRange){USUAL_RANGE_START, LARGEST_RANGE_BYTES});
   return space;
+}
+
+bool address_space_move(AddressSpace *space, DeviceRange range) {
+  if (space->allocation_count || range.bytes < SMALLEST_RANGE_BYTES ||
+      range.bytes > LARGEST_RANGE_BYTES || !range.start || range.start % SMALLEST_RANGE_BYTES ||
+      range.start > HOST_ADDRESS_LIMIT - range.bytes)
+    return false;
+  space->range = range;
+  // Wide slots take as much as they can, short of all of it.
+  space->wide_slot_bits = 63 - __builtin_clzll((range.bytes - 1) / WIDE_SLOT_COUNT);
+  return true;
 }
 
 void address_space_destroy(AddressSpace *space) {
@@ -82,15 +95,18 @@ void address_space_destroy(AddressSpace *space) {
 
 Allocation *address_space_allocate(AddressSpace *space, AllocationKind kind, uint64_t size,
                                    void *bytes) {
-  if (size > DEVICE_RANGE_BYTES) return NULL;
+  if (size > space->range.bytes) return NULL;
   bool wide = kind != ALLOCATION_HEAP &&
-              space->next_wide_slot + slots_needed(size, WIDE_SLOT_BITS) <= WIDE_SLOT_COUNT;
-  int slot_bits = wide ? WIDE_SLOT_BITS : NARROW_SLOT_BITS;
+              space->next_wide_slot + slots_needed(size, space->wide_slot_bits) <= WIDE_SLOT_COUNT;
+  int slot_bits = wide ? space->wide_slot_bits : NARROW_SLOT_BITS;
   size_t next_slot = wide ? space->next_wide_slot : space->next_narrow_slot;
   size_t slot_count = slots_needed(size, slot_bits);
-  if (next_slot + slot_count > SLOT_COUNT) return NULL;
+  if (next_slot + slot_count > slot_of(space, space->range.start + space->range.bytes)) {
+    space->has_run_out = true;
+    return NULL;
+  }
 
-  Allocation contents = {.address = slot_start(next_slot) + (UINT64_C(1) << (slot_bits - 1)),
+  Allocation contents = {.address = slot_start(space, next_slot) + (UINT64_C(1) << (slot_bits - 1)),
                          .size = size,
                          .bytes = bytes ? bytes : obtain_bytes(size),
                          .kind = kind,
@@ -120,8 +136,8 @@ void address_space_free(AddressSpace *space, Allocation *allocation) {
 }
 
 Allocation *address_space_find(const AddressSpace *space, uint64_t address) {
-  if (is_device_address(address)) {
-    size_t slot = slot_of(address);
+  if (range_holds(space->range, address)) {
+    size_t slot = slot_of(space, address);
     return slot < space->next_narrow_slot ? space->slots[slot] : NULL;
   }
   for (size_t i = 0; i < space->adopted_count; i++)

@@ -11,11 +11,14 @@
 #include "common/emulator/abi/addresses.h"
 #include "common/emulator/ir/allocation.h"
 
-// The first allocations get slots that hold any 32-bit index of an 8-byte element. Later ones get
-// narrow slots, of which there are four million.
-enum { WIDE_SLOT_BITS = 35, WIDE_SLOT_COUNT = 1024, NARROW_SLOT_BITS = 22 };
+// The first allocations get wide slots, and later ones narrow slots. In the largest range a wide
+// one holds any 32-bit index of an 8-byte element, and there are four million narrow ones.
+enum { WIDE_SLOT_COUNT = 1024, NARROW_SLOT_BITS = 22 };
 
 typedef struct {
+  DeviceRange range;
+  int wide_slot_bits;
+  bool has_run_out;   // of addresses
   Allocation **slots; // as many as are in use
   size_t next_wide_slot, next_narrow_slot;
   Allocation **allocations; // by index
@@ -24,8 +27,12 @@ typedef struct {
   size_t adopted_count;
 } AddressSpace;
 
+// It starts with the usual range.
 AddressSpace *address_space_create(void);
 void address_space_destroy(AddressSpace *space);
+
+// Fails for a range that cannot be used, and once there is an allocation.
+bool address_space_move(AddressSpace *space, DeviceRange range);
 
 // With `bytes` NULL the space supplies zeroed memory that costs nothing until it is touched.
 // Otherwise the caller owns `bytes`, which must be aligned to 16. Returns NULL when addresses or

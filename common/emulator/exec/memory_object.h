@@ -34,7 +34,7 @@ static inline void find_recursion_level(const Warp *warp, MemoryObject *object) 
 }
 
 static inline const Allocation *find_allocation(const AddressSpace *memory, uint64_t address) {
-  uint64_t slot = (address - DEVICE_RANGE_START) >> WIDE_SLOT_BITS;
+  uint64_t slot = (address - memory->range.start) >> memory->wide_slot_bits;
   return slot < WIDE_SLOT_COUNT ? memory->slots[slot] : address_space_find(memory, address);
 }
 

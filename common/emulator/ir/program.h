@@ -29,7 +29,7 @@ static inline uint32_t variable_address(size_t variable_index, uint32_t offset) 
 }
 
 static inline uint64_t function_address(uint32_t function_index) {
-  return DEVICE_RANGE_START + (UINT64_C(7) << 32) + 16 * (uint64_t)function_index;
+  return FUNCTION_WINDOW + 16 * (uint64_t)function_index;
 }
 
 typedef enum {

@@ -9,10 +9,10 @@
 
 #define PROGRAMS "common/emulator/cudart/tests/programs"
 
-#ifdef __SANITIZE_ADDRESS__ // which cannot itself start under a limit on data
+#ifdef __SANITIZE_ADDRESS__ // which cannot itself start under a limit on memory
 #define UNDER_LIMITS "ulimit -f 100000; "
 #else
-#define UNDER_LIMITS "ulimit -f 100000; ulimit -d 2000000; "
+#define UNDER_LIMITS "ulimit -f 100000; ulimit -d 2000000; ulimit -v 4000000; "
 #endif
 
 enum { MAX_FILE_BYTES = 1 << 20 };
@@ -141,6 +141,22 @@ static void innocent_cases_raise_nothing(void **state) {
   }
 }
 
+static void findings_do_not_depend_on_the_addresses(void **state) {
+  (void)state;
+  const char *names[] = {"host_write", "early_managed", "two_streams"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    char *usual = format_string(RUN_CASE "-- %s", names[i]);
+    char *crowded = format_string("export CROWDED=1; %s", usual);
+    expect_status(1, usual);
+    char *expected = copy_string(last_output());
+    expect_status(1, crowded);
+    expect_only(expected);
+    free(expected);
+    free(crowded);
+    free(usual);
+  }
+}
+
 static void kernel_output_appears_when_the_host_waits(void **state) {
   (void)state;
   expect_status(0, RUN_CASE "-- seen_print");
@@ -242,6 +258,7 @@ int main(void) {
       cmocka_unit_test(each_host_mistake_is_found_at_its_line),
       cmocka_unit_test(findings_are_worded_for_a_beginner),
       cmocka_unit_test(innocent_cases_raise_nothing),
+      cmocka_unit_test(findings_do_not_depend_on_the_addresses),
       cmocka_unit_test(kernel_output_appears_when_the_host_waits),
       cmocka_unit_test(kernels_of_one_name_stay_apart),
       cmocka_unit_test(files_input_arguments_and_status_are_passed_on),

@@ -3,7 +3,8 @@
 #include "common/emulator/device/queue.h"
 
 CudaStatus answer_count_devices(const ApiCall *call) {
-  call->driver->runtime_version = call->request->runtime_version;
+  address_space_move(call->driver->regions.space, call->request->program.range);
+  call->driver->runtime_version = call->request->program.runtime_version;
   call->reply->number = call->driver->setup.device_count;
   return STATUS_SUCCESS;
 }

@@ -78,9 +78,9 @@ CudaStatus answer_host_fault(const ApiCall *call) {
   }
   const char *verb = call->request->fault.is_write ? "writes" : "reads";
   char *element = regions_describe_address(regions, address);
-  Finding finding = !is_device_address(address) ? explain_crash(call, verb)
-                    : is_shared                 ? explain_mapped_memory(call, region, verb, element)
-                                                : explain_device_memory(call, verb, element);
+  Finding finding = !range_holds(regions->space->range, address) ? explain_crash(call, verb)
+                    : is_shared ? explain_mapped_memory(call, region, verb, element)
+                                : explain_device_memory(call, verb, element);
   free(element);
   regions_add_notes(regions, address, &finding);
   findings_add(&call->driver->findings, finding); // it ends the program, so also with checks off

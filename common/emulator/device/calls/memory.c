@@ -8,7 +8,7 @@ static CudaStatus register_memory(const ApiCall *call) {
     return STATUS_NOT_SUPPORTED;
   if (!address || !bytes || address + bytes < address)
     return call_misuse(call, STATUS_INVALID_VALUE, "the range is empty, or starts at NULL");
-  if (address < DEVICE_RANGE_START + DEVICE_RANGE_BYTES && address + bytes > DEVICE_RANGE_START)
+  if (address < space->range.start + space->range.bytes && address + bytes > space->range.start)
     return call_misuse(call, STATUS_INVALID_VALUE,
                        "it takes ordinary host memory, but this was allocated by CUDA");
   for (size_t i = 0; i < space->adopted_count; i++) {
@@ -47,6 +47,9 @@ CudaStatus answer_allocate(const ApiCall *call) {
   if (wanted->bytes == 0) return STATUS_SUCCESS;
   MemoryRegion *region = regions_allocate(&call->driver->regions, call->request->device, kind,
                                           wanted->bytes, call_site(call));
+  if (!region && call->driver->regions.space->has_run_out)
+    return driver_refuse_feature(call->driver, place_on_host(call_site(call)),
+                                 "so many allocations in this machine's address space");
   if (!region) return STATUS_OUT_OF_MEMORY;
   region->is_programs = true;
   call->reply->memory = region_description(region);

@@ -40,7 +40,7 @@ static uint64_t heap_cost(uint64_t size) { return (size / HEAP_GRAIN + 1) * HEAP
 static uint64_t heap_allocate(void *context, uint64_t size) {
   const LaunchUnderWay *owner = context;
   uint64_t *heap_bytes = &owner->driver->contexts[owner->device].heap_bytes;
-  if (size >= DEVICE_RANGE_BYTES || *heap_bytes + heap_cost(size) > owner->heap_limit_bytes)
+  if (size >= LARGEST_RANGE_BYTES || *heap_bytes + heap_cost(size) > owner->heap_limit_bytes)
     return 0;
   const MemoryRegion *region =
       regions_allocate(&owner->driver->regions, owner->device, ALLOCATION_HEAP, size, 0);

@@ -294,7 +294,24 @@ static void slots_are_never_reused(void **state) {
   }
   assert_ptr_equal(address_space_find(space, space->allocations[0]->address),
                    space->allocations[0]);
-  assert_null(address_space_allocate(space, ALLOCATION_DEVICE, DEVICE_RANGE_BYTES, NULL));
+  assert_null(address_space_allocate(space, ALLOCATION_DEVICE, LARGEST_RANGE_BYTES, NULL));
+  address_space_destroy(space);
+}
+
+static void a_small_range_is_used_to_its_end(void **state) {
+  (void)state;
+  AddressSpace *space = address_space_create();
+  DeviceRange range = {3 * SMALLEST_RANGE_BYTES, SMALLEST_RANGE_BYTES};
+  assert_false(address_space_move(space, (DeviceRange){range.start + 4096, range.bytes}));
+  assert_false(address_space_move(space, (DeviceRange){HOST_ADDRESS_LIMIT, range.bytes}));
+  assert_true(address_space_move(space, range));
+  for (Allocation *made; (made = address_space_allocate(space, ALLOCATION_DEVICE, 100, NULL));) {
+    assert_true(range_holds(range, made->address));
+    assert_ptr_equal(address_space_find(space, made->address + (1 << 20)), made);
+  }
+  assert_true(space->has_run_out);
+  assert_int_equal(space->allocation_count, WIDE_SLOT_COUNT - 1 + 2048);
+  assert_false(address_space_move(space, range));
   address_space_destroy(space);
 }
 
@@ -319,6 +336,7 @@ int main(void) {
       cmocka_unit_test(a_launch_that_still_waits_is_dropped_or_hangs),
       cmocka_unit_test(output_that_is_cut_is_said_to_be),
       cmocka_unit_test(slots_are_never_reused),
+      cmocka_unit_test(a_small_range_is_used_to_its_end),
   };
   return cmocka_run_group_tests(tests, NULL, forget_last_run);
 }

@@ -7,25 +7,25 @@
 #include "common/emulator/observers/shared/causes.h"
 #include "common/emulator/observers/shared/wording.h"
 
-// Linux puts a program's data between these. Anything lower is a null pointer plus an index.
+// Linux puts a program's data above this. Anything lower is a null pointer plus an index.
 #define LOWEST_HOST_ADDRESS UINT64_C(0x400000)
-#define HIGHEST_HOST_ADDRESS (UINT64_C(1) << 48)
 
 typedef struct {
   Causes causes;
   bool has_explained_fault;
 } MemcheckWorker;
 
-static bool is_host_address(const InvalidAccess *invalid) {
+static bool is_host_address(const Launch *launch, const InvalidAccess *invalid) {
   return (invalid->space == SPACE_GLOBAL || invalid->space == SPACE_GENERIC) &&
-         invalid->address >= LOWEST_HOST_ADDRESS && invalid->address < HIGHEST_HOST_ADDRESS &&
-         !is_device_address(invalid->address);
+         invalid->address >= LOWEST_HOST_ADDRESS && invalid->address < HOST_ADDRESS_LIMIT &&
+         !range_holds(launch->memory->range, invalid->address);
 }
 
-static FindingKind kind_of(const InvalidAccess *invalid) {
+static FindingKind kind_of(const Launch *launch, const InvalidAccess *invalid) {
   if (invalid->kind == INVALID_FREED) return FINDING_USE_AFTER_FREE;
   if (invalid->kind == INVALID_MISALIGNED) return FINDING_MISALIGNED;
-  if (invalid->kind == INVALID_WILD && is_host_address(invalid)) return FINDING_HOST_POINTER;
+  if (invalid->kind == INVALID_WILD && is_host_address(launch, invalid))
+    return FINDING_HOST_POINTER;
   return FINDING_OUT_OF_BOUNDS;
 }
 
@@ -76,8 +76,8 @@ static const char *explain_misaligned(Text *message, const InvalidAccess *invali
          "multiple of that type's size. Handle the elements before that point one at a time.";
 }
 
-static const char *explain_wild(Text *message, const InvalidAccess *invalid) {
-  if (is_host_address(invalid)) {
+static const char *explain_wild(Text *message, const Launch *launch, const InvalidAccess *invalid) {
+  if (is_host_address(launch, invalid)) {
     // The address itself differs from run to run.
     text_append(message, "through a pointer to host memory, which the GPU cannot reach");
     return "Allocate a device buffer with cudaMalloc, copy the data with cudaMemcpy, and pass the "
@@ -96,12 +96,13 @@ static const char *explain_wild(Text *message, const InvalidAccess *invalid) {
   return "The pointer was never set, or the index is far too large or negative.";
 }
 
-static const char *explain(Text *message, const InvalidAccess *invalid, const NamedArray *array) {
+static const char *explain(Text *message, const Launch *launch, const InvalidAccess *invalid,
+                           const NamedArray *array) {
   switch (invalid->kind) {
   case INVALID_OUT_OF_BOUNDS: return explain_outside(message, invalid, array);
   case INVALID_FREED: return explain_freed(message, invalid, array);
   case INVALID_MISALIGNED: return explain_misaligned(message, invalid, array);
-  case INVALID_WILD: return explain_wild(message, invalid);
+  case INVALID_WILD: return explain_wild(message, launch, invalid);
   case INVALID_READ_ONLY:
     text_append(message, "%s, which kernels may only read", array_title(array));
     return "Fill __constant__ memory from the host with cudaMemcpyToSymbol, or use __device__.";
@@ -117,7 +118,7 @@ static void on_invalid_access(void *state, const InvalidAccess *invalid) {
   const LaunchContext *context = worker->causes.context;
   const Actor *actor = &invalid->actor;
   uint32_t lane = lowest_lane(actor->lanes);
-  CauseKey key = {.kind = kind_of(invalid), .site = actor->site};
+  CauseKey key = {.kind = kind_of(&context->launch, invalid), .site = actor->site};
   worker->has_explained_fault |= invalid->is_fatal;
   if (causes_repeat(&worker->causes, key, lane)) return;
 
@@ -128,7 +129,7 @@ static void on_invalid_access(void *state, const InvalidAccess *invalid) {
   Text message = {0};
   say_thread_of_block(&message, &context->launch, actor_thread(actor, lane), actor->block);
   text_append(&message, " %s ", access_verb(actor->site));
-  const char *remedy = explain(&message, invalid, &array);
+  const char *remedy = explain(&message, &context->launch, invalid, &array);
 
   Finding *finding = causes_add(&worker->causes, key, actor, lane, &message);
   finding_set_remedy(finding, "%s", remedy);

@@ -14,7 +14,9 @@ void *sparse_allocate(size_t bytes) {
   void *memory =
       mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory != MAP_FAILED) return memory;
-  fputs("gpulab: this machine has too little memory for the checks; try --no-checks\n", stderr);
+  fputs("gpulab: this machine, or `ulimit -v`, leaves too little memory for the checks; try "
+        "--no-checks\n",
+        stderr);
   exit(EXIT_FAULT);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -264,6 +265,9 @@ int main(int, char **argv) {
                CASE(unseen_print),
                CASE(seen_print),
                CASE(cluster)};
+  // As a sanitizer's shadow is on 64-bit Arm, something is then in the way of the usual addresses.
+  for (size_t at = 1ull << 45; getenv("CROWDED") && at < 1ull << 47; at += 1ull << 42)
+    (void)mmap((void *)at, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   cudaMalloc(&device, BYTES);
   cudaMemset(device, 0, BYTES);
   cudaMallocHost(&pinned, BYTES);
