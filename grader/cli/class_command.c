@@ -1,7 +1,11 @@
 // gpulab class
+#include <math.h>
+
 #include "common/base/exit_status.h"
 #include "grader/backend/isolation.h"
 #include "grader/cli/command.h"
+#include "grader/cli/gradebooks.h"
+#include "grader/course/intake/times.h"
 #include "grader/course/scheduler/class.h"
 #include "grader/course/scheduler/scheduler.h"
 
@@ -11,6 +15,9 @@ static const struct option KNOWN[] = {{"out", required_argument, NULL, 'o'},
                                       {"lab", required_argument, NULL, 'l'},
                                       {"roster", required_argument, NULL, 'r'},
                                       {"names", required_argument, NULL, 'N'},
+                                      {"roster-columns", required_argument, NULL, 'C'},
+                                      {"encoding", required_argument, NULL, 'e'},
+                                      {"handed-in", required_argument, NULL, 't'},
                                       {"jobs", required_argument, NULL, 'j'},
                                       {"backend", required_argument, NULL, 'b'},
                                       {"seed", required_argument, NULL, 's'},
@@ -50,6 +57,9 @@ static bool take_option(int option, Arguments *arguments) {
   case 'l': list_add_words(&class->labs, optarg); break;
   case 'r': class->roster = optarg; break;
   case 'N': class->names = optarg; break;
+  case 'C': class->roster_columns = optarg; break;
+  case 'e': return parse_encoding(optarg);
+  case 't': class->handed_in = optarg; break;
   case 'j': return parse_count("--jobs", MOST_JOBS, &plan->jobs);
   case 'b': return parse_backend(optarg, &plan->backend);
   case 's': return parse_whole_number("--seed", optarg, INT64_MAX, &plan->seed);
@@ -89,6 +99,9 @@ static int parse_and_run(const Paths *paths, int argc, char **argv, Arguments *a
         "class takes one folder or download, and --out DIR; see `gpulab class --help`");
   if (class->slurm_options.count > 0 && !class->uses_slurm)
     return usage_error("--partition, --gres and --sbatch go with --slurm");
+  if (class->handed_in && isnan(parse_time(class->handed_in, "UTC")))
+    return usage_error("--handed-in is a time such as '2026-10-02 08:30', not \"%s\"",
+                       class->handed_in);
   class->submissions = argv[optind];
   return class_grade(paths, class);
 }
@@ -106,12 +119,16 @@ const Command CLASS_COMMAND = {
     "class", "grade a whole class, in a sandbox",
     "usage: gpulab class SUBMISSIONS --out DIR [--lab LAB] [--roster FILE] [--jobs N] [--slurm]\n\n"
     "SUBMISSIONS is a folder with a folder or an archive for each student, or the bulk download\n"
-    "of Canvas, Moodle or Blackboard. Run it again to resume. A stored grade changes only\n"
+    "of a course platform. Run it again to resume. A stored grade changes only\n"
     "through a new hand-in, a change of the lab's points, or --regrade, and the earlier is "
     "kept.\n\n"
     "  --out DIR            where the gradebook and each student's feedback go\n"
     "  --lab LAB            grade this lab; may be repeated (default: all that were handed in)\n"
     "  --roster FILE        a class list or gradebook export, to find who is missing\n"
+    "  --roster-columns LIST\n"
+    "                       its headings, if they are unknown: 'id=Numer,name=Nazwisko'\n"
+    "  --encoding NAME      that of the roster and of names in a zip, where it cannot be told\n"
+    "  --handed-in TIME     when the new hand-ins came, where the download does not say\n"
     "  --names FILE         a CSV file of Name and Student: whose the uncertain hand-ins are\n"
     "  --jobs N             submissions at once (default: one for each core)\n"
     "  --dry-run            match students and files, list the problems, and write nothing\n"

@@ -19,12 +19,11 @@ static int close_lab(Gradebook *book, const char *query, bool reopens) {
 }
 
 static int run_close(const Paths *paths, int argc, char **argv) {
-  (void)paths;
   bool reopens;
   if (!parse_only_flag(argc, argv, "reopen", &reopens)) return EXIT_USAGE;
   if (argc - optind != 2) return usage_error("close takes a class's folder and a lab");
   Gradebook book;
-  int status = open_class_folder(&book, argv[optind], FOR_WRITING);
+  int status = open_class_folder(&book, paths, argv[optind], FOR_WRITING);
   if (status == EXIT_PASSED) status = close_lab(&book, argv[optind + 1], reopens);
   gradebook_close(&book);
   return status;

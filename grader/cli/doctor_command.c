@@ -4,6 +4,7 @@
 #include "common/base/exit_status.h"
 #include "grader/backend/isolation.h"
 #include "grader/cli/labs.h"
+#include "grader/course/similarity/sim.h"
 #include "grader/os/files.h"
 #include "grader/os/tool.h"
 #include "grader/render/terminal/style.h"
@@ -67,6 +68,10 @@ static int doctor(const Paths *paths, int argc, char **argv) {
   Diagnosis diagnosis = {0};
   diagnose(&diagnosis, &survey, &toolchain);
   diagnose_cache(&diagnosis, paths->cache);
+  if (!sim_is_installed())
+    diagnosis_add(&diagnosis, HEALTH_NOTE, "Similarity",
+                  "Its first use installs Debian's similarity-tester.",
+                  "`gpulab similar` needs sim_c++, which is not installed; nothing else does");
   try_the_sandbox(&diagnosis, paths);
   print_text(&diagnosis.text, stdout);
   if (diagnosis.bad_count == 0) try_a_kernel(&diagnosis, paths, &survey);

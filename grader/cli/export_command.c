@@ -1,25 +1,27 @@
 // gpulab export
-#include <string.h>
+#include <unistd.h>
 
 #include "common/base/exit_status.h"
 #include "grader/cli/gradebooks.h"
 #include "grader/cli/labs.h"
 #include "grader/course/export/canvas.h"
+#include "grader/course/export/feedback_zip.h"
 #include "grader/course/export/moodle.h"
 #include "grader/course/export/tables.h"
 #include "grader/course/export/uploads.h"
+#include "grader/course/gradebook/course.h"
 #include "grader/course/gradebook/enrolment.h"
-#include "grader/course/gradebook/labs.h"
+#include "grader/course/intake/names.h"
 #include "grader/result/result.h"
 
 typedef struct {
-  const char *folder, *format, *roster;
+  const char *folder, *format, *roster, *roster_columns;
   StringList labs;
   SheetOptions sheet;
 } ExportOptions;
 
 static bool is_format(const ExportOptions *options, const char *name) {
-  return strcmp(options->format, name) == 0;
+  return is_one_of(options->format, name);
 }
 
 static bool fills_sheet(const ExportOptions *options) {
@@ -27,11 +29,17 @@ static bool fills_sheet(const ExportOptions *options) {
 }
 
 static int parse_options(int argc, char **argv, ExportOptions *options) {
-  const struct option known[] = {
-      {"format", required_argument, NULL, 'f'}, {"roster", required_argument, NULL, 'r'},
-      {"lab", required_argument, NULL, 'l'},    {"column", required_argument, NULL, 'c'},
-      {"zero-missing", no_argument, NULL, 'z'}, {"out-of", required_argument, NULL, 'm'},
-      {"overwrite", no_argument, NULL, 'w'},    {0}};
+  const struct option known[] = {{"format", required_argument, NULL, 'f'},
+                                 {"roster", required_argument, NULL, 'r'},
+                                 {"lab", required_argument, NULL, 'l'},
+                                 {"column", required_argument, NULL, 'c'},
+                                 {"zero-missing", no_argument, NULL, 'z'},
+                                 {"out-of", required_argument, NULL, 'm'},
+                                 {"overwrite", no_argument, NULL, 'w'},
+                                 {"total", no_argument, NULL, 't'},
+                                 {"roster-columns", required_argument, NULL, 'C'},
+                                 {"encoding", required_argument, NULL, 'e'},
+                                 {0}};
   bool has_sheet_option = false;
   for (int option; (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
     has_sheet_option |= option != 'f' && option != 'l';
@@ -42,6 +50,11 @@ static int parse_options(int argc, char **argv, ExportOptions *options) {
     case 'c': options->sheet.column = optarg; break;
     case 'z': options->sheet.zeroes_missing = true; break;
     case 'w': options->sheet.overwrites = true; break;
+    case 't': options->sheet.is_total = true; break;
+    case 'C': options->roster_columns = optarg; break;
+    case 'e':
+      if (parse_encoding(optarg)) break;
+      return EXIT_USAGE;
     case 'm':
       options->sheet.out_of = cell_number(optarg);
       if (options->sheet.out_of > 0) break;
@@ -53,31 +66,22 @@ static int parse_options(int argc, char **argv, ExportOptions *options) {
     return usage_error("export takes one folder: the --out of `gpulab class`");
   options->folder = argv[optind];
   options->sheet.has_named_labs = options->labs.count > 0;
+  if (options->sheet.is_total && options->labs.count > 0)
+    return usage_error("--total is of the whole course, so it takes no --lab");
   if (fills_sheet(options)) return EXIT_PASSED;
-  if (!is_format(options, "csv") && !is_format(options, "json") && !is_format(options, "junit"))
-    return usage_error("--format is csv, json, canvas, moodle or junit, not \"%s\"",
-                       options->format);
-  if (has_sheet_option)
+  if (!is_one_of(options->format, "csv totals json junit feedback"))
     return usage_error(
-        "--roster, --column, --out-of, --zero-missing and --overwrite are for canvas "
-        "and moodle only");
+        "--format is csv, totals, json, canvas, moodle, feedback or junit, not \"%s\"",
+        options->format);
+  if (has_sheet_option) return usage_error("all options but --lab are for canvas and moodle only");
+  if (is_format(options, "feedback") && isatty(STDOUT_FILENO))
+    return usage_error("that is a zip; send it to a file, with > feedback.zip");
   return EXIT_PASSED;
-}
-
-// In course order, each once.
-static json_t *chosen_labs(Gradebook *book, const StringList *queries, Text *error) {
-  json_t *labs = gradebook_labs(book), *meant = json_array();
-  for (size_t i = 0; i < queries->count && error->length == 0; i++)
-    json_array_append(meant, lab_meant(labs, queries->items[i], error));
-  for (size_t i = json_array_size(labs); queries->count > 0 && i-- > 0;)
-    if (!lab_called(meant, text_at(json_array_get(labs, i), "lab"))) json_array_remove(labs, i);
-  json_decref(meant);
-  return labs;
 }
 
 static bool load_sheet(Roster *sheet, Gradebook *book, const json_t *labs,
                        const ExportOptions *options, Text *error) {
-  if (options->roster) return roster_read(sheet, options->roster, error);
+  if (options->roster) return roster_read(sheet, options->roster, options->roster_columns, error);
   stored_roster(book, sheet);
   if (!sheet->people)
     text_append(error, "%s is filled in from your own export; give that with --roster",
@@ -91,11 +95,12 @@ static bool load_sheet(Roster *sheet, Gradebook *book, const json_t *labs,
 }
 
 // The values are recorded before they go out, so that none can come back unknown.
-static int remember_uploads(const char *folder, const json_t *uploads) {
+static int remember_uploads(const Paths *paths, const char *folder, const json_t *uploads) {
   Gradebook book;
-  int status = open_class_folder(&book, folder, FOR_WRITING);
+  int status = open_class_folder(&book, paths, folder, FOR_WRITING);
   if (status == EXIT_PASSED) {
     gradebook_begin(&book, "export");
+    course_record(&book);
     record_uploads(&book, uploads);
     gradebook_commit(&book);
     status = status_after(&book, &(Text){0});
@@ -104,7 +109,8 @@ static int remember_uploads(const char *folder, const json_t *uploads) {
   return status;
 }
 
-static int write_sheet(Gradebook *book, const json_t *labs, const ExportOptions *options) {
+static int write_sheet(const Paths *paths, Gradebook *book, const json_t *labs,
+                       const ExportOptions *options) {
   Roster sheet = {0};
   SheetFilling filling = {.book = book, .sheet = &sheet, .options = &options->sheet, .labs = labs};
   Text text = {0}, error = {0};
@@ -112,7 +118,7 @@ static int write_sheet(Gradebook *book, const json_t *labs, const ExportOptions 
       gradebook_is_good(book))
     (is_format(options, "canvas") ? export_canvas : export_moodle)(&text, &filling, &error);
   int status = status_after(book, &error);
-  if (status == EXIT_PASSED) status = remember_uploads(options->folder, filling.uploads);
+  if (status == EXIT_PASSED) status = remember_uploads(paths, options->folder, filling.uploads);
   if (status == EXIT_PASSED) {
     print_text(&text, stdout);
     print_text(&filling.remarks, stderr);
@@ -130,29 +136,42 @@ static int write_table(Gradebook *book, const json_t *labs, const ExportOptions 
   if (status == EXIT_PASSED && is_format(options, "json"))
     print_json(whole);
   else if (status == EXIT_PASSED)
-    (is_format(options, "csv") ? export_csv : export_junit)(&text, whole);
+    (is_format(options, "csv")      ? export_csv
+     : is_format(options, "totals") ? export_totals
+                                    : export_junit)(&text, whole);
   print_text(&text, stdout);
   json_decref(whole);
   return status;
 }
 
-static int export_from(Gradebook *book, const ExportOptions *options) {
+static int write_feedback(Gradebook *book, const json_t *labs) {
+  Text zip = {0}, remarks = {0}, error = {0};
+  export_feedback_zip(&zip, book, labs, &remarks, &error);
+  print_text(&remarks, stderr);
+  int status = status_after(book, &error);
+  if (status == EXIT_PASSED) fwrite(zip.bytes, 1, zip.length, stdout);
+  text_free(&zip);
+  return status;
+}
+
+static int export_from(const Paths *paths, Gradebook *book, const ExportOptions *options) {
   Text error = {0};
   json_t *labs = chosen_labs(book, &options->labs, &error);
   int status = status_after(book, &error);
   if (status == EXIT_PASSED)
-    status = (fills_sheet(options) ? write_sheet : write_table)(book, labs, options);
+    status = fills_sheet(options)             ? write_sheet(paths, book, labs, options)
+             : is_format(options, "feedback") ? write_feedback(book, labs)
+                                              : write_table(book, labs, options);
   json_decref(labs);
   return status;
 }
 
 static int export(const Paths *paths, int argc, char **argv) {
-  (void)paths;
   ExportOptions options = {.format = "csv"};
   Gradebook book = {0};
   int status = parse_options(argc, argv, &options);
-  if (status == EXIT_PASSED) status = open_class_folder(&book, options.folder, FOR_READING);
-  if (status == EXIT_PASSED) status = export_from(&book, &options);
+  if (status == EXIT_PASSED) status = open_class_folder(&book, paths, options.folder, FOR_READING);
+  if (status == EXIT_PASSED) status = export_from(paths, &book, &options);
   gradebook_close(&book);
   list_free(&options.labs);
   return status;
@@ -160,17 +179,19 @@ static int export(const Paths *paths, int argc, char **argv) {
 
 const Command EXPORT_COMMAND = {
     "export", "write a class's grades for a spreadsheet or a course platform",
-    "usage: gpulab export DIR [--format csv|json|canvas|moodle|junit] [--lab LAB]\n"
+    "usage: gpulab export DIR [--format csv|totals|json|canvas|moodle|feedback|junit] [--lab LAB]\n"
     "                     [--roster FILE] [--column HEADING] [--zero-missing]\n\n"
     "Prints the grades that `gpulab class --out DIR` gave. The canvas and moodle formats fill in\n"
     "your own export, scaled to its points. They leave out whoever has no grade, and whatever was\n"
-    "entered on the platform, and say so on stderr.\n\n"
+    "entered on the platform, and say so on stderr. feedback is a zip that either takes back.\n\n"
     "  --lab LAB         only this lab; may be repeated\n"
     "  --roster FILE     the export to fill in (default: the roster given to `gpulab class`)\n"
     "  --column HEADING  put the lab there, or the sum of the labs named with --lab\n"
+    "  --total           put the course's total there\n"
     "  --out-of N        scale to N, where the sheet gives no maximum\n"
     "  --zero-missing    give 0 to those who certainly handed in nothing\n"
-    "  --overwrite       replace numbers that were entered on the platform too\n\n"
+    "  --overwrite       replace numbers that were entered on the platform too\n"
+    "  --roster-columns LIST, --encoding NAME   as for `gpulab class`\n\n"
     "Examples:\n"
     "  gpulab export grades --format csv > grades.csv\n"
     "  gpulab export grades --format canvas --roster canvas.csv --lab 3 > upload.csv\n",

@@ -232,7 +232,7 @@ const Command GRADE_COMMAND = {
     "  --seed N       use the same inputs as the run that had this seed\n"
     "  --json         print the results as JSON\n"
     "  --full         also run a lab's original, full-size problem\n\n"
-    "For autograding platforms (docs/instructors.md):\n"
+    "For autograding platforms (docs/grading-machines.md):\n"
     "  --submission PATH  find the files in a file, folder or archive, however they are named,\n"
     "                     and confine the code if there is a sandbox to be had\n"
     "  --sandbox WAY      insist on one: auto, bubblewrap, landlock or user\n"

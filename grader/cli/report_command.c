@@ -8,6 +8,8 @@
 #include "grader/cli/labs.h"
 #include "grader/course/gradebook/labs.h"
 #include "grader/course/gradebook/standing.h"
+#include "grader/course/similarity/pairs.h"
+#include "grader/course/similarity/sim.h"
 #include "grader/os/files.h"
 #include "grader/os/output_file.h"
 #include "grader/render/html/class_report.h"
@@ -41,13 +43,18 @@ static bool add_entries(json_t *student, void *entries) {
   return true;
 }
 
-static int report_on_class(Text *page, const char *folder) {
+static int report_on_class(Text *page, const Paths *paths, const char *folder) {
   Gradebook book;
-  int status = open_class_folder(&book, folder, FOR_READING);
+  int status = open_class_folder(&book, paths, folder, FOR_READING);
   if (status == EXIT_PASSED) {
     json_t *entries = json_array(), *labs = gradebook_labs(&book);
-    if (gradebook_visit(&book, labs, add_entries, entries)) write_class_report(page, entries);
-    status = status_after(&book, &(Text){0});
+    Text error = {0};
+    json_t *pairs = sim_is_installed() ? similar_pairs(&book, labs, paths->kit, &error) : NULL;
+    if (gradebook_visit(&book, labs, add_entries, entries))
+      write_class_report(page, entries, pairs);
+    status = error.length > 0 ? fault_error("%s", error.bytes) : status_after(&book, &error);
+    text_free(&error);
+    json_decref(pairs);
     json_decref(labs);
     json_decref(entries);
   }
@@ -56,7 +63,7 @@ static int report_on_class(Text *page, const char *folder) {
 }
 
 static int make_page(Text *page, const Paths *paths, const char *class_folder, const char *from) {
-  if (class_folder) return report_on_class(page, class_folder);
+  if (class_folder) return report_on_class(page, paths, class_folder);
   char *work = from ? copy_string(from) : default_work_folder(paths);
   Catalog catalog;
   int status = load_all_labs(&catalog, paths);

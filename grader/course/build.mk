@@ -1,6 +1,6 @@
 # Class grading: what its tests share, its benchmarks, and the zip for Gradescope.
 $(addprefix $(BUILD)/tests/,class_test sandbox_test slurm_test gradebook_test identity_test \
-    export_test term_test random_term_test): \
+    export_test term_test random_term_test course_test similar_test): \
     $(call objects,grader/tests/class_support.c)
 
 .PHONY: bench-class dist-gradescope

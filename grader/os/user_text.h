@@ -1,11 +1,19 @@
-// Text files as people save them.
+// Text files as people save them. ICU tells their encoding.
 #pragma once
 
 #include "common/base/text.h"
 
-// Appends the text as UTF-8 with LF line ends and no byte order mark. It may have been UTF-8,
-// UTF-16, UTF-32, GBK or Windows-1252, with any line ends. Fails if it is not text at all.
-bool decode_user_text(const char *bytes, size_t count, Text *text);
+// Each appends the text as UTF-8 with LF line ends and no byte order mark. On failure, `error` says
+// what is wrong with the file but not its name.
 
-// The same for a file. On failure, `error` says what is wrong with it but not its name.
+// For sources and settings, where a wrong guess can only garble a comment. Fails if it is not text.
+bool decode_user_text(const char *bytes, size_t count, Text *text);
 bool read_user_text(const char *path, size_t max_bytes, Text *text, Text *error);
+
+// For people's names, where it would not do. Fails, too, if ICU is unsure.
+bool read_user_names(const char *path, size_t max_bytes, Text *text, Text *error);
+
+// Settles the encoding of names that are not Unicode, in such files and in decode_user_name.
+// Returns false if iconv does not know it.
+bool set_encoding_of_names(const char *encoding);
+bool decode_user_name(const char *bytes, Text *text);

@@ -123,6 +123,8 @@ for goal in "$@"; do
     need_library sha2.h md libmd-dev
     need_library archive.h archive libarchive-dev
     need_library csv.h csv libcsv-dev
+    need_library unicode/ucsdet.h icui18n libicu-dev
+    need_library yaml.h yaml libyaml-dev
     need_library seccomp.h seccomp libseccomp-dev
     ;;
   toolkit)
@@ -134,12 +136,15 @@ for goal in "$@"; do
   make) need_program make make ;;
   sandbox) need_program bwrap bubblewrap ;;
   zip) need_program zip zip ;;
+  similar) need_program sim_c++ similarity-tester ;;
   test)
     need_library cmocka.h cmocka libcmocka-dev
     need_program git git
     need_program ctags-universal universal-ctags
     need_program bwrap bubblewrap
     need_program zip zip
+    need_program unzip unzip
+    need_program sim_c++ similarity-tester
     # The Slurm test starts these itself, and is skipped without root.
     if [ "$(id -u)" = 0 ]; then
       need_program munged munge

@@ -39,7 +39,7 @@ static void write_class_page(void) {
       "\"error\"}]}}]",
       0, NULL);
   Text page = {0};
-  write_class_report(&page, entries);
+  write_class_report(&page, entries, NULL);
   put_file("class.html", "%s", text_string(&page));
   text_free(&page);
   json_decref(entries);

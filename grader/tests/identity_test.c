@@ -213,6 +213,53 @@ static void test_other_platforms_rosters(void **state) {
   expect_grades("1", "Sid Birch=missing|Al Roe=missing|Ann Alder=4/4|j_roe=ambiguous");
 }
 
+static void test_a_student_cannot_pose_as_a_section(void **state) {
+  (void)state;
+  begin_with_canvas();
+  put_copies("right.c=in/alder/twice.c|wrong.c=in/cedar/alderann_101_9001_twice.c|"
+             "wrong.c=in/cedar/birchbo_102_9002_twice.c|wrong.c=in/oak/birch/twice.c|wrong.c=in/"
+             "oak/alder/twice.c");
+  run_shell(1, GRADE_CLASS " in" WITH_ROSTER);
+  expect_grades("1", "Bo Birch=missing|Ann Alder=4/4|Cy Cedar=0/4|oak=0/4");
+}
+
+static void test_brightspace_takes_the_last_attempt(void **state) {
+  (void)state;
+  begin_with_canvas();
+  put_copies("wrong.c=in/102-77 - Ann Alder - Sep 30, 2026 926 PM/twice.c|"
+             "right.c=in/102-77 - Ann Alder - Oct 1, 2026 1005 AM/twice.c|right.c=in/index.html|"
+             "wrong.c=in/5003-77 - Cy Cedar- Oct 1, 2026 1159 PM - twice.c");
+  run_shell(1, GRADE_CLASS " in" WITH_ROSTER);
+  expect_upload("canvas --zero-missing", "Ann Alder=10.00|Bo Birch=0.00|Cy Cedar=0.00");
+}
+
+static void test_autolab_takes_the_last_version(void **state) {
+  (void)state;
+  begin_class();
+  put_file("sheet.csv", "Name,Email\nAnn Alder,a_1_b@example.edu\n");
+  put_copies("wrong.c=in/a_1_b@example.edu_9_twice.c|right.c=in/a_1_b@example.edu_10_twice.c");
+  run_shell(0, GRADE_CLASS " in" WITH_ROSTER);
+  expect_grades("1", "Ann Alder=4/4");
+}
+
+static void test_gradescope_says_whose_each_folder_is(void **state) {
+  (void)state;
+  begin_with_canvas();
+  put_copies("right.c=in/assignment_7_export/submission_101/twice.c|"
+             "wrong.c=in/assignment_7_export/submission_102/twice.c");
+  put_file("in/assignment_7_export/submission_metadata.yml",
+           "submission_101:\n  :submitters:\n  - :name: Bo Birch\n    :sid: '102'\n    :email: "
+           "b@x.example\n"
+           "  - :name: Cy Cedar\n    :sid: 103\n  :created_at: 2026-10-02 06:00:00.861687000 Z\n"
+           "submission_102:\n  :submitters:\n  - :name: Di Oak\n    :sid: '101'\n    :email: "
+           "oak@x.example\n");
+  put_file(
+      "out/course.ini",
+      "[course]\ntime_zone = America/New_York\nlate_penalty = 25\n[lab 1]\ndue = 2026-10-01\n");
+  run_shell(1, "cd in; zip -qr ../export.zip .; cd ..; " GRADE_CLASS " export.zip" WITH_ROSTER);
+  expect_upload("canvas", "Bo Birch=7.50|Cy Cedar=7.50");
+}
+
 int main(int argc, char **argv) {
   if (argc > 1) cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {SCRATCH_TEST(test_part_of_a_name_is_no_id),
@@ -228,6 +275,10 @@ int main(int argc, char **argv) {
                                      SCRATCH_TEST(test_canvas_renames_a_second_archive),
                                      SCRATCH_TEST(test_two_hand_ins_of_one_student),
                                      SCRATCH_TEST(test_a_starter_beside_work_is_not_graded),
-                                     SCRATCH_TEST(test_other_platforms_rosters)};
+                                     SCRATCH_TEST(test_other_platforms_rosters),
+                                     SCRATCH_TEST(test_a_student_cannot_pose_as_a_section),
+                                     SCRATCH_TEST(test_brightspace_takes_the_last_attempt),
+                                     SCRATCH_TEST(test_autolab_takes_the_last_version),
+                                     SCRATCH_TEST(test_gradescope_says_whose_each_folder_is)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

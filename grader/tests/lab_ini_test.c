@@ -76,6 +76,14 @@ static void expect_decoded(const char *bytes, size_t count, const char *wanted) 
   text_free(&text);
 }
 
+static void expect_no_backslash(const char *bytes) {
+  Text text = {0};
+  assert_true(decode_user_text(bytes, strlen(bytes), &text));
+  assert_non_null(strstr(text_string(&text), "the sum of the two"));
+  assert_null(strchr(text_string(&text), '\\'));
+  text_free(&text);
+}
+
 static void text_is_decoded_from_common_encodings(void **state) {
   (void)state;
   expect_decoded("", 0, "");
@@ -87,9 +95,13 @@ static void text_is_decoded_from_common_encodings(void **state) {
   expect_decoded("a\0b\0", 4, "ab");
   expect_decoded("caf\xe9\n", 5, "caf\xc3\xa9\n");
   expect_decoded("J\xfcrgen M\xfcller", 13, "Jürgen Müller");
-  expect_decoded("\xcd\xf5\xab\x68", 4, "王玥");
-  // In GBK this character ends in a backslash, which would join the next line to the comment.
-  expect_decoded("//\x81\x5c\nx", 6, "//\xe4\xb9\x97\nx");
+  expect_decoded("// \xd5\xe2\xca\xc7\xd2\xbb\xb8\xf6\xd6\xd0\xb9\xfa\xc8\xcb\xb5\xc4"
+                 "\xb4\xf3\xd1\xa7\xcd\xf5\xab\x68",
+                 27, "// 这是一个中国人的大学王玥");
+  // In GBK this character ends in a backslash, which would change the program.
+  expect_no_backslash("// the sum of the two \x81\x5c\r\nint x;");
+  expect_no_backslash("puts(\"the sum of the two \x81\x5c\");");
+  expect_decoded("puts(\"the caf\xe9\\n\");", 19, "puts(\"the café\\n\");");
   Text text = {0};
   assert_false(decode_user_text("\x7f"
                                 "ELF\2\1\0\0",

@@ -7,7 +7,7 @@
 #include "grader/result/result.h"
 #include "grader/tests/class_support.h"
 
-enum { STUDENTS = 3, LABS = 2, STEPS = 50, NONE = -1, SHEET_POINTS = 10 };
+enum { STUDENTS = 3, LABS = 2, STEPS = 50, NONE = -1, EXCUSED = -2, SHEET_POINTS = 10 };
 
 // A file multiplies by 2 or by 4, and a lab wants one of the two. An ambiguous hand-in has both.
 typedef enum { WORK_NONE, WORK_AMBIGUOUS, WORK_DOUBLES, WORK_QUADRUPLES } ModelWork;
@@ -16,7 +16,7 @@ typedef struct {
   ModelWork latest, graded; // the last hand-in, and the last that could be graded
   double share, adjusted;   // of the maximum, or NONE
   double cell;              // on the platform, or NONE
-  bool is_cell_ours;
+  bool is_cell_ours, is_excused;
 } ModelEntry;
 
 typedef struct {
@@ -34,6 +34,7 @@ static TermModel model;
 static int below(int limit) { return rand_r(&random_state) % limit; }
 
 static double share_of(const ModelEntry *entry) {
+  if (entry->is_excused) return NONE;
   return entry->adjusted != NONE ? entry->adjusted : entry->share;
 }
 
@@ -105,8 +106,13 @@ static void change_lab(int lab) {
 }
 
 static void adjust(int lab) {
-  int student = below(STUDENTS);
-  run_shell(0, "gpulab adjust out %s %d --points 2 --why 'by eye'", LOGINS[student], lab + 1);
+  int student = below(STUDENTS), kind = below(3);
+  const char *options[] = {"--excuse", "--undo", "--points 2"};
+  run_shell(0, "gpulab adjust out %s %d %s --why 'by eye'", LOGINS[student], lab + 1,
+            options[kind]);
+  model.entries[lab][student].is_excused = kind == 0;
+  model.entries[lab][student].adjusted = NONE;
+  if (kind < 2) return;
   export_json();
   const json_t *found =
       json_array_get(json_object_get(student_called(LOGINS[student]), "labs"), lab);
@@ -122,8 +128,12 @@ static void upload(int lab) {
   const char *names[STUDENTS] = {"Ann Alder", "Bo Birch", "Cy Cedar"};
   for (int i = 0; i < STUDENTS; i++) {
     if (!entries[i].is_cell_ours) entries[i].cell = 7.77; // which no grade is
-    if (entries[i].cell != NONE) text_append(&cells[i], "%.2f", entries[i].cell);
+    if (entries[i].cell == EXCUSED) text_append(&cells[i], "EX");
+    if (entries[i].cell >= 0) text_append(&cells[i], "%.2f", entries[i].cell);
     text_append(&cells[i], ",%u", step);
+    if (entries[i].is_cell_ours && entries[i].is_excused)
+      text_append(&expected, "%s%s=EX", expected.length ? "|" : "", names[i]);
+    if (entries[i].is_excused) entries[i].cell = EXCUSED;
     if (!entries[i].is_cell_ours || share_of(&entries[i]) == NONE) continue;
     entries[i].cell = SHEET_POINTS * share_of(&entries[i]);
     text_append(&expected, "%s%s=%.2f", expected.length ? "|" : "", names[i], entries[i].cell);
@@ -144,7 +154,8 @@ static void begin_term(void) {
   model = (TermModel){.factors = {2, 2}, .points = {4, 4}, .stored_points = {4, 4}};
   for (int lab = 0; lab < LABS; lab++)
     for (int student = 0; student < STUDENTS; student++)
-      model.entries[lab][student] = (ModelEntry){WORK_NONE, WORK_NONE, NONE, NONE, NONE, true};
+      model.entries[lab][student] =
+          (ModelEntry){WORK_NONE, WORK_NONE, NONE, NONE, NONE, true, false};
 }
 
 static void test_random_terms(void **state) {
@@ -157,8 +168,8 @@ static void test_random_terms(void **state) {
       int lab = below(LABS), action = below(20);
       if (action < 10) import(lab);
       if (action >= 10 && action < 14) change_lab(lab);
-      if (action >= 14 && action < 18) upload(lab);
-      if (action == 18) adjust(lab);
+      if (action >= 14 && action < 17) upload(lab);
+      if (action >= 17 && action < 19) adjust(lab);
       if (action == 19 || model.is_closed[lab]) {
         model.is_closed[lab] = !model.is_closed[lab];
         run_shell(0, "gpulab close out %d %s", lab + 1, model.is_closed[lab] ? "" : "--reopen");

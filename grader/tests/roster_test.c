@@ -7,6 +7,7 @@
 #include "grader/course/roster/match.h"
 #include "grader/course/roster/roster.h"
 #include "grader/os/files.h"
+#include "grader/os/user_text.h"
 #include "grader/result/result.h"
 #include "grader/tests/support.h"
 
@@ -42,7 +43,7 @@ static void test_rosters_read_alike(void **state) {
     char *path = path_join(scratch_folder(), "roster.csv");
     Roster roster;
     Text error = {0};
-    if (!roster_read(&roster, path, &error)) fail_msg("%s", text_string(&error));
+    if (!roster_read(&roster, path, NULL, &error)) fail_msg("%s", text_string(&error));
     assert_int_equal(json_array_size(roster.people), 2);
     const char *folders[] = {"017", "zm", "muller_zoe", "Zoe\xcc\x88 Mu\xcc\x88ller"};
     for (size_t j = 0; j < COUNT_OF(folders); j++)
@@ -60,7 +61,7 @@ static void test_namesakes_are_not_guessed(void **state) {
   Roster roster;
   Text error = {0};
   assert_true(roster_parse(
-      &roster, "id,name,login\n1,Li Nan,\n2,Lin An,\n3,Al Bo,4\n4,Cy Do,albo\n", &error));
+      &roster, "id,name,login\n1,Li Nan,\n2,Lin An,\n3,Al Bo,4\n4,Cy Do,albo\n", "", &error));
   expect_match(&roster, "folder", "linan", "linan", "uncertain");
   expect_match(&roster, "folder", "Lin An", "Lin An", "2");
   expect_match(&roster, "canvas", "2", "linan", "2");
@@ -82,16 +83,64 @@ static void test_bad_rosters_name_the_cause(void **state) {
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     Roster roster;
     Text error = {0};
-    assert_false(roster_parse(&roster, cases[i][0], &error));
+    assert_false(roster_parse(&roster, cases[i][0], "", &error));
     expect_within(text_string(&error), cases[i][1]);
     text_free(&error);
     roster_free(&roster);
   }
 }
 
+static void test_other_headings_can_be_named(void **state) {
+  (void)state;
+  const char *text = "Lp.,Imię i nazwisko,Numer albumu,ID\n1,Ola Żuk,4107,9\n";
+  Roster roster;
+  Text error = {0};
+  assert_true(roster_parse(&roster, text, "name=imię i nazwisko, id=Numer albumu", &error));
+  expect_match(&roster, "folder", "Ola Zuk", "Ola Zuk", "4107");
+  roster_free(&roster);
+  assert_false(roster_parse(&roster, text, "name=Nazwisko", &error));
+  expect_within(text_string(&error), "no column \"nazwisko\". Its header is: Lp.,Imię");
+  roster_free(&roster);
+  text_free(&error);
+}
+
+// A name is read rightly or not at all, however long the roster.
+static void test_no_encoding_is_guessed_wrongly(void **state) {
+  (void)state;
+  const char *cases[][3] = {{"CP1252", "Zoë Müller", "José Núñez"},
+                            {"CP1250", "Jiří Dvořák", "Łukasz Żółć"},
+                            {"CP1251", "Иван Петров", "Ольга Ким"},
+                            {"SHIFT_JIS", "山田 太郎", "鈴木 さくら"},
+                            {"BIG5", "陳大文", "林美玲"},
+                            {"CP949", "김민준", "이똠방"},
+                            {"GBK", "张伟", "王芳"},
+                            {"UTF-16", "张伟", "Zoë"}};
+  char *path = path_join(scratch_folder(), "roster.csv");
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    for (int rows = 1; rows <= 100; rows *= 10) {
+      run_shell(0,
+                "{ echo id,name; seq %d | sed 's/.*/&1,%s\\n&2,%s/'; } | iconv -f UTF-8 -t %s > "
+                "roster.csv",
+                rows, cases[i][1], cases[i][2], cases[i][0]);
+      for (int is_told = 0; is_told < 2; is_told++) {
+        set_encoding_of_names(is_told ? cases[i][0] : "no such encoding");
+        Roster roster;
+        Text error = {0};
+        if (roster_read(&roster, path, NULL, &error))
+          assert_string_equal(text_at(json_array_get(roster.people, 1), "name"), cases[i][2]);
+        else
+          expect_within(is_told ? "" : text_string(&error), "its encoding cannot be told");
+        text_free(&error);
+        roster_free(&roster);
+      }
+    }
+  free(path);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {SCRATCH_TEST(test_rosters_read_alike),
-                                     cmocka_unit_test(test_namesakes_are_not_guessed),
-                                     cmocka_unit_test(test_bad_rosters_name_the_cause)};
+  const struct CMUnitTest tests[] = {
+      SCRATCH_TEST(test_rosters_read_alike), SCRATCH_TEST(test_namesakes_are_not_guessed),
+      SCRATCH_TEST(test_bad_rosters_name_the_cause), SCRATCH_TEST(test_other_headings_can_be_named),
+      SCRATCH_TEST(test_no_encoding_is_guessed_wrongly)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 
 #include "common/base/memory.h"
 #include "grader/course/export/uploads.h"
+#include "grader/course/gradebook/course_file.h"
 #include "grader/course/intake/names.h"
 #include "grader/result/result.h"
 
@@ -101,7 +102,10 @@ static bool fill_column(CanvasSheet *canvas, const char *lab, size_t index, Text
     list_add(&canvas->headings, heading);
     list_add_format(&canvas->points, "%.2f", out_of);
     if (*possible) set_cell(&canvas->points, canvas->points.count - 1, possible);
-    text_append(&filling->remarks, "%s goes into \"%s\"%s, out of %g.\n", lab ? lab : "The sum",
+    text_append(&filling->remarks, "%s goes into \"%s\"%s, out of %g.\n",
+                lab                          ? lab
+                : filling->options->is_total ? "The total"
+                                             : "The sum",
                 heading, index == NO_COLUMN ? ", a new assignment" : "", out_of);
   } else {
     text_append(error, "the sheet gives no Points Possible for \"%s\"; give them with --out-of",
@@ -128,7 +132,9 @@ static bool fill_given_column(CanvasSheet *canvas, Text *error) {
     return fill_column(canvas, NULL, column, error);
   const json_t *lab, *meant = NULL;
   json_array_foreach (filling->labs, index, lab) {
-    if (!is_one_lab && !names_lab(canvas->header->items[column], lab)) continue;
+    const char *heading = canvas->header->items[column];
+    const char *title = text_at(lab_rules(filling->book->course, text_at(lab, "lab")), "column");
+    if (!is_one_lab && !(*title ? is_titled(heading, title) : names_lab(heading, lab))) continue;
     meant = lab;
     fitting++;
   }
@@ -138,7 +144,27 @@ static bool fill_given_column(CanvasSheet *canvas, Text *error) {
   return false;
 }
 
+static bool fill_titled_column(CanvasSheet *canvas, const char *lab, const char *title,
+                               Text *error) {
+  size_t column = NO_COLUMN,
+         count = find_assignment(canvas, CLUE_GIVEN_TITLE, title, NULL, &column);
+  return count == 1 ? fill_column(canvas, lab, column, error)
+                    : refuse_column(canvas, count, title, error);
+}
+
+static bool fill_total_column(CanvasSheet *canvas, Text *error) {
+  const char *title = canvas->filling->options->column;
+  if (!title) title = text_at(course_rules(canvas->filling->book->course), "total_column");
+  if (!*title)
+    text_append(error,
+                "name the total's assignment with --column, or as total_column in the course file");
+  return *title && fill_titled_column(canvas, NULL, title, error);
+}
+
 static bool fill_labs_column(CanvasSheet *canvas, const json_t *lab, Text *error) {
+  const char *title =
+      text_at(lab_rules(canvas->filling->book->course, text_at(lab, "lab")), "column");
+  if (*title) return fill_titled_column(canvas, text_at(lab, "lab"), title, error);
   char *earlier = last_heading(canvas->filling->book, text_at(lab, "lab"));
   size_t column = NO_COLUMN;
   size_t count = find_assignment(canvas, CLUE_EARLIER_HEADING, earlier, NULL, &column);
@@ -193,10 +219,14 @@ bool export_canvas(Text *text, SheetFilling *filling, Text *error) {
                         .rows = allocate(count, sizeof(StringList)),
                         .grade_counts = allocate(count, sizeof(size_t))};
   copy_identities(&canvas);
-  bool is_good = !filling->options->column || fill_given_column(&canvas, error);
-  for (size_t i = 0; i < json_array_size(filling->labs) && !filling->options->column && is_good;
-       i++)
-    is_good = fill_labs_column(&canvas, json_array_get(filling->labs, i), error);
+  bool is_good = true;
+  if (filling->options->is_total)
+    is_good = fill_total_column(&canvas, error);
+  else if (filling->options->column)
+    is_good = fill_given_column(&canvas, error);
+  else
+    for (size_t i = 0; i < json_array_size(filling->labs) && is_good; i++)
+      is_good = fill_labs_column(&canvas, json_array_get(filling->labs, i), error);
   is_good = is_good && append_rows(text, &canvas, error);
   for (size_t person = 0; person < count; person++) list_free(&canvas.rows[person]);
   free(canvas.rows);

@@ -5,6 +5,7 @@
 #include "grader/course/intake/names.h"
 #include "grader/render/markup.h"
 #include "grader/render/terminal/feedback.h"
+#include "grader/result/result.h"
 
 // Folded, in English, French, Spanish and German.
 static const char GRADE_HEADINGS[] = "grade note calificacion bewertung";
@@ -17,8 +18,11 @@ static const char COMMENT_HEADINGS[] = "feedbackcomments feedbackparcommentaires
 static char *comment_for(const json_t *student) {
   const json_t *entries = json_object_get(student, "labs");
   Text headings = {0}, comment = {0};
-  for (size_t i = 0; i < json_array_size(entries); i++)
-    render_heading(&headings, json_array_get(entries, i), &PLAIN_PALETTE);
+  for (size_t i = 0; i < json_array_size(entries); i++) {
+    const json_t *entry = json_array_get(entries, i);
+    render_heading(&headings, entry, &PLAIN_PALETTE);
+    if (is_set_at(entry, "comment")) text_append(&headings, "%s\n", text_at(entry, "comment"));
+  }
   if (headings.length > 0) headings.bytes[--headings.length] = '\0';
   append_markup_text(&comment, text_string(&headings));
   text_free(&headings);
@@ -65,7 +69,8 @@ static size_t find_grade_column(const SheetFilling *filling, Text *error) {
   else if (roster_column(sheet, SCALE_HEADINGS) != NO_COLUMN)
     text_append(error, "the assignment is graded on a scale, and Moodle drops any number that is "
                        "uploaded to it. Grade it in points");
-  else if (json_array_size(filling->labs) > 1 && !filling->options->has_named_labs)
+  else if (json_array_size(filling->labs) > 1 && !filling->options->has_named_labs &&
+           !filling->options->is_total)
     text_append(error,
                 "the gradebook has several labs; name with --lab each that this worksheet is for");
   return error->length == 0 ? column : NO_COLUMN;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/course/export/uploads.h"
+#include "grader/course/gradebook/course.h"
 #include "grader/course/gradebook/enrolment.h"
 #include "grader/course/gradebook/entry.h"
 #include "grader/course/gradebook/labs.h"
@@ -102,12 +103,16 @@ bool filling_begin(SheetFilling *filling, Text *error) {
   filling->doubted = json_array();
   filling->uploads = json_array();
 
-  StringList labs = names_of(filling->labs);
+  // The total goes into an assignment of its own, whose numbers say nothing about any lab's.
+  StringList labs = names_of(filling->options->is_total ? NULL : filling->labs);
   gradebook_begin(book, "export");
   enrol_stored_roster(book);
   json_t *before = stored_people(book), *enrolled = enrol_roster(book, filling->sheet, &labs, "");
+  bool has_course = course_find_students(book, error);
+  course_form_groups(book, enrolled);
   People on_sheet = people_index(enrolled);
-  link_hand_ins(book, &(Linking){.people = &on_sheet}, error);
+  if (has_course && link_hand_ins(book, &(Linking){.people = &on_sheet}, error))
+    course_find_students(book, error);
   gradebook_commit(book);
 
   filling->students = gradebook_students(book, filling->labs);
@@ -130,8 +135,9 @@ void filling_end(SheetFilling *filling) {
   text_free(&filling->remarks);
 }
 
-static char *joined_labs(const SheetColumn *column) {
+static char *joined_labs(const SheetFilling *filling, const SheetColumn *column) {
   Text joined = {0};
+  if (filling->options->is_total) return format_string("total");
   for (size_t i = 0; i < column->labs.count; i++)
     text_append(&joined, i ? " %s" : "%s", column->labs.items[i]);
   return text_release(&joined);
@@ -147,7 +153,7 @@ SheetColumn column_begin(SheetFilling *filling, const char *lab, size_t index,
     list_add(&column.labs, lab);
   else
     column.labs = names_of(filling->labs);
-  char *labs = joined_labs(&column);
+  char *labs = joined_labs(filling, &column);
   column.own = own_cells(filling->book, filling->hash.hex, labs, heading);
   free(labs);
   // Work whose owners are not all known may be anyone's who seems to have none.
@@ -158,7 +164,7 @@ SheetColumn column_begin(SheetFilling *filling, const char *lab, size_t index,
 }
 
 void column_end(SheetFilling *filling, SheetColumn *column) {
-  char *labs = joined_labs(column);
+  char *labs = joined_labs(filling, column);
   json_array_append_new(filling->uploads,
                         json_pack("{ss ss ss so}", "sheet", filling->hash.hex, "labs", labs,
                                   "heading", column->heading, "cells", column->cells));
@@ -186,15 +192,6 @@ double column_points(const SheetFilling *filling, const SheetColumn *column) {
   return points;
 }
 
-// Why the entry's grade, or the lack of one, must not go out; or NULL.
-static const char *why_held(const json_t *entry) {
-  if (is_set_at(entry, "unfinished")) return "there is no grade yet";
-  if (!is_set_at(entry, "points"))
-    return is_set_at(entry, "handed_in") ? "what was handed in has no grade" : NULL;
-  bool could_gain = number_at(entry, "points") < number_at(entry, "max_points");
-  return could_gain && is_set_at(entry, "contested") ? "another hand-in may be theirs" : NULL;
-}
-
 // Moodle's worksheet says who has handed in, which a download from before then does not.
 static const char *why_no_zero(const SheetFilling *filling, const SheetColumn *column,
                                size_t person) {
@@ -211,6 +208,26 @@ static const char *why_no_zero(const SheetFilling *filling, const SheetColumn *c
   return !column->zeroes_missing || is_doubted ? "work that is not matched may be theirs" : NULL;
 }
 
+static double total_share(SheetFilling *filling, const SheetColumn *column, size_t person) {
+  const json_t *student = json_array_get(filling->placed, person),
+               *total = json_object_get(student, "total");
+  const char *held = !is_set_at(total, "percent")       ? "some lab has no final grade"
+                     : number_at(total, "missing") == 0 ? NULL
+                     : filling->options->zeroes_missing
+                         ? why_no_zero(filling, column, person)
+                         : "a lab is missing; --zero-missing counts it as 0";
+  if (held && total) remark_on(filling, person, "left as found, as %s", held);
+  return held ? NAN : number_at(total, "percent") / 100;
+}
+
+static size_t count_excused(const SheetFilling *filling, const SheetColumn *column, size_t person) {
+  size_t excused = 0;
+  for (size_t i = 0; i < column->labs.count; i++)
+    excused += is_set_at(entry_for(json_array_get(filling->placed, person), column->labs.items[i]),
+                         "excused");
+  return excused;
+}
+
 // The share of the possible points, or NAN if there is none to give.
 static double earned_share(SheetFilling *filling, const SheetColumn *column, size_t person) {
   const json_t *student = json_array_get(filling->placed, person);
@@ -219,7 +236,8 @@ static double earned_share(SheetFilling *filling, const SheetColumn *column, siz
   const char *held = NULL;
   for (size_t i = 0; i < column->labs.count && !held; i++) {
     const json_t *entry = entry_for(student, column->labs.items[i]);
-    held = why_held(entry);
+    if (is_set_at(entry, "excused")) continue;
+    held = why_not_final(entry);
     missing += !is_set_at(entry, "points");
     earned += number_at(entry, "points");
     possible += number_at(entry, "max_points");
@@ -269,11 +287,18 @@ bool claim_cell(const SheetFilling *filling, SheetColumn *column, size_t person,
 
 char *grade_cell(SheetFilling *filling, SheetColumn *column, size_t person, double out_of,
                  const char *model) {
-  double share = earned_share(filling, column, person);
+  bool is_excused = count_excused(filling, column, person) == column->labs.count;
+  if (is_excused && filling->sheet->is_moodle) {
+    remark_on(filling, person, "left as found, as Moodle cannot be told of an excuse");
+    return NULL;
+  }
+  double share = is_excused ? 0
+                            : (filling->options->is_total ? total_share
+                                                          : earned_share)(filling, column, person);
   if (isnan(share)) return NULL;
-  char *grade = format_string("%.2f", share * out_of);
+  char *grade = is_excused ? format_string("EX") : format_string("%.2f", share * out_of);
   const char *comma = strrchr(model, ','), *cell = cell_at(row_of(filling, person), column->index);
-  if (comma && !strchr(comma, '.')) *strchr(grade, '.') = ',';
+  if (comma && !strchr(comma, '.') && !is_excused) *strchr(grade, '.') = ',';
   if (claim_cell(filling, column, person, grade) || says_the_same(cell, grade)) return grade;
   char *clean = clean_name(cell);
   remark_on(filling, person, "\"%s\" was entered on the platform and stays; gpulab has %s", clean,

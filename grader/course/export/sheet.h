@@ -11,6 +11,7 @@ typedef struct {
   double out_of;      // the maximum to scale to, or 0 for the sheet's own
   bool zeroes_missing, overwrites;
   bool has_named_labs;
+  bool is_total; // the course's, in place of any lab
 } SheetOptions;
 
 typedef struct {

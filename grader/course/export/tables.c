@@ -40,7 +40,7 @@ static void append_entry_row(Text *text, const json_t *student, const json_t *en
   list_add(&row, text_at(student, "id"));
   list_add(&row, text_at(student, "name"));
   list_add(&row, text_at(entry, "lab"));
-  list_add(&row, text_at(entry, "verdict"));
+  list_add(&row, is_set_at(entry, "excused") ? "excused" : text_at(entry, "verdict"));
   add_number(&row, is_set_at(entry, "points"), number_at(entry, "points"));
   add_number(&row, is_set_at(entry, "points"), number_at(entry, "max_points"));
   add_number(&row, is_set_at(entry, "speedup"), number_at(entry, "speedup"));
@@ -64,10 +64,45 @@ void export_csv(Text *text, const json_t *book) {
   }
 }
 
+static void append_totals_row(Text *text, const json_t *student) {
+  const json_t *total = json_object_get(student, "total"), *entry;
+  StringList row = {0};
+  list_add(&row, text_at(student, "id"));
+  list_add(&row, text_at(student, "name"));
+  size_t index;
+  json_array_foreach (json_object_get(student, "labs"), index, entry) {
+    if (is_set_at(entry, "points") && !why_not_final(entry))
+      list_add_format(&row, "%.2f",
+                      100 * number_at(entry, "points") / number_at(entry, "max_points"));
+    else
+      list_add(&row, why_not_final(entry) ? "undecided" : grade_label(entry).text);
+  }
+  list_add(&row, "");
+  char *percent = format_string("%.2f", number_at(total, "percent"));
+  if (is_set_at(total, "percent")) set_cell(&row, row.count - 1, percent);
+  free(percent);
+  add_sentences(&row, total, "dropped");
+  append_csv_row(text, &row, ',');
+  list_free(&row);
+}
+
+void export_totals(Text *text, const json_t *book) {
+  StringList header = {0};
+  list_add_words(&header, "id name");
+  size_t index;
+  const json_t *item;
+  json_array_foreach (json_object_get(book, "labs"), index, item)
+    list_add(&header, text_at(item, "lab"));
+  list_add_words(&header, "total dropped");
+  append_csv_row(text, &header, ',');
+  list_free(&header);
+  json_array_foreach (json_object_get(book, "students"), index, item) append_totals_row(text, item);
+}
+
 typedef enum { CASE_PASSED, CASE_FAILED, CASE_ERROR, CASE_SKIPPED, CASE_KIND_COUNT } CaseKind;
 
 static CaseKind kind_of_case(const json_t *entry) {
-  if (is_in_state(entry, "missing")) return CASE_SKIPPED;
+  if (is_in_state(entry, "missing") || is_set_at(entry, "excused")) return CASE_SKIPPED;
   if (!is_set_at(entry, "points")) return CASE_ERROR;
   return verdict_at(entry) == VERDICT_PASS ? CASE_PASSED : CASE_FAILED;
 }

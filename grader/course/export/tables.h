@@ -12,3 +12,6 @@ void export_csv(Text *text, const json_t *book);
 
 // From that: a suite for each student, and a case for each lab.
 void export_junit(Text *text, const json_t *book);
+
+// From that: a row for each student, with each lab's percentage and the total.
+void export_totals(Text *text, const json_t *book);

@@ -52,7 +52,7 @@ char *last_heading(Gradebook *book, const char *labs) {
 bool is_stored_sheet_outdated(Gradebook *book, const char *lab) {
   json_t *row = gradebook_row(
       book,
-      "SELECT 1 FROM uploads WHERE instr(labs, ?1)"
+      "SELECT 1 FROM uploads WHERE (instr(labs, ?1) OR labs = 'total')"
       " AND run > (SELECT max(run) FROM settings WHERE name = 'roster')"
       " AND run < (SELECT max(run) FROM (SELECT run FROM adjustments WHERE lab = ?1 UNION ALL"
       "  SELECT grades.run FROM grades JOIN hand_ins USING (hand_in) WHERE lab = ?1))",

@@ -1,8 +1,16 @@
 // The instructor's own decisions about a grade. They outlast regrades and new hand-ins.
 //
-//   kind      value
-//   points    {"points", "max_points"}, in place of the lab's
-//   restore   {"grade"}: that earlier grade stands again, and any points that were set no longer do
+//   kind        value
+//   points      {"points", "max_points"}, in place of all else
+//   excuse      {}: the lab does not count
+//   restore     {"grade"}: that earlier grade stands again, until a new hand-in
+//   undo        {}: none of those three holds any longer
+//   written     {"points", "max_points"}, for the written answers
+//   comment     {"text"}
+//   handed-in   {"time"}, of the hand-in that stands
+//   file        {"path", "files", "chosen"}: which to grade of the sources with that joint hash
+//
+// Of points and an excuse the later holds, and a restoration ends both.
 #pragma once
 
 #include "grader/course/gradebook/record.h"

@@ -1,24 +1,19 @@
 // What an instructor asks of `gpulab adjust`, checked and turned into adjustments.
 #pragma once
 
-#include "grader/course/gradebook/gradebook.h"
+#include "grader/course/gradebook/students.h"
 
-// As it was typed. What was not given is NULL.
-typedef struct {
-  const char *student, *lab;
-  const char *points, *restore, *why;
-} Decision;
+// A decision is an object of text, as it was typed: "student", "lab", "why", and a value under each
+// kind of adjustment (adjustments.h) that is asked for.
+extern const char *const DECISION_KINDS[];
 
-bool is_a_change(const Decision *decision);
+bool is_a_change(const json_t *decision);
 
-typedef struct {
-  Gradebook *book;
-  json_t *labs, *students;
-} Decider;
+// Reads a CSV file that has those words as its headings. Returns an array of decisions, each with
+// its "line"; or NULL with the cause in `error`.
+json_t *decisions_read(const char *path, Text *error);
 
-Decider decider_begin(Gradebook *book);
-void decider_end(Decider *decider);
-
-// Carries it out, and appends the student's record for the lab to `report`. Returns false with the
-// cause in `error`.
-bool decide(Decider *decider, const Decision *decision, Text *report, Text *error);
+// Carries it out, but for what already holds, and appends the student's record for the lab to
+// `report`. Returns false with the cause in `error`.
+bool decide(Gradebook *book, const StudentFinder *finder, const json_t *decision, Text *report,
+            Text *error);

@@ -35,7 +35,9 @@ void stored_roster(Gradebook *book, Roster *roster) {
   *roster = (Roster){0};
   char *text = gradebook_setting(book, "roster");
   Text cause = {0};
-  if (*text && !roster_parse(roster, text, &cause)) roster_free(roster);
+  char *columns = gradebook_setting(book, "roster_columns");
+  if (*text && !roster_parse(roster, text, columns, &cause)) roster_free(roster);
+  free(columns);
   text_free(&cause);
   free(text);
 }
@@ -156,11 +158,14 @@ json_t *enrol_roster(Gradebook *book, const Roster *roster, const StringList *la
     if (!json_equal(merged, stored))
       gradebook_run(book, "INSERT INTO people VALUES (?, ?, ?)", "[IIO]", book->run, student,
                     merged);
+    if (roster->is_moodle)
+      json_object_set_new(merged, "time", json_string(roster_time_of(roster, index)));
     json_array_append_new(enrolled, merged);
     json_array_append_new(numbers, json_integer(student));
   }
   char *listed = json_to_text(numbers, false);
   gradebook_set(book, "roster", roster->text);
+  gradebook_set(book, "roster_columns", roster->columns);
   gradebook_set(book, "enrolled", listed);
   free(listed);
   json_decref(numbers);

@@ -13,7 +13,7 @@ json_t *people_by_number(const json_t *people);
 
 // Finds each of the roster's people among the stored ones, or adds them. Returns the stored ones in
 // the roster's order. If it is Moodle's, its numbers are for the assignment of `labs`, which was
-// downloaded as `scope`.
+// downloaded as `scope`; and each then has the "time" of their hand-in, which is not stored.
 json_t *enrol_roster(Gradebook *book, const Roster *roster, const StringList *labs,
                      const char *scope);
 

@@ -32,8 +32,19 @@ Label grade_label(const json_t *entry) {
     snprintf(label.text, sizeof label.text, "%g/%g", number_at(entry, "points"),
              number_at(entry, "max_points"));
   else
-    snprintf(label.text, sizeof label.text, "%s", text_at(entry, "verdict"));
+    snprintf(label.text, sizeof label.text, "%s",
+             is_set_at(entry, "excused") ? "excused" : text_at(entry, "verdict"));
   return label;
+}
+
+const char *why_not_final(const json_t *entry) {
+  if (is_set_at(entry, "excused")) return NULL;
+  if (is_set_at(entry, "unfinished")) return "there is no grade yet";
+  if (is_set_at(entry, "awaits")) return text_at(entry, "awaits");
+  if (!is_set_at(entry, "points"))
+    return is_set_at(entry, "handed_in") ? "what was handed in has no grade" : NULL;
+  bool could_gain = number_at(entry, "points") < number_at(entry, "max_points");
+  return could_gain && is_set_at(entry, "contested") ? "another hand-in may be theirs" : NULL;
 }
 
 char *join_sentences(const json_t *entry, const char *key) {
@@ -50,6 +61,8 @@ void render_entry(Text *text, const json_t *entry) {
   render_heading(text, entry, &PLAIN_PALETTE);
   char *notes = join_sentences(entry, "intake");
   append_wrapped(text, 2, notes);
+  if (is_set_at(entry, "comment")) text_append(text, "  From the instructor:\n");
+  append_wrapped(text, 4, text_at(entry, "comment"));
   if (is_in_state(entry, "graded")) {
     render_diagnostics(text, entry);
     render_details(text, entry, &PLAIN_PALETTE);

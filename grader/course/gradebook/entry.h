@@ -23,6 +23,9 @@ void add_note(json_t *entry, const char *format, ...) PRINTF_LIKE(2);
 // "6/8", or what stands in the place of a grade: "missing".
 Label grade_label(const json_t *entry);
 
+// Why the grade, or the lack of one, must not go out, as a clause; or NULL.
+const char *why_not_final(const json_t *entry);
+
 // The strings of an array, with spaces between. The caller frees it.
 char *join_sentences(const json_t *entry, const char *key);
 

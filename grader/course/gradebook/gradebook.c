@@ -96,6 +96,7 @@ bool gradebook_open_copy(Gradebook *book, const char *folder) {
 
 void gradebook_close(Gradebook *book) {
   sqlite3_close(book->database);
+  json_decref(book->course);
   text_free(&book->error);
   *book = (Gradebook){0};
 }

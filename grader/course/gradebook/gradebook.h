@@ -8,6 +8,7 @@
 typedef struct {
   sqlite3 *database;
   json_int_t run; // that new rows belong to
+  json_t *course; // see course.h; NULL reads as an empty file
   Text error;
 } Gradebook;
 

@@ -47,6 +47,10 @@ static json_t *earlier_hand_ins(Gradebook *book, const Delivery *delivery, json_
 
 static bool is_same(const json_t *row, const json_t *fresh) {
   const char *key = is_set_at(fresh, "source") ? "source" : "notes";
+  if (!is_set_at(fresh, "source") &&
+      strcmp(text_at(json_object_get(row, "details"), "files"),
+             text_at(json_object_get(fresh, "details"), "files")) != 0)
+    return false;
   return strcmp(text_at(row, "state"), text_at(fresh, "state")) == 0 &&
          json_equal(json_object_get(row, key), json_object_get(fresh, key));
 }
@@ -63,11 +67,41 @@ static bool is_older(const json_t *fresh, const json_t *latest, const json_t *sa
                   modified == integer_at(json_object_get(same, "details"), "modified"));
 }
 
+// Equal only for hand-ins with the same sources under the same paths.
+static Hash hash_of_sources(const HandIn *hand_in) {
+  Hasher hasher = hash_begin();
+  for (size_t i = 0; i < hand_in->count; i++) {
+    hash_string(&hasher, hand_in->files[i].path);
+    hash_string(&hasher, hand_in->files[i].hash.hex);
+  }
+  return hash_end(&hasher);
+}
+
+json_t *chosen_files(Gradebook *book, const HandIn *hand_in, const char *lab) {
+  json_t *row = gradebook_row(
+      book,
+      "SELECT json_extract(value, '$.chosen') AS chosen FROM adjustments WHERE lab = ?1 AND kind = "
+      "'file'"
+      " AND json_extract(value, '$.files') = ?2 AND student IN (SELECT student FROM links JOIN "
+      "hand_ins"
+      "  USING (hand_in) WHERE sender = ?3 AND lab = ?1) ORDER BY adjustment DESC",
+      "[ssI]", lab, hash_of_sources(hand_in).hex, sender_number(book, hand_in->sender));
+  json_t *chosen = json_incref(gradebook_json(book, row, "chosen"));
+  json_decref(row);
+  return chosen;
+}
+
 static json_t *describe(const Delivery *delivery, const HandIn *hand_in, const Choice *choice) {
   json_t *details = json_pack(
       "{sO ss ss sI sb sb sb}", "sender", hand_in->sender, "download", delivery->download, "order",
       hand_in->order ? hand_in->order : "", "modified", (json_int_t)(hand_in->modified * 1e3),
       "is_late", hand_in->is_late, "is_starter", choice->is_starter, "is_empty", choice->is_empty);
+  json_object_set_new(
+      details, "time",
+      json_string(hand_in->time && *hand_in->time ? hand_in->time : delivery->time));
+  json_object_set_new(details, "files", json_string(hash_of_sources(hand_in).hex));
+  json_object_set(details, "undecided", choice->undecided);
+  json_object_set(details, "chosen", choice->chosen);
   return json_pack("{ss ss? so so}", "state", choice->state, "source",
                    choice->files ? hash_of_files(choice->files).hex : NULL, "notes",
                    choice_notes(choice), "details", details);

@@ -6,6 +6,7 @@
 
 typedef struct {
   const char *download;    // its path
+  const char *time;        // for hand-ins whose platform gives none, or ""
   const json_t *people;    // the stored people whom it can be from, under their numbers
   json_t *given;           // grows: under each hand-in's number, its sender as this download has it
   StringList *passed_over; // grows: what was not taken, and why
@@ -17,3 +18,6 @@ void record_hand_in(Gradebook *book, Delivery *delivery, const HandIn *hand_in, 
 
 // The sender's number among the students, who is added if new.
 json_int_t sender_number(Gradebook *book, const json_t *sender);
+
+// What the instructor has chosen among these very files, for choose_files; or NULL.
+json_t *chosen_files(Gradebook *book, const HandIn *hand_in, const char *lab);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/course/gradebook/course_file.h"
 #include "grader/course/gradebook/hand_ins.h"
 #include "grader/course/intake/sender.h"
 #include "grader/course/roster/match.h"
@@ -47,11 +48,33 @@ static json_t *open_link(const json_t *hand_in, const char *roster, json_t *cand
                              "is_uncertain", is_uncertain, "is_withheld", is_withheld));
 }
 
-static json_t *link_by_roster(const People *people, const json_t *hand_in, const json_t *sender) {
+// For a lab that is done in groups, what one member hands in is all theirs.
+static void add_team_mates(const Gradebook *book, const People *people, const char *lab,
+                           json_t *owners) {
+  if (json_array_size(owners) == 1 && is_set_at(lab_rules(book->course, lab), "in_groups"))
+    add_people(owners, people_find(people, BY_GROUP, text_at(json_array_get(owners, 0), "group")));
+}
+
+// Moodle has the time in its worksheet. The first that was seen stays, as a later sheet may have a
+// later attempt's.
+static void keep_time(json_t *link, const json_t *hand_in, const json_t *sender,
+                      const json_t *owners) {
+  const char *time = text_at(json_object_get(json_object_get(hand_in, "link"), "details"), "time");
+  for (size_t i = 0; i < json_array_size(owners) && !*time && is_from_platform(sender, "moodle");
+       i++)
+    time = text_at(json_array_get(owners, i), "time");
+  if (*time) json_object_set_new(json_object_get(link, "details"), "time", json_string(time));
+}
+
+static json_t *link_by_roster(const Gradebook *book, const People *people, const json_t *hand_in,
+                              const json_t *sender) {
   const char *doubt = is_set_at(sender, "doubt") ? text_at(sender, "doubt") : NULL;
   if (json_array_size(people->all) == 0)
     return open_link(hand_in, NULL, json_array(), doubt, doubt);
   Match match = match_sender(people, sender, text_at(hand_in, "lab"));
+  size_t named = json_array_size(match.owners);
+  add_team_mates(book, people, text_at(hand_in, "lab"), match.owners);
+  match.lacks_members &= json_array_size(match.owners) == named;
   json_t *link;
   if (json_array_size(match.owners) > 0) {
     bool is_own_id = !people_find(people, BY_GROUP, text_at(sender, "name")) &&
@@ -60,6 +83,7 @@ static json_t *link_by_roster(const People *people, const json_t *hand_in, const
     link = link_make(numbers_of(match.owners), "matched",
                      json_pack("{ss* sb}", "id", is_own_id ? text_at(sender, "id") : NULL,
                                "lacks_members", match.lacks_members));
+    keep_time(link, hand_in, sender, match.owners);
   } else {
     const char *problem = json_array_size(match.candidates) > 0
                               ? "the roster does not settle whose it is"
@@ -152,7 +176,7 @@ static json_t *propose_link(Gradebook *book, const Linking *linking, json_t *han
                : link_settled_senders(book, linking->people, hand_in);
   const json_t *sender = given ? given : gradebook_json(book, hand_in, "named");
   json_t *link = before ? NULL : inherited_link(book, hand_in, sender);
-  if (!link) link = link_by_roster(linking->people, hand_in, sender);
+  if (!link) link = link_by_roster(book, linking->people, hand_in, sender);
   bool improves = is_matched(link) &&
                   ((given && linking->is_roster_given) ||
                    (has_detail(before, "lacks_members") && !has_detail(link, "lacks_members")));

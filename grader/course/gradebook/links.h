@@ -1,6 +1,7 @@
 // Decides whose each hand-in is. A link's details say:
 //
 //   id             what the owner is called, if the download named them alone
+//   time           when it was handed in, if a worksheet has told
 //   candidates     the numbers of the people whose it may be
 //   problem        why it is not established, as a clause
 //   is_uncertain   it is likely a candidate's

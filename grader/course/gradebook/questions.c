@@ -28,7 +28,7 @@ json_t *open_questions(Gradebook *book, const json_t *students) {
     if (!is_set_at(question, "problem"))
       json_object_set_new(question, "problem",
                           json_string(is_set_at(question, "lacks_members")
-                                          ? "it may be a group's, and only one member is known"
+                                          ? "it may be a group's, and not all members are known"
                                           : "the roster does not settle whose it is"));
     json_array_append(questions, question);
   }

@@ -70,13 +70,13 @@ static json_t *describe_grade(Gradebook *book, const LabRecord *record, json_t *
   const char *time = text_at(json_object_get(result, "graded"), "time");
   bool is_migrated = !json_object_get(json_object_get(hand_in, "details"), "download") &&
                      integer_at(grade, "run") == integer_at(hand_in, "run");
-  json_t *line =
-      json_pack("{sI ss ss ss sO? sO? sO? ss}", "grade", integer_at(grade, "grade"), "time",
-                is_migrated && *time ? time : text_at(grade, "time"), "why", text_at(grade, "why"),
-                "verdict", text_at(result, "verdict"), "points", json_object_get(result, "points"),
-                "max_points", json_object_get(result, "max_points"), "download",
-                json_object_get(json_object_get(hand_in, "details"), "download"), "source",
-                text_at(hand_in, "source"));
+  json_t *line = json_pack(
+      "{sI sI ss ss ss sO? sO? sO? ss}", "run", integer_at(grade, "run"), "grade",
+      integer_at(grade, "grade"), "time", is_migrated && *time ? time : text_at(grade, "time"),
+      "why", text_at(grade, "why"), "verdict", text_at(result, "verdict"), "points",
+      json_object_get(result, "points"), "max_points", json_object_get(result, "max_points"),
+      "download", json_object_get(json_object_get(hand_in, "details"), "download"), "source",
+      text_at(hand_in, "source"));
   json_decref(result);
   return line;
 }

@@ -22,6 +22,6 @@ json_t *row_numbered(const json_t *rows, const char *column, json_int_t number);
 // The whole result behind one of the grades, under that grade's points. The caller frees it.
 json_t *result_of_grade(Gradebook *book, json_t *grade);
 
-// For people to read, oldest first: [{"time", "why"}]. A grade also has "grade", "verdict",
+// For people to read, oldest first: [{"time", "why"}]. A grade also has "run", "grade", "verdict",
 // "points", "max_points", "download" and "source"; an adjustment has "adjustment" and "value".
 json_t *record_describe(Gradebook *book, const LabRecord *record);

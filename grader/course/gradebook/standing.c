@@ -4,8 +4,10 @@
 
 #include "grader/course/gradebook/adjustments.h"
 #include "grader/course/gradebook/entry.h"
+#include "grader/course/gradebook/labs.h"
 #include "grader/course/gradebook/questions.h"
 #include "grader/course/gradebook/students.h"
+#include "grader/course/gradebook/term.h"
 #include "grader/result/result.h"
 
 static bool has_detail(const json_t *hand_in, const char *key) {
@@ -87,6 +89,19 @@ static const char *state_without_grade(const json_t *latest) {
   return is_set_at(json_object_get(latest, "link"), "is_withheld") ? "ambiguous" : "pending";
 }
 
+static json_t *describe_hand_in(const json_t *hand_in) {
+  const json_t *details = json_object_get(hand_in, "details"),
+               *sender = json_object_get(details, "sender");
+  const char *time =
+      text_at(*text_at(details, "time") ? details : json_object_get(hand_in, "link"), "time");
+  if (!hand_in) return json_null();
+  return json_pack("{sI ss ss ss ss sO? ss sb}", "number", integer_at(hand_in, "hand_in"),
+                   "platform", text_at(sender, "platform"), "id", text_at(sender, "id"), "name",
+                   text_at(sender, "name"), "order", text_at(details, "order"), "source",
+                   json_object_get(hand_in, "source"), "time", time, "marked_late",
+                   is_set_at(details, "is_late"));
+}
+
 static void note_origin(json_t *entry, const json_t *lab, const LabRecord *record,
                         const json_t *grade) {
   const json_t *latest = json_array_get(record->hand_ins, 0);
@@ -127,6 +142,10 @@ static json_t *entry_from(Gradebook *book, const json_t *lab, const LabRecord *r
     json_array_extend(json_object_get(entry, "intake"), json_object_get(latest, "notes"));
   if (is_set_at(json_object_get(latest, "link"), "is_withheld"))
     add_note(entry, "It has no grade until the instructor says whose it is.");
+  json_object_set_new(entry, "hand_in",
+                      describe_hand_in(grade ? row_numbered(record->hand_ins, "hand_in",
+                                                            integer_at(grade, "hand_in"))
+                                             : latest));
   json_object_set_new(entry, "handed_in",
                       json_boolean(rival || (latest && !has_detail(latest, "is_empty"))));
   json_object_set_new(entry, "unfinished",
@@ -158,42 +177,51 @@ static json_t *find_rivals(Gradebook *book, const json_t *students) {
   return rivals;
 }
 
-static json_t *entry_of(Gradebook *book, json_int_t student, const json_t *lab,
-                        const json_t *rival) {
-  LabRecord record = record_read(book, student, text_at(lab, "lab"));
-  json_t *entry = entry_from(book, lab, &record, rival);
-  apply_adjustments(entry, &record);
-  json_object_set_new(entry, "record", record_describe(book, &record));
-  record_free(&record);
+// Grace days and the total depend on every lab, so all are worked out and the `wanted` are kept.
+static json_t *student_with_entries(Gradebook *book, const json_t *listed, const json_t *all_labs,
+                                    const json_t *wanted, const json_t *rivals) {
+  json_int_t number = integer_at(listed, "student");
+  json_t *student = json_copy((json_t *)listed), *entries = json_array(), *lab;
+  size_t index;
+  json_array_foreach (all_labs, index, lab) {
+    LabRecord record = record_read(book, number, text_at(lab, "lab"));
+    json_t *entry = entry_from(book, lab, &record, json_object_get(rivals, text_at(lab, "lab")));
+    apply_adjustments(entry, &record);
+    if (lab_called(wanted, text_at(lab, "lab")))
+      json_object_set_new(entry, "record", record_describe(book, &record));
+    json_array_append_new(entries, entry);
+    record_free(&record);
+  }
+  json_object_set_new(student, "total", apply_course(book->course, number, entries));
+  for (size_t i = json_array_size(entries); i-- > 0;)
+    if (!lab_called(wanted, text_at(json_array_get(entries, i), "lab")))
+      json_array_remove(entries, i);
+  json_object_set_new(student, "labs", entries);
+  return student;
+}
+
+json_t *standing_entry(Gradebook *book, const json_t *student, const char *lab) {
+  json_t *labs = gradebook_labs(book),
+         *whole = student_with_entries(book, student, labs, labs, NULL);
+  json_t *entry = json_incref(lab_called(json_object_get(whole, "labs"), lab));
+  json_decref(whole);
+  json_decref(labs);
   return entry;
 }
 
-json_t *standing_entry(Gradebook *book, const json_t *student, const json_t *lab) {
-  return entry_of(book, integer_at(student, "student"), lab, NULL);
-}
-
-static json_t *entries_of(Gradebook *book, const json_t *labs, json_int_t student,
-                          const json_t *rivals) {
-  json_t *entries = json_array(), *lab;
-  size_t index;
-  json_array_foreach (labs, index, lab)
-    json_array_append_new(
-        entries, entry_of(book, student, lab, json_object_get(rivals, text_at(lab, "lab"))));
-  return entries;
-}
-
 bool gradebook_visit(Gradebook *book, const json_t *labs, StudentVisitor *visit, void *context) {
-  json_t *students = list_students(book), *rivals = find_rivals(book, students);
+  json_t *students = list_students(book), *rivals = find_rivals(book, students),
+         *all_labs = gradebook_labs(book);
   bool goes_on = gradebook_is_good(book);
   for (size_t i = 0; i < json_array_size(students) && goes_on; i++) {
-    json_t *student = json_copy(json_array_get(students, i));
-    json_int_t number = integer_at(student, "student");
-    json_object_set_new(
-        student, "labs",
-        entries_of(book, labs, number, json_object_get(rivals, row_key(number).text)));
+    const json_t *listed = json_array_get(students, i);
+    json_t *student =
+        student_with_entries(book, listed, all_labs, labs,
+                             json_object_get(rivals, row_key(integer_at(listed, "student")).text));
     goes_on = gradebook_is_good(book) && visit(student, context);
     json_decref(student);
   }
+  json_decref(all_labs);
   json_decref(rivals);
   json_decref(students);
   return goes_on;

@@ -14,7 +14,11 @@
 //   handed_in   whether anything came that is, or may be, this student's work for the lab
 //   unfinished  why the latest hand-in has no grade, through no fault of its own; or null
 //   contested   why the grade may not be the last word; or null
+//   awaits      what the instructor must still supply before it is final; or absent
+//   hand_in     the one that stands, or null; docs/json.md has this and the course file's keys
 //   record      all that has ever set the grade; see record.h
+//
+// The student also has a "total" (term.h).
 //
 // It stops when `visit` returns false. Returns whether it came to the end.
 typedef bool StudentVisitor(json_t *student, void *context);
@@ -24,4 +28,4 @@ bool gradebook_visit(Gradebook *book, const json_t *labs, StudentVisitor *visit,
 json_t *gradebook_students(Gradebook *book, const json_t *labs);
 
 // One student's entry for one lab, leaving aside work that only may be theirs.
-json_t *standing_entry(Gradebook *book, const json_t *student, const json_t *lab);
+json_t *standing_entry(Gradebook *book, const json_t *student, const char *lab);

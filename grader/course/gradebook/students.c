@@ -6,6 +6,7 @@
 #include "common/base/memory.h"
 #include "grader/course/gradebook/enrolment.h"
 #include "grader/course/gradebook/entry.h"
+#include "grader/course/intake/names.h"
 #include "grader/course/roster/match.h"
 #include "grader/result/result.h"
 
@@ -94,19 +95,46 @@ json_t *list_students(Gradebook *book) {
   return students;
 }
 
-json_t *student_meant(Gradebook *book, const json_t *students, const char *query, Text *error) {
-  json_t *all = stored_people(book), *fitting = json_array(), *student;
-  People people = people_index(all);
-  json_t *called = people_called(&people, query), *numbers = people_by_number(called);
+StudentFinder finder_begin(Gradebook *book) {
+  json_t *students = list_students(book), *people = stored_people(book), *student;
+  StudentFinder finder = {students, people_by_number(students), json_object(),
+                          people_index(people)};
   size_t index;
   json_array_foreach (students, index, student) {
-    bool has_id = strcmp(text_at(student, "id"), query) == 0;
-    if (has_id || strcasecmp(text_at(student, "name"), query) == 0 ||
-        strcmp(student_label(student).text, query) == 0 ||
-        json_object_get(numbers, row_key(integer_at(student, "student")).text))
-      json_array_append(fitting, student);
+    Label whole = student_label(student);
+    const char *labels[] = {text_at(student, "id"), text_at(student, "name"), whole.text};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+      char *key = id_folded(labels[i]);
+      if (!json_object_get(finder.by_label, key))
+        json_object_set_new(finder.by_label, key, json_array());
+      add_person(json_object_get(finder.by_label, key), student);
+      free(key);
+    }
   }
-  student = json_array_size(fitting) == 1 ? json_array_get(fitting, 0) : NULL;
+  json_decref(people);
+  return finder;
+}
+
+void finder_end(StudentFinder *finder) {
+  json_decref(finder->students);
+  json_decref(finder->by_number);
+  json_decref(finder->by_label);
+  people_free(&finder->people);
+}
+
+json_t *student_meant(const StudentFinder *finder, const char *query, Text *error) {
+  char *key = id_folded(query);
+  json_t *fitting = json_array(), *called = people_called(&finder->people, query), *person;
+  add_people(fitting, json_object_get(finder->by_label, key));
+  size_t index;
+  // One who has left the roster without handing anything in is known, but not listed.
+  json_array_foreach (called, index, person) {
+    json_t *listed =
+        json_object_get(finder->by_number, row_key(integer_at(person, "student")).text);
+    if (listed || (json_array_size(called) == 1 && json_array_size(fitting) == 0))
+      add_person(fitting, listed ? listed : person);
+  }
+  json_t *student = json_array_size(fitting) == 1 ? json_array_get(fitting, 0) : NULL;
   if (!student)
     text_append(error,
                 json_array_size(fitting) ? "\"%s\" may be any of these; give one in full:"
@@ -114,10 +142,8 @@ json_t *student_meant(Gradebook *book, const json_t *students, const char *query
                 query);
   for (size_t i = 0; i < json_array_size(fitting) && !student; i++)
     text_append(error, "\n  %s", student_label(json_array_get(fitting, i)).text);
-  json_decref(numbers);
   json_decref(called);
-  people_free(&people);
   json_decref(fitting);
-  json_decref(all);
+  free(key);
   return student;
 }

@@ -7,6 +7,7 @@
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"
+#include "grader/result/result.h"
 
 // What speaks for a candidate. Each reason outweighs all those before it together.
 enum {
@@ -77,6 +78,7 @@ typedef struct {
   const char *wanted;
   bool takes_any_name;
   Hash starter;
+  const json_t *chosen; // by the instructor
 } Search;
 
 // 0 if the file cannot be the one.
@@ -148,6 +150,13 @@ static bool doubt_starter(Choice *choice, const Search *search, const Candidate 
   return other || hand_in->problems.count > 0;
 }
 
+static const Candidate *chosen_file(const Search *search) {
+  const char *hash = text_at(search->chosen, search->wanted);
+  for (size_t i = 0; i < search->hand_in->count && *hash; i++)
+    if (strcmp(search->hand_in->files[i].hash.hex, hash) == 0) return &search->hand_in->files[i];
+  return NULL;
+}
+
 // Where any name will do, changed work under another name beats the starter under the right one.
 static int rank_of(const Search *search, int reasons) {
   bool is_eligible = search->takes_any_name || (reasons & (MENTIONS_THE_NAME | IS_IN_LABS_FOLDER));
@@ -158,7 +167,12 @@ static int rank_of(const Search *search, int reasons) {
 // Returns NULL, with the state set, if there is no one file to take.
 static const Candidate *choose_file(Choice *choice, const Search *search) {
   const int likely = IS_NOT_THE_KITS_OWN | MENTIONS_THE_NAME | IS_NOT_THE_STARTER;
-  const Candidate *best = NULL;
+  const Candidate *best = chosen_file(search);
+  if (best) {
+    list_add_format(&choice->notes, "The instructor chose %s as %s.", best->path, search->wanted);
+    choice->is_starter = false;
+    return best;
+  }
   int most = 0;
   for (size_t i = 0; i < search->hand_in->count; i++) {
     int reasons = reasons_for(search, &search->hand_in->files[i]);
@@ -193,9 +207,19 @@ static const Candidate *choose_file(Choice *choice, const Search *search) {
   return best;
 }
 
+static json_t *undecided_file(const HandIn *hand_in, const char *wanted) {
+  json_t *candidates = json_object();
+  for (size_t i = 0; i < hand_in->count; i++)
+    if (!hand_in->files[i].problem)
+      json_object_set_new(candidates, hand_in->files[i].path,
+                          json_string(hand_in->files[i].hash.hex));
+  return json_pack("{ss so}", "wanted", wanted, "candidates", candidates);
+}
+
 bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, const Lab *lab,
-                  bool is_only_lab) {
-  *choice = (Choice){.state = "found", .files = json_object(), .is_starter = true};
+                  bool is_only_lab, json_t *chosen) {
+  *choice =
+      (Choice){.state = "found", .files = json_object(), .chosen = chosen, .is_starter = true};
   if (hand_in->is_late) list_add(&choice->notes, "The download marks this as late.");
   list_add_all(&choice->notes, &hand_in->problems);
   for (size_t i = 0; i < lab->files.count; i++) {
@@ -205,12 +229,14 @@ bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, c
                      hand_in,
                      wanted,
                      is_only_lab && lab->files.count == 1,
-                     starter_code(lab, wanted)};
+                     starter_code(lab, wanted),
+                     chosen};
     const Candidate *file = choose_file(choice, &search);
     if (!file) {
       json_decref(choice->files);
       choice->files = NULL;
       choice->is_starter = false;
+      choice->undecided = undecided_file(hand_in, wanted);
       return true;
     }
     char *text = intake_text(intake, file);
@@ -223,6 +249,8 @@ bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, c
 
 void choice_free(Choice *choice) {
   json_decref(choice->files);
+  json_decref(choice->undecided);
+  json_decref(choice->chosen);
   list_free(&choice->notes);
 }
 

@@ -7,6 +7,8 @@ typedef struct {
   // "found", "missing", "ambiguous" or "unreadable"
   const char *state;
   json_t *files;     // if found: each text, under the lab's name for the file
+  json_t *undecided; // if not: {"wanted": that name, "candidates": each source's hash, by path}
+  json_t *chosen;    // as given to choose_files
   StringList notes;  // what an instructor or the student should know, as sentences
   bool is_worked_on; // some file is named for the lab, and is not its starter
   bool is_starter;   // every file is
@@ -14,9 +16,10 @@ typedef struct {
 } Choice;
 
 // If the lab is the only one being graded, a lone file of the right kind counts whatever its name.
-// Returns false with the cause in errno. Call choice_free either way.
+// `chosen` may have the hash of the instructor's choice, under the lab's name for the file.
+// Returns false with the cause in errno. Call choice_free either way; it frees `chosen`.
 bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, const Lab *lab,
-                  bool is_only_lab);
+                  bool is_only_lab, json_t *chosen);
 void choice_free(Choice *choice);
 
 // The notes as a new array.

@@ -136,7 +136,7 @@ static void forget_files(HandIn *hand_in) {
   free(hand_in->attempt);
   list_free(&hand_in->others);
   list_free(&hand_in->problems);
-  *hand_in = (HandIn){.sender = hand_in->sender, .order = hand_in->order};
+  *hand_in = (HandIn){.sender = hand_in->sender, .order = hand_in->order, .time = hand_in->time};
 }
 
 typedef struct {
@@ -181,7 +181,9 @@ static bool sort_entry(const WalkEntry *entry, void *context) {
     take(&(Position){.intake = sorter->intake, .hand_in = hand_in}, entry, file);
   if (strcmp(text_at(owner, "order"), hand_in->order ? hand_in->order : "") > 0) {
     free(hand_in->order);
+    free(hand_in->time);
     hand_in->order = copy_string(text_at(owner, "order"));
+    hand_in->time = copy_string(text_at(owner, "time"));
   }
   hand_in->is_late |= is_set_at(owner, "late");
   return sorter->intake->spool_error == 0;
@@ -248,6 +250,7 @@ void intake_forget_hand_ins(Intake *intake) {
     forget_files(&intake->hand_ins[i]);
     json_decref(intake->hand_ins[i].sender);
     free(intake->hand_ins[i].order);
+    free(intake->hand_ins[i].time);
   }
   free(intake->hand_ins);
   if (intake->spool) fclose(intake->spool);

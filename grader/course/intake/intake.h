@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   json_t *sender;
-  char *attempt, *order; // see platform_names.h; either may be NULL
+  char *attempt, *order, *time; // see platform_names.h; each may be NULL
   bool is_late;
   double modified; // when the last of its files was saved
   Candidate *files;

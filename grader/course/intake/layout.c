@@ -6,6 +6,7 @@
 #include "common/base/memory.h"
 #include "grader/course/intake/file_names.h"
 #include "grader/course/intake/folder_names.h"
+#include "grader/course/intake/gradescope_names.h"
 #include "grader/course/intake/names.h"
 #include "grader/course/intake/platform_names.h"
 #include "grader/course/intake/sender.h"
@@ -14,6 +15,21 @@
 
 // A shorter number after a title is more likely a group's or a question's than a student's.
 enum { LEAST_ID_DIGITS = 5 };
+enum { MAX_METADATA_MIB = 256 };
+
+// A file is its kind; but Gradescope's list, at the top or in the one folder there, is what it
+// says.
+static json_t *leaf_of(const WalkEntry *entry) {
+  if (entry->kind != ENTRY_FILE || strcmp(path_name(entry->path), GRADESCOPE_METADATA) != 0 ||
+      strchr(entry->path, '/') != strrchr(entry->path, '/'))
+    return json_integer(entry->kind);
+  Text yaml = {0}, ignored = {0};
+  if (!entry_read(entry, (size_t)MAX_METADATA_MIB << 20, &yaml, &ignored)) text_free(&yaml);
+  json_t *submissions = read_gradescope_metadata(&yaml);
+  text_free(&ignored);
+  text_free(&yaml);
+  return submissions;
+}
 
 static bool add_to_tree(const WalkEntry *entry, void *tree) {
   if (entry->kind == ENTRY_CLUTTER) return true;
@@ -23,7 +39,7 @@ static bool add_to_tree(const WalkEntry *entry, void *tree) {
     const char *name = strsep(&rest, "/");
     bool is_folder_name = rest || entry->kind == ENTRY_FOLDER;
     if (!json_is_object(json_object_get(folder, name)))
-      json_object_set_new(folder, name, is_folder_name ? json_object() : json_integer(entry->kind));
+      json_object_set_new(folder, name, is_folder_name ? json_object() : leaf_of(entry));
     folder = json_object_get(folder, name);
   }
   free(path);
@@ -92,6 +108,10 @@ static Listing list_items(const Expectations *expected, json_t *folder) {
     if (holds_work(expected->kit, name, item)) list_add(&work, name);
   }
   listing.owners = read_platform_names(expected, &files, &folders, work.count);
+  size_t index;
+  json_array_foreach (json_object_get(folder, GRADESCOPE_METADATA), index, item)
+    if (json_is_object(json_object_get(folder, text_at(item, "folder"))))
+      json_object_set(listing.owners, text_at(item, "folder"), json_object_get(item, "owner"));
   for (size_t i = 0; i < work.count; i++) {
     name = work.items[i];
     if (json_object_get(listing.owners, name)) continue;
@@ -132,20 +152,38 @@ static void find_inner_names(const Expectations *expected, json_t *folder, Strin
 
 typedef enum { HOLDS_ONE_STUDENT, HOLDS_STUDENTS, HOLDS_EITHER } FolderRole;
 
-static FolderRole role_of(const DownloadLayout *layout, const Listing *outer, const char *name) {
-  const Expectations *expected = layout->expected;
-  json_t *folder = json_object_get(outer->items, name);
-  if (!json_is_object(folder) || !holds_work(expected->kit, name, folder)) return HOLDS_ONE_STUDENT;
+// Whether most of what is in the folder has a platform's name or is on the roster.
+static bool holds_known_students(const Expectations *expected, json_t *folder) {
   Listing inner = list_items(expected, folder);
   size_t known = json_object_size(inner.owners) + inner.enrolled;
+  bool holds = 2 * known > json_object_size(inner.owners) + inner.others.count &&
+               (known > 1 || !inner.has_source);
+  listing_free(&inner);
+  return holds;
+}
+
+// One such folder among students' own is not enough: a student could make theirs look like one, and
+// so hand in under other names.
+static bool are_sections(const Expectations *expected, const Listing *listing) {
+  size_t sections = 0;
+  for (size_t i = 0; i < listing->others.count && listing->enrolled == 0; i++)
+    sections +=
+        holds_known_students(expected, json_object_get(listing->items, listing->others.items[i]));
+  return 2 * sections > listing->others.count + json_object_size(listing->owners);
+}
+
+static FolderRole role_of(const DownloadLayout *layout, const Listing *outer, bool has_sections,
+                          const char *name) {
+  const Expectations *expected = layout->expected;
+  json_t *folder = json_object_get(outer->items, name);
+  if (!json_is_object(folder) || !holds_work(expected->kit, name, folder) ||
+      is_on_roster(expected, outer, name))
+    return HOLDS_ONE_STUDENT;
+  if (has_sections && holds_known_students(expected, folder)) return HOLDS_STUDENTS;
+  Listing inner = list_items(expected, folder);
   bool is_alone = outer->others.count == 1 && json_object_size(outer->owners) == 0;
-  bool has_students = 2 * known > json_object_size(inner.owners) + inner.others.count;
   FolderRole role = HOLDS_ONE_STUDENT;
-  if (is_on_roster(expected, outer, name)) {
-    if (has_students && known > 1 && !inner.has_source) role = HOLDS_STUDENTS;
-  } else if (has_students && (known > 1 || (outer->enrolled == 0 && !inner.has_source))) {
-    role = HOLDS_STUDENTS;
-  } else if (is_generic_name(expected->kit, name)) {
+  if (is_generic_name(expected->kit, name)) {
     if (!inner.has_source) role = HOLDS_STUDENTS;
   } else if (is_alone && !is_folder(layout->download)) {
     // Zipping a folder puts everything into one, and so does zipping one student.
@@ -202,6 +240,7 @@ static json_t *plain_owner(const DownloadLayout *layout, const Listing *listing,
   const json_t *item = json_object_get(listing->items, name);
   bool is_loose_file = json_is_integer(item) && json_integer_value(item) == ENTRY_FILE &&
                        !archive_extension_length(name);
+  if (json_is_array(item)) return NULL;
   if (is_loose_file && !has_lab_extension(kit, name) &&
       !is_on_roster(layout->expected, listing, name))
     return NULL;
@@ -216,13 +255,13 @@ static bool read_folder(DownloadLayout *layout, json_t *folder, const char *path
                         const char *section, Text *error) {
   Listing listing = list_items(layout->expected, folder);
   StringList students = {0};
-  bool is_good = true;
+  bool is_good = true, has_sections = are_sections(layout->expected, &listing);
   const char *name;
   json_t *item;
   json_object_foreach (folder, name, item) {
     char *inner = format_string("%s%s/", path, name);
     json_t *owner = json_incref(json_object_get(listing.owners, name));
-    FolderRole role = owner ? HOLDS_ONE_STUDENT : role_of(layout, &listing, name);
+    FolderRole role = owner ? HOLDS_ONE_STUDENT : role_of(layout, &listing, has_sections, name);
     if (role == HOLDS_STUDENTS) {
       bool is_labs = title_length(layout->expected->kit, name) == strlen(name);
       char *subsection = is_labs ? copy_string(section) : format_string("%s%s/", section, name);

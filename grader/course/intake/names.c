@@ -149,7 +149,7 @@ char *trimmed_copy(const char *text) {
 
 char *clean_name(const char *bytes) {
   Text decoded = {0}, clean = {0};
-  bool is_text = decode_user_text(bytes, strlen(bytes), &decoded);
+  bool is_text = decode_user_name(bytes, &decoded);
   source_append_clean(&clean, is_text ? text_string(&decoded) : bytes);
   text_free(&decoded);
   return text_release(&clean);

@@ -1,16 +1,19 @@
 #include "grader/course/intake/platform_names.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
 #include "grader/course/intake/canvas_names.h"
 #include "grader/course/intake/folder_names.h"
+#include "grader/course/intake/names.h"
 #include "grader/course/intake/sender.h"
+#include "grader/course/intake/times.h"
 
 static const char MOODLE_MARK[] = "_assignsubmission_", BLACKBOARD_MARK[] = "_attempt_";
-static const char BLACKBOARD_TIME[] = "0000-00-00-00-00-00";
+static const char BLACKBOARD_TIME[] = "0000-00-00-00-00-00", DIGITS[] = "0123456789";
 
 // NAME_NUMBER_assignsubmission_file, which without folders goes on with _FILE. The name and the
 // number are a participant's or a team's; the default team has no number.
@@ -67,15 +70,58 @@ static void read_blackboard(const Catalog *kit, const StringList *items, json_t 
     const char *username = blackboard_username(kit, stem, shared, stems.count);
     const char *time = items->items[i] + strlen(stem) + strlen(BLACKBOARD_MARK);
     const char *rest = time + strlen(BLACKBOARD_TIME);
-    json_object_set_new(
-        owners, items->items[i],
-        json_pack("{so ss ss% ss%}", "sender", sender_make("folder", username, username), "file",
-                  strcmp(rest, ".txt") == 0 ? "" : rest + (*rest == '_'), "attempt", time,
-                  strlen(BLACKBOARD_TIME), "order", time, strlen(BLACKBOARD_TIME)));
+    json_object_set_new(owners, items->items[i],
+                        json_pack("{so ss ss% ss% ss%}", "sender",
+                                  sender_make("folder", username, username), "file",
+                                  strcmp(rest, ".txt") == 0 ? "" : rest + (*rest == '_'), "time",
+                                  time, strlen(BLACKBOARD_TIME), "attempt", time,
+                                  strlen(BLACKBOARD_TIME), "order", time, strlen(BLACKBOARD_TIME)));
     free(stem);
   }
   json_decref(seen);
   list_free(&stems);
+}
+
+// USER-ASSIGNMENT - NAME - Oct 1, 2026 1159 PM, which without folders goes on with " - FILE". Each
+// attempt has a name of its own.
+static void read_brightspace(const char *item, json_t *owners) {
+  size_t user = strspn(item, DIGITS),
+         assignment = user && item[user] == '-' ? strspn(item + user + 1, DIGITS) : 0;
+  if (assignment == 0 || !starts_with(item + user + 1 + assignment, " - ")) return;
+  const char *name = item + user + 1 + assignment + strlen(" - ");
+  for (const char *dash = name; (dash = strstr(dash, "- ")); dash++) {
+    const char *start = dash + strlen("- "), *end = strstr(start, " - ");
+    char *time = format_string("%.*s", (int)(end ? (size_t)(end - start) : strlen(start)), start);
+    double seconds = parse_time(time, "UTC");
+    if (!isnan(seconds)) {
+      char *id = format_string("%.*s", (int)user, item);
+      char *spaced = format_string("%.*s", (int)(dash - name), name),
+           *trimmed = trimmed_copy(spaced);
+      json_t *order = json_sprintf("%020.0f", seconds);
+      json_object_set_new(owners, item,
+                          json_pack("{so ss ss sO so}", "sender",
+                                    sender_make("brightspace", id, trimmed), "file",
+                                    end ? end + strlen(" - ") : "", "time", time, "attempt", order,
+                                    "order", order));
+      free(trimmed);
+      free(spaced);
+      free(id);
+    }
+    free(time);
+  }
+}
+
+// ADDRESS_VERSION_FILE. A domain has no underscore.
+static void read_autolab(const char *item, json_t *owners) {
+  const char *at_sign = strchr(item, '@'), *end = at_sign ? strchr(at_sign, '_') : NULL;
+  size_t digits = end ? strspn(end + 1, DIGITS) : 0;
+  if (digits == 0 || end[1 + digits] != '_' || starts_with_date(end + 1)) return;
+  char *address = format_string("%.*s", (int)(end - item), item);
+  json_t *order = json_sprintf("%020llu", strtoull(end + 1, NULL, 10));
+  json_object_set_new(owners, item,
+                      json_pack("{so ss sO so}", "sender", sender_make("folder", address, address),
+                                "file", end + digits + 2, "attempt", order, "order", order));
+  free(address);
 }
 
 json_t *read_platform_names(const Expectations *expected, const StringList *files,
@@ -86,6 +132,10 @@ json_t *read_platform_names(const Expectations *expected, const StringList *file
   list_add_all(&items, folders);
   for (size_t i = 0; i < items.count; i++) read_moodle(items.items[i], owners);
   if (json_object_size(owners) == 0) read_blackboard(expected->kit, &items, owners);
+  for (size_t i = 0; i < items.count; i++)
+    if (!json_object_get(owners, items.items[i])) read_brightspace(items.items[i], owners);
+  for (size_t i = 0; i < files->count; i++)
+    if (!json_object_get(owners, files->items[i])) read_autolab(files->items[i], owners);
   for (size_t i = 0; i < files->count; i++)
     if (!json_object_get(owners, files->items[i])) list_add(&rest, files->items[i]);
   read_canvas_names(expected, &rest, work_count, owners);

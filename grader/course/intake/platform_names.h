@@ -1,4 +1,4 @@
-// The names that Canvas, Moodle and Blackboard give to the files of a download.
+// The names that course platforms give to the files of a download.
 #pragma once
 
 #include "grader/course/intake/expectations.h"
@@ -9,7 +9,8 @@
 //
 //   sender    see sender.h
 //   file      the student's own name for it, or "" for a folder or a receipt
-//   attempt   Blackboard's time, of which only the latest counts; or ""
+//   attempt   sorts a sender's attempts within the download, of which the last counts; or ""
+//   time      when it was handed in, as the platform writes that; or ""
 //   order     sorts a sender's hand-ins by age, or ""
 //   late      true if the platform says so
 json_t *read_platform_names(const Expectations *expected, const StringList *files,

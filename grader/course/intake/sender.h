@@ -2,9 +2,10 @@
 //
 // A sender is stored, so it is a JSON object:
 //
-//   platform   "canvas", "moodle", or "folder" for a name that the instructor chose
+//   platform   "canvas", "moodle", "brightspace", "gradescope", or "folder" for a login or a name
 //   id, name   as the download gives them
 //   readings   further [{"id", "name"}] that the same text can mean
+//   members    from Gradescope, each submitter: [{"email", "sid", "name"}]
 //   scope      the download, where the id means nothing outside it; else ""
 //   doubt      why this is no person's name, if it is not
 #pragma once

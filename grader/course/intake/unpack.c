@@ -10,7 +10,7 @@ static bool unpack_lab(const Intake *intake, const Lab *lab, bool is_only_lab, c
                        json_t *notes) {
   Choice choice;
   char *lab_folder = path_join(folder, lab->name);
-  bool is_good = choose_files(&choice, intake, &intake->hand_ins[0], lab, is_only_lab) &&
+  bool is_good = choose_files(&choice, intake, &intake->hand_ins[0], lab, is_only_lab, NULL) &&
                  (!choice.files || write_chosen_files(choice.files, lab_folder));
   json_object_set_new(notes, lab->name, choice_notes(&choice));
   choice_free(&choice);

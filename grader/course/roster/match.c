@@ -114,6 +114,31 @@ static void match_canvas(Match *match, const People *people, const json_t *sende
              match->lacks_members ? match->candidates : named);
 }
 
+// Brightspace's number for a user is in none of its exports, so the name is all there is.
+static void match_brightspace(Match *match, const People *people, const json_t *sender) {
+  const json_t *named = people_find(people, BY_NAME, text_at(sender, "name"));
+  take_if_alone(match, named);
+  if (!named) add_people(match->owners, people_find(people, BY_GROUP, text_at(sender, "name")));
+}
+
+// Students type their own ids into Gradescope, so an id counts only with the name.
+static void match_gradescope(Match *match, const People *people, const json_t *sender) {
+  size_t index, id_index;
+  json_t *member, *person;
+  json_array_foreach (json_object_get(sender, "members"), index, member) {
+    json_t *found = json_array();
+    add_people(found, people_find(people, BY_KEY, text_at(member, "email")));
+    json_array_foreach (people_find(people, BY_KEY, text_at(member, "sid")), id_index, person)
+      if (goes_by(person, text_at(member, "name"))) add_person(found, person);
+    take_if_alone(match, found);
+    match->lacks_members |= json_array_size(found) != 1;
+    add_people(match->candidates, people_find(people, BY_NAME, text_at(member, "name")));
+    json_decref(found);
+  }
+  match->is_uncertain =
+      json_array_size(match->owners) == 0 && json_array_size(match->candidates) > 0;
+}
+
 // Those with whom the name has the most words in common.
 static void find_candidates(Match *match, const People *people, const char *name) {
   StringList words = name_words(name);
@@ -147,6 +172,10 @@ Match match_sender(const People *people, const json_t *sender, const char *lab) 
     match_moodle(&match, people, sender, lab);
   else if (is_from_platform(sender, "canvas"))
     match_canvas(&match, people, sender);
+  else if (is_from_platform(sender, "brightspace"))
+    match_brightspace(&match, people, sender);
+  else if (is_from_platform(sender, "gradescope"))
+    match_gradescope(&match, people, sender);
   else
     match_folder(&match, people, sender);
   if (json_array_size(match.owners) > 0) {

@@ -8,7 +8,7 @@ typedef struct {
   json_t *owners;     // the people whose work it is; empty if that is not established
   json_t *candidates; // else, those whose it may be
   bool is_uncertain;  // the sender is not simply someone else
-  bool lacks_members; // a Canvas group, of which only the one owner is known
+  bool lacks_members; // a group, of which not all members are among the owners
 } Match;
 
 // `lab` says which of Moodle's assignments the sender's number is from.

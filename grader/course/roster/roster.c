@@ -42,22 +42,60 @@ size_t roster_column(const Roster *roster, const char *headings) {
   return find_column(&roster->table.rows[roster->header], headings);
 }
 
-static size_t count_headings(const StringList *row) {
+// For each field, the folded headings that mean it.
+typedef struct {
+  char *words[FIELD_COUNT];
+} RosterHeadings;
+
+// `columns` is "id=Numer,name=Student": for each field that it names, it replaces the usual
+// headings.
+static bool choose_headings(RosterHeadings *headings, const char *columns, Text *error) {
+  static const char *const FIELD_NAMES[FIELD_COUNT] = {"id login email", "name", "first", "last",
+                                                       "group"};
+  Text given[FIELD_COUNT] = {0};
+  char *copy = copy_string(columns), *rest = *columns ? copy : NULL;
+  while (rest && error->length == 0) {
+    char *heading = strsep(&rest, ","), *name = strsep(&heading, "=");
+    RosterField field = 0;
+    while (field < FIELD_COUNT && !is_one_of(name, FIELD_NAMES[field])) field++;
+    char *folded = name_folded(heading ? heading : "");
+    if (field < FIELD_COUNT && *folded)
+      text_append(&given[field], " %s", folded);
+    else
+      text_append(error,
+                  "--roster-columns takes FIELD=HEADING, where a field is id, login, email, name, "
+                  "first, last or group; not \"%s\"",
+                  name);
+    free(folded);
+  }
+  for (RosterField field = 0; field < FIELD_COUNT; field++)
+    headings->words[field] =
+        given[field].length ? text_release(&given[field]) : copy_string(HEADINGS[field]);
+  free(copy);
+  return error->length == 0;
+}
+
+static size_t count_headings(const StringList *row, const void *headings) {
   size_t count = 0;
   for (size_t i = 0; i < row->count; i++)
     for (RosterField field = 0; field < FIELD_GROUP; field++)
-      count += is_one_of(row->items[i], HEADINGS[field]);
+      count += is_one_of(row->items[i], ((const RosterHeadings *)headings)->words[field]);
   return count;
 }
 
-static RosterColumns find_columns(const Roster *roster) {
+static RosterColumns find_columns(const Roster *roster, const RosterHeadings *meant, Text *error) {
   RosterColumns found = {0};
   for (RosterField field = 0; field < FIELD_COUNT; field++) {
     StringList headings = {0};
-    list_add_words(&headings, HEADINGS[field]);
+    list_add_words(&headings, meant->words[field]);
     for (size_t i = 0; i < headings.count; i++) {
       size_t column = roster_column(roster, headings.items[i]);
       if (column != NO_COLUMN) *APPEND(found.columns[field], found.counts[field]) = column;
+      if (column == NO_COLUMN && strcmp(meant->words[field], HEADINGS[field]) != 0 &&
+          error->length == 0) {
+        text_append(error, "it has no column \"%s\". Its header is: ", headings.items[i]);
+        append_csv_row(error, &roster->table.rows[roster->header], ',');
+      }
     }
     list_free(&headings);
   }
@@ -138,6 +176,13 @@ static json_t *person_in(const Roster *roster, const RosterColumns *columns,
   return person;
 }
 
+const char *roster_time_of(const Roster *roster, size_t person) {
+  size_t column = roster_column(roster, "lastmodifiedsubmission dernieremodificationtravailremis "
+                                        "ultimamodificacionentrega zuletztgeandertabgabe");
+  const char *cell = cell_at(&roster->table.rows[roster->rows[person]], column);
+  return strcmp(cell, "-") == 0 ? "" : cell;
+}
+
 const StringList *roster_points_row(const Roster *roster) {
   for (size_t i = 0; i < roster->table.count; i++)
     if (find_column(&roster->table.rows[i], "pointspossible") != NO_COLUMN)
@@ -202,17 +247,13 @@ static bool add_row(Roster *roster, const RosterColumns *columns, size_t row, js
   return error->length == 0;
 }
 
-bool roster_parse(Roster *roster, const char *text, Text *error) {
-  *roster = (Roster){.text = copy_string(text), .people = json_array()};
-  if (!table_read(&roster->table, &roster->header, text, count_headings,
-                  "a column such as ID, Identifier, Login, Username, Email or Name", error))
-    return false;
+static bool read_people(Roster *roster, const RosterHeadings *headings, Text *error) {
   roster->is_canvas = roster_column(roster, "id") != NO_COLUMN &&
                       (roster_column(roster, "sisloginid sisuserid") != NO_COLUMN ||
                        roster_points_row(roster) != NULL);
-  RosterColumns columns = find_columns(roster);
+  RosterColumns columns = find_columns(roster, headings, error);
   json_t *by_id = json_object();
-  bool is_good = true;
+  bool is_good = error->length == 0;
   for (size_t row = 0; row < roster->table.count && is_good; row++)
     is_good = add_row(roster, &columns, row, by_id, error);
   json_decref(by_id);
@@ -221,13 +262,27 @@ bool roster_parse(Roster *roster, const char *text, Text *error) {
   return is_good && roster->rows;
 }
 
-bool roster_read(Roster *roster, const char *path, Text *error) {
+bool roster_parse(Roster *roster, const char *text, const char *columns, Text *error) {
+  *roster =
+      (Roster){.text = copy_string(text), .columns = copy_string(columns), .people = json_array()};
+  RosterHeadings headings;
+  bool is_good =
+      choose_headings(&headings, columns, error) &&
+      table_read(&roster->table, &roster->header, text, count_headings, &headings,
+                 "a column such as ID, Login, Email or Name; --roster-columns names others",
+                 error) &&
+      read_people(roster, &headings, error);
+  for (RosterField field = 0; field < FIELD_COUNT; field++) free(headings.words[field]);
+  return is_good;
+}
+
+bool roster_read(Roster *roster, const char *path, const char *columns, Text *error) {
   *roster = (Roster){0};
   Text text = {0}, cause = {0};
-  bool is_read = read_user_text(path, MAX_ROSTER_BYTES, &text, &cause);
+  bool is_read = read_user_names(path, MAX_ROSTER_BYTES, &text, &cause);
   if (!is_read && (ends_with(path, ".xlsx") || ends_with(path, ".ods")))
     text_append(&cause, "; save it as CSV");
-  is_read = is_read && roster_parse(roster, text_string(&text), &cause);
+  is_read = is_read && roster_parse(roster, text_string(&text), columns ? columns : "", &cause);
   if (!is_read) text_append(error, "cannot use the roster %s: %s", path, text_string(&cause));
   text_free(&cause);
   text_free(&text);
@@ -238,6 +293,7 @@ void roster_free(Roster *roster) {
   json_decref(roster->people);
   free(roster->rows);
   free(roster->text);
+  free(roster->columns);
   table_free(&roster->table);
   *roster = (Roster){0};
 }

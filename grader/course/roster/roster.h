@@ -14,7 +14,8 @@
 #include "grader/course/roster/table.h"
 
 typedef struct {
-  char *text; // the whole file, as UTF-8
+  char *text;    // the whole file, as UTF-8
+  char *columns; // as --roster-columns has them
   Table table;
   size_t header; // its row
   bool is_canvas, is_moodle;
@@ -23,8 +24,8 @@ typedef struct {
 } Roster;
 
 // Both return false with the cause in `error`. Call roster_free either way.
-bool roster_read(Roster *roster, const char *path, Text *error);
-bool roster_parse(Roster *roster, const char *text, Text *error);
+bool roster_read(Roster *roster, const char *path, const char *columns, Text *error);
+bool roster_parse(Roster *roster, const char *text, const char *columns, Text *error);
 void roster_free(Roster *roster);
 
 // As find_column, in the header.
@@ -32,3 +33,6 @@ size_t roster_column(const Roster *roster, const char *headings);
 
 // The row in which a Canvas export has each assignment's points, or NULL.
 const StringList *roster_points_row(const Roster *roster);
+
+// When a Moodle worksheet says that the person handed in, or "".
+const char *roster_time_of(const Roster *roster, size_t person);

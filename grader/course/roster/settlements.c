@@ -11,7 +11,8 @@ enum { MAX_SETTLEMENTS_BYTES = 4 << 20 };
 
 static const char NAME_HEADINGS[] = "name names", STUDENT_HEADINGS[] = "student students";
 
-static size_t count_headings(const StringList *row) {
+static size_t count_headings(const StringList *row, const void *context) {
+  (void)context;
   return find_column(row, NAME_HEADINGS) != NO_COLUMN &&
          find_column(row, STUDENT_HEADINGS) != NO_COLUMN;
 }
@@ -40,8 +41,8 @@ json_t *settlements_read(const char *path, Text *error) {
   Table table = {0};
   size_t header = 0;
   json_t *settlements = NULL;
-  if (read_user_text(path, MAX_SETTLEMENTS_BYTES, &text, &cause) &&
-      table_read(&table, &header, text_string(&text), count_headings,
+  if (read_user_names(path, MAX_SETTLEMENTS_BYTES, &text, &cause) &&
+      table_read(&table, &header, text_string(&text), count_headings, NULL,
                  "the columns Name and Student", &cause))
     settlements = settlements_in(&table, header);
   else

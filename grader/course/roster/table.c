@@ -79,7 +79,7 @@ void table_free(Table *table) {
 }
 
 bool table_read(Table *table, size_t *header, const char *text, HeadingCounter *count_headings,
-                const char *wanted, Text *error) {
+                const void *context, const char *wanted, Text *error) {
   enum { MAX_QUOTED_BYTES = 200 };
   *table = table_parse(text, ',');
   size_t most = 0;
@@ -87,7 +87,7 @@ bool table_read(Table *table, size_t *header, const char *text, HeadingCounter *
     Table tried = table_parse(text, *separator);
     bool is_better = false;
     for (size_t row = 0; row < tried.count; row++) {
-      size_t known = count_headings(&tried.rows[row]);
+      size_t known = count_headings(&tried.rows[row], context);
       if (known <= most) continue;
       most = known;
       *header = row;

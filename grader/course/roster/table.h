@@ -17,12 +17,12 @@ Table table_parse(const char *text, char separator);
 void table_free(Table *table);
 
 // Scores a row as a header: how many of its cells are known headings.
-typedef size_t HeadingCounter(const StringList *row);
+typedef size_t HeadingCounter(const StringList *row, const void *context);
 
 // Parses under whichever separator gives the best header, and sets `header` to its row. Returns
 // false with the cause in `error`, where `wanted` names the headings. Call table_free either way.
 bool table_read(Table *table, size_t *header, const char *text, HeadingCounter *count_headings,
-                const char *wanted, Text *error);
+                const void *context, const char *wanted, Text *error);
 
 #define NO_COLUMN SIZE_MAX
 

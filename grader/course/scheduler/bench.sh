@@ -49,6 +49,7 @@ awk -v n="$students" -v wall="$wall" -v user="$user" -v sys="$system" -v tasks="
     peak[int(NR / 10) + 1], peak[NR] }' whole.samples
 
 processor_seconds() { { time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $2 + $3 }'; }
+echo "class: similar took $(processor_seconds "$gpulab" similar whole.out --json) s of processor time (target: 60 s)"
 
 for count in 300 3000; do
   make_class "import$count" "$count" "$count"

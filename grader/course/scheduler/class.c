@@ -6,6 +6,7 @@
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/backend/isolation.h"
+#include "grader/course/gradebook/course.h"
 #include "grader/course/gradebook/enrolment.h"
 #include "grader/course/gradebook/feedback_files.h"
 #include "grader/course/roster/match.h"
@@ -84,9 +85,12 @@ static int read_lists(Class *class) {
   const ClassOptions *options = class->options;
   if (!gradebook_open_copy(&class->book, options->out)) return check_gradebook(class);
   if (!options->roster) stored_roster(&class->book, &class->roster);
-  if (options->roster && !roster_read(&class->roster, options->roster, &class->error))
+  if (options->roster &&
+      !roster_read(&class->roster, options->roster, options->roster_columns, &class->error))
     return fail(class, EXIT_USAGE);
   if (options->names && !(class->settlements = settlements_read(options->names, &class->error)))
+    return fail(class, EXIT_USAGE);
+  if (!course_load(&class->book, options->out, class->paths->kit, &class->error))
     return fail(class, EXIT_USAGE);
   return check_gradebook(class);
 }
@@ -102,12 +106,13 @@ static int take_in(Class *class) {
   if (!is_taken) return fail(class, class->intake.spool_error ? EXIT_FAULT : EXIT_USAGE);
   if (class->intake.count == 0)
     return usage_error("found no students in %s. It must hold a folder or an archive for each, or "
-                       "be the download of Canvas, Moodle or Blackboard",
+                       "be a course platform's download",
                        download);
   class->import = (Import){.paths = class->paths,
                            .plan = &class->options->plan,
                            .intake = &class->intake,
                            .download = download,
+                           .time = class->options->handed_in,
                            .roster = class->options->roster ? &class->roster : NULL,
                            .settlements = class->settlements,
                            .named = &class->named_labs,
@@ -139,8 +144,12 @@ static void settle_seed(Class *class) {
 
 // All or nothing: closing the gradebook undoes what was not committed.
 static int store_download(Class *class) {
-  class->report.grades_before = present_grades(&class->book, &class->import.labs);
+  course_load_recorded(&class->book, class->paths->kit);
+  class->report.grades_before = present_grades(&class->book);
+  if (!course_load(&class->book, class->options->out, class->paths->kit, &class->error))
+    return fail(class, EXIT_USAGE);
   gradebook_begin(&class->book, "class");
+  course_record(&class->book);
   settle_seed(class);
   if (!import_download(&class->import, &class->book, &class->error)) return fail(class, EXIT_USAGE);
   gradebook_commit(&class->book);

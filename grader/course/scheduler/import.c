@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "grader/course/gradebook/course.h"
 #include "grader/course/gradebook/enrolment.h"
 #include "grader/course/gradebook/grades.h"
 #include "grader/course/gradebook/hand_ins.h"
@@ -18,7 +19,7 @@ static bool is_worked_on(const Intake *intake, const Lab *lab) {
   bool is_found = false;
   for (size_t i = 0; i < intake->count && !is_found; i++) {
     Choice choice;
-    choose_files(&choice, intake, &intake->hand_ins[i], lab, false);
+    choose_files(&choice, intake, &intake->hand_ins[i], lab, false, NULL);
     is_found = choice.is_worked_on;
     choice_free(&choice);
   }
@@ -67,7 +68,8 @@ static void import_lab(Import *import, Gradebook *book, Delivery *delivery, cons
   const Intake *intake = import->intake;
   for (size_t i = 0; i < intake->count && gradebook_is_good(book); i++) {
     Choice choice;
-    if (choose_files(&choice, intake, &intake->hand_ins[i], lab, import->lab_count == 1))
+    if (choose_files(&choice, intake, &intake->hand_ins[i], lab, import->lab_count == 1,
+                     chosen_files(book, &intake->hand_ins[i], lab->name)))
       record_hand_in(book, delivery, &intake->hand_ins[i], lab->name, &choice,
                      why_not_added(import, is_known, &intake->hand_ins[i], &choice));
     else
@@ -100,14 +102,19 @@ bool import_download(Import *import, Gradebook *book, Text *error) {
   json_t *known_labs = gradebook_labs(book), *owners = possible_owners(import, book, known_labs);
   json_t *by_number = people_by_number(owners);
   char *real = realpath(import->download, NULL), *path = clean_name(real ? real : import->download);
-  Delivery delivery = {path, by_number, json_object(), &import->passed_over};
+  Delivery delivery = {path, import->time ? import->time : "", by_number, json_object(),
+                       &import->passed_over};
   const Catalog *kit = import->intake->kit;
   for (size_t i = 0; i < kit->count; i++)
     if (list_contains(&import->labs, kit->labs[i].name))
       import_lab(import, book, &delivery, &kit->labs[i], lab_called(known_labs, kit->labs[i].name));
+  bool has_course = course_find_students(book, error);
+  course_form_groups(book, owners);
   People people = people_index(owners);
-  bool is_linked = link_hand_ins(
-      book, &(Linking){&people, import->roster, delivery.given, import->settlements}, error);
+  bool is_linked =
+      has_course &&
+      link_hand_ins(book, &(Linking){&people, import->roster, delivery.given, import->settlements},
+                    error);
   people_free(&people);
   json_decref(delivery.given);
   free(path);
@@ -115,7 +122,7 @@ bool import_download(Import *import, Gradebook *book, Text *error) {
   json_decref(by_number);
   json_decref(owners);
   json_decref(known_labs);
-  return is_linked;
+  return is_linked && course_find_students(book, error); // some have only now handed in
 }
 
 void import_free(Import *import) {

@@ -10,6 +10,7 @@ typedef struct {
   const Plan *plan;
   const Intake *intake;
   const char *download;
+  const char *time;          // of --handed-in, or NULL
   const Roster *roster;      // if this run was given one
   const json_t *settlements; // or NULL
   const StringList *named;   // the labs of --lab

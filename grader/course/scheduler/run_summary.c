@@ -17,6 +17,7 @@ typedef enum {
   LIST_UNUSABLE,
   LIST_UNGRADED,
   LIST_UNSETTLED,
+  LIST_AWAITING,
   LIST_REVIEW,
   LIST_NOTES,
   LIST_PASSED_OVER,
@@ -27,30 +28,25 @@ typedef enum {
 
 static const char *const LIST_TITLES[LIST_COUNT] = {
     [LIST_MISSING] = "Missing",
-    [LIST_UNUSABLE] = "Not graded, for what was handed in",
+    [LIST_UNUSABLE] = "Not graded, for what was handed in (`gpulab adjust --file` chooses a file)",
     [LIST_UNGRADED] = "Not graded yet; these are no zeros, and the same command tries them again",
     [LIST_UNSETTLED] = "Whose is it? Say so with --names, in a CSV file of Name and Student",
+    [LIST_AWAITING] = "Not final until `gpulab adjust` or a worksheet says more",
     [LIST_REVIEW] = "For review",
-    [LIST_NOTES] = "Graded, with a note",
+    [LIST_NOTES] = "With a note",
     [LIST_PASSED_OVER] = "Not taken",
     [LIST_UNOWNED] = "Files that are no student's",
     [LIST_CHANGES] = "Grades that changed"};
 
 typedef struct {
   const RunReport *report;
+  json_int_t run;
   json_t *tallies;  // for each lab: how many had each verdict
   json_t *backends; // likewise
   Text lists[LIST_COUNT];
   size_t students, new_grades, from_earlier_versions;
   int status;
 } RunSummary;
-
-static json_t *labs_among(Gradebook *book, const StringList *names) {
-  json_t *labs = gradebook_labs(book);
-  for (size_t i = json_array_size(labs); i-- > 0;)
-    if (!list_contains(names, text_at(json_array_get(labs, i), "lab"))) json_array_remove(labs, i);
-  return labs;
-}
 
 static bool keep_grades(json_t *student, void *grades) {
   json_t *own = json_object(), *entry;
@@ -61,10 +57,10 @@ static bool keep_grades(json_t *student, void *grades) {
   return json_object_set_new(grades, text_at(student, "id"), own) == 0;
 }
 
-json_t *present_grades(Gradebook *book, const StringList *labs) {
-  json_t *grades = json_object(), *chosen = labs_among(book, labs);
-  gradebook_visit(book, chosen, keep_grades, grades);
-  json_decref(chosen);
+json_t *present_grades(Gradebook *book) {
+  json_t *grades = json_object(), *labs = gradebook_labs(book);
+  gradebook_visit(book, labs, keep_grades, grades);
+  json_decref(labs);
   return grades;
 }
 
@@ -84,18 +80,23 @@ static void raise_status(RunSummary *summary, int status) {
   if (status > summary->status) summary->status = status;
 }
 
+static const char *cause_of_change(const RunSummary *summary, const json_t *entry) {
+  const json_t *record = json_object_get(entry, "record");
+  const json_t *last = json_array_get(record, json_array_size(record) - 1);
+  if (!is_set_at(entry, "points")) return "a change of whose work it is";
+  return integer_at(last, "run") == summary->run ? text_at(last, "why")
+                                                 : "the course file's rules or the roster";
+}
+
 static void note_change(RunSummary *summary, const json_t *student, const json_t *entry) {
   json_t *own = json_object_get(summary->report->grades_before, text_at(student, "id"));
   const char *before = text_at(own, text_at(entry, "lab"));
-  const json_t *record = json_object_get(entry, "record");
   Label now = grade_label(entry);
   summary->new_grades += !*before && is_set_at(entry, "points");
   char *change = NULL;
   if (*before && strcmp(before, now.text) != 0)
-    change = format_string("%s to %s, through %s", before, now.text,
-                           is_set_at(entry, "points")
-                               ? text_at(json_array_get(record, json_array_size(record) - 1), "why")
-                               : "a change of whose work it is");
+    change =
+        format_string("%s to %s, through %s", before, now.text, cause_of_change(summary, entry));
   else if (*before && summary->report->is_dry && is_set_at(entry, "unfinished"))
     change = format_string("%s, but there is a new hand-in to grade", before);
   if (change) list_entry(summary, LIST_CHANGES, student, entry, change);
@@ -116,11 +117,16 @@ static char *notes_of(RunSummary *summary, json_t *entry) {
 }
 
 static void note_entry(RunSummary *summary, const json_t *student, json_t *entry) {
-  const char *lab = text_at(entry, "lab");
+  const char *lab = text_at(entry, "lab"), *verdict = text_at(entry, "verdict");
+  if (is_set_at(entry, "excused")) {
+    count_in(summary->tallies, lab, "excused");
+    return;
+  }
   bool has_grade = is_set_at(entry, "points"),
        is_missing = !has_grade && is_in_state(entry, "missing");
   bool is_unfinished = is_set_at(entry, "unfinished");
-  count_in(summary->tallies, lab, is_missing ? "not handed in" : text_at(entry, "verdict"));
+  if (strcmp(verdict, "missing") == 0) verdict = is_missing ? "not handed in" : "incomplete";
+  count_in(summary->tallies, lab, verdict);
   if (is_set_at(entry, "backend") && has_grade)
     count_in(summary->backends, lab, text_at(entry, "backend"));
   char *notes = notes_of(summary, entry), *review = join_sentences(entry, "review");
@@ -137,7 +143,8 @@ static void note_entry(RunSummary *summary, const json_t *student, json_t *entry
   } else if (!is_unfinished && verdict_at(entry) != VERDICT_PASS) {
     raise_status(summary, EXIT_WORK_FAILED);
   }
-  note_change(summary, student, entry);
+  if (is_set_at(entry, "awaits") && has_grade)
+    list_entry(summary, LIST_AWAITING, student, entry, text_at(entry, "awaits"));
   free(review);
   free(notes);
 }
@@ -146,8 +153,13 @@ static bool note_student(json_t *student, void *context) {
   RunSummary *summary = context;
   summary->students++;
   const json_t *entries = json_object_get(student, "labs");
-  for (size_t i = 0; i < json_array_size(entries); i++)
-    note_entry(summary, student, json_array_get(entries, i));
+  for (size_t i = 0; i < json_array_size(entries); i++) {
+    json_t *entry = json_array_get(entries, i);
+    // Grace days and the course file reach beyond the labs of this run.
+    note_change(summary, student, entry);
+    if (list_contains(summary->report->labs, text_at(entry, "lab")) && !is_set_at(entry, "excused"))
+      note_entry(summary, student, entry);
+  }
   return true;
 }
 
@@ -213,8 +225,8 @@ static void note_failed_regrades(RunSummary *summary, Gradebook *book) {
 }
 
 int print_run_summary(Gradebook *book, const RunReport *report) {
-  RunSummary summary = {report, json_object(), .backends = json_object()};
-  json_t *labs = labs_among(book, report->labs);
+  RunSummary summary = {report, book->run, json_object(), .backends = json_object()};
+  json_t *labs = gradebook_labs(book);
   if (gradebook_visit(book, labs, note_student, &summary)) {
     note_moved_grades(&summary);
     note_questions(&summary, book);

@@ -13,8 +13,8 @@ typedef struct {
   const StringList *passed_over;
 } RunReport;
 
-// Each grade of these labs, as it is shown, under the student's id and then the lab.
-json_t *present_grades(Gradebook *book, const StringList *labs);
+// Each grade, as it is shown, under the student's id and then the lab.
+json_t *present_grades(Gradebook *book);
 
 // Returns EXIT_FAULT while some submission has no grade through no fault of its own,
 // EXIT_WORK_FAILED if any did not pass or has no known owner, and else EXIT_PASSED.

@@ -1,4 +1,4 @@
-// Confines compilers and students' programs. docs/instructors.md says what that promises.
+// Confines compilers and students' programs. docs/grading-machines.md says what that promises.
 //
 // Each submission gets a folder of its own, which holds copies of all that it may see beyond the
 // system's programs and libraries: its sources, the lab's headers, and what is built from them.
