@@ -57,10 +57,10 @@ static Decoding best_decoding(const char *bytes, size_t count) {
   for (int32_t i = 0; i < match_count && !best.text; i++) {
     const char *encoding = ucsdet_getName(matches[i], &status);
     int32_t confidence = ucsdet_getConfidence(matches[i], &status);
-    bool is_unicode = starts_with(encoding, "UTF-");
+    bool is_utf = starts_with(encoding, "UTF-");
     char *text = convert(bytes, count, encoding);
-    if (text && (is_unicode ? confidence > LEAST_CONFIDENCE : !has_stray_backslash(text)))
-      best = (Decoding){text, is_unicode, is_unicode || confidence == MOST_CONFIDENCE};
+    if (text && (is_utf ? confidence > LEAST_CONFIDENCE : !has_stray_backslash(text)))
+      best = (Decoding){text, is_utf, is_utf || confidence == MOST_CONFIDENCE};
     else
       free(text);
   }
@@ -98,6 +98,12 @@ static bool append_lines(Text *text, Decoding decoding) {
 
 bool decode_user_text(const char *bytes, size_t count, Text *text) {
   return append_lines(text, best_decoding(bytes, count));
+}
+
+bool is_unicode(const char *bytes, size_t count) {
+  Decoding decoding = best_decoding(bytes, count);
+  free(decoding.text);
+  return decoding.is_unicode;
 }
 
 bool decode_user_name(const char *bytes, Text *text) {

@@ -9,6 +9,7 @@
 // For sources and settings, where a wrong guess can only garble a comment. Fails if it is not text.
 bool decode_user_text(const char *bytes, size_t count, Text *text);
 bool read_user_text(const char *path, size_t max_bytes, Text *text, Text *error);
+bool is_unicode(const char *bytes, size_t count);
 
 // For people's names, where it would not do. Fails, too, if ICU is unsure.
 bool read_user_names(const char *path, size_t max_bytes, Text *text, Text *error);

@@ -54,7 +54,7 @@ int listen_on_loopback(int *port) {
 
 void begin_class(void) {
   copy_small_kit(false);
-  put_twice("right.c", "// \xe4\xbd\xa0\xe5\xa5\xbd\n" TWICE_LOOP);
+  put_twice("right.c", "// 这是我们的第一个作业，对每一个数都要算出它的两倍\n" TWICE_LOOP);
   put_twice("wrong.c", "for (size_t i = 0; i < n; i++) y[i] = 4 * x[i];");
   put_twice("starter.c", "// TODO");
   run_shell(0, "mkdir in && cp starter.c kit/labs/01-twice/twice.c");

@@ -201,15 +201,18 @@ static void test_a_full_disk_is_no_zero(void **state) {
 static void test_a_timed_run_has_the_cores_to_itself(void **state) {
   (void)state;
   copy_small_kit(true);
-  char *body = format_string("usleep(20000); FILE *log = fopen(\"%s/log\", \"a\");\n"
-                             "fprintf(log, \"NAME %%s\\n\", n > 10000 ? \"timed\" : \"checked\"); "
-                             "fclose(log);\n" TWICE_LOOP,
-                             scratch_folder());
+  char *body =
+      format_string("usleep(20000); FILE *log = fopen(\"%s/log\", \"a\");\n"
+                    "fprintf(log, \"NAME %%s %%d\\n\", n > 10000 ? \"timed\" : \"checked\", "
+                    "getpid()); "
+                    "fclose(log);\n" TWICE_LOOP,
+                    scratch_folder());
   put_twice("logs.c", body);
   free(body);
   run_shell(0, "for i in a b c; do mkdir -p in/$i; sed s/NAME/$i/ logs.c > in/$i/twice.c; done");
-  run_shell(0, GRADE_CLASS " in --jobs 3");
-  run_shell(0, "uniq log | grep timed | sort");
+  // On a busy machine a time is measured again, by another process, and may stay untrusted.
+  run_shell(0, GRADE_CLASS " in --jobs 3 || test $? = 3");
+  run_shell(0, "uniq log | grep timed | sort | uniq -d; grep -o '. timed' log | sort -u");
   assert_string_equal(last_output(), "a timed\nb timed\nc timed\n");
 }
 

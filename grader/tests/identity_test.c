@@ -142,7 +142,7 @@ static void test_a_canvas_group_reaches_its_members(void **state) {
   put_copies("right.c=in/monday_1_101_9001_twice.c|wrong.c=in/blue_2_102_9002_twice.c");
   run_shell(1, GRADE_CLASS " in");
   expect_upload("canvas --zero-missing", "Ann Alder=10.00|Bo Birch=0.00");
-  expect_within(last_errors(), "it may be a group's, and only one member is known");
+  expect_within(last_errors(), "it may be a group's, and not all members are known");
 
   put_file("groups.csv", "name,canvas_user_id,login_id,group_name\nAnn Alder,101,alder,Monday_1\n"
                          "Bo Birch,102,birch,Blue_2\nCy Cedar,103,cedar,Monday_1\n");

@@ -53,6 +53,18 @@ static void test_stale_copies_change_nothing(void **state) {
   expect_grades("2", "a=4/4|b=4/4|c=missing");
 }
 
+// Two characters are too few to tell GBK by, so they are read as something else.
+static void test_another_decoding_is_no_new_hand_in(void **state) {
+  (void)state;
+  begin_class();
+  put_twice("in/a/twice.c", "// 王玥\n" TWICE_LOOP);
+  run_shell(0, GRADE_CLASS " in; iconv -f UTF-8 -t GBK in/a/twice.c > gbk.c; " CHANGE_THE_LAB);
+  run_shell(0, "cp gbk.c in/a/twice.c; " GRADE_CLASS " in");
+  expect_grades("1", "a=4/4");
+  run_shell(1, "echo >> in/a/twice.c; " GRADE_CLASS " in");
+  expect_grades("1", "a=0/4");
+}
+
 static void test_an_old_download_undoes_nothing(void **state) {
   (void)state;
   grade_first_batch();
@@ -139,6 +151,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(test_a_dry_run_writes_nothing),
       SCRATCH_TEST(test_a_run_touches_only_what_it_is_given),
       SCRATCH_TEST(test_stale_copies_change_nothing),
+      SCRATCH_TEST(test_another_decoding_is_no_new_hand_in),
       SCRATCH_TEST(test_an_old_download_undoes_nothing),
       SCRATCH_TEST(test_a_hand_in_with_no_grade_takes_none_away),
       SCRATCH_TEST(test_new_points_rescale_and_regrade_nothing),

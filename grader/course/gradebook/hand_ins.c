@@ -1,8 +1,10 @@
 #include "grader/course/gradebook/hand_ins.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/course/gradebook/grades.h"
 #include "grader/course/intake/sender.h"
 #include "grader/result/result.h"
 
@@ -53,6 +55,31 @@ static bool is_same(const json_t *row, const json_t *fresh) {
     return false;
   return strcmp(text_at(row, "state"), text_at(fresh, "state")) == 0 &&
          json_equal(json_object_get(row, key), json_object_get(fresh, key));
+}
+
+// Each word that is not ASCII becomes a question mark. The caller frees it.
+static char *ascii_of_files(const json_t *files) {
+  char *text = json_to_text(files, false), *out = text;
+  for (const char *at = text; *at;) {
+    bool is_ascii = isascii(*at);
+    char first = *at++;
+    while (!is_ascii && (!isascii(*at) || isalpha(*at))) at++;
+    *out++ = (char)(is_ascii ? first : '?');
+  }
+  *out = '\0';
+  return text;
+}
+
+// An upgrade may change the guess at an encoding, which must not pass for a new hand-in.
+static bool is_other_decoding(Gradebook *book, const json_t *row, const json_t *files) {
+  if (!files || !is_set_at(row, "source")) return false;
+  json_t *stored = source_files(book, text_at(row, "source"));
+  char *before = ascii_of_files(stored), *now = ascii_of_files(files);
+  bool is_equal = strcmp(before, now) == 0;
+  free(now);
+  free(before);
+  json_decref(stored);
+  return is_equal;
 }
 
 // Reading an old download again must not undo a later hand-in. The platform's own order tells which
@@ -127,7 +154,9 @@ void record_hand_in(Gradebook *book, Delivery *delivery, const HandIn *hand_in, 
   for (size_t i = json_array_size(earlier); i-- > 0;) {
     const json_t *row = json_array_get(earlier, i);
     if (strcmp(text_at(row, "state"), "missing") != 0) latest = row;
-    if (is_same(row, fresh)) same = row;
+    if (is_same(row, fresh) ||
+        (hand_in->has_legacy_encoding && is_other_decoding(book, row, choice->files)))
+      same = row;
   }
   bool is_missing = strcmp(choice->state, "missing") == 0;
   bool is_current =

@@ -70,6 +70,7 @@ static void take_source(Position *at, const WalkEntry *entry, const char *path) 
     file->problem = text_release(&cause);
   else
     keep_text(at->intake, &text, file);
+  at->hand_in->has_legacy_encoding |= !is_unicode(text_string(&raw), raw.length);
   if (raw.length > entry->bytes || !at->archive) at->hand_in->unpacked_bytes += raw.length;
   text_free(&text);
   text_free(&raw);

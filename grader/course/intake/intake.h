@@ -27,7 +27,8 @@ typedef struct {
   json_t *sender;
   char *attempt, *order, *time; // see platform_names.h; each may be NULL
   bool is_late;
-  double modified; // when the last of its files was saved
+  bool has_legacy_encoding; // of a source, which may then have been misread
+  double modified;          // when the last of its files was saved
   Candidate *files;
   size_t count;
   StringList others;   // the files that are of no lab's kind
