@@ -31,6 +31,16 @@ template <AccessKind KIND> static double dram_bytes_per_cycle(const TestCard *ca
 double read_bytes_per_cycle(const TestCard *card) { return dram_bytes_per_cycle<READ>(card); }
 double copy_bytes_per_cycle(const TestCard *card) { return dram_bytes_per_cycle<COPY>(card); }
 
+// Reading takes longer after a memset, by what that has left to be written back.
+static double dirty_bytes(const TestCard *card) {
+  size_t quarter = card->memory_bytes / 4;
+  auto fill = [&] { require(cudaMemsetAsync(card->memory + 2 * quarter, 0, quarter)); };
+  auto read = [&] { stream_quarters<READ>(card, 0, 1); };
+  double after_fill = median_seconds_after(fill, read), clean = median_seconds(card, true, read);
+  double write_interval = 2 / copy_bytes_per_cycle(card) - 1 / read_bytes_per_cycle(card);
+  return (after_fill - clean) * card->hertz / write_interval;
+}
+
 // Lanes go in groups of `together` to places picked at random among `places`, `spacing` bytes
 // apart. Within a group they are `lane_stride` bytes apart.
 typedef struct {
@@ -105,6 +115,7 @@ void calibrate_bandwidths(const TestCard *card) {
   double per_byte = (far_interval - near_interval) / (1 / (double)near - 1 / (double)far);
   double miss_interval = far_interval + per_byte / (double)far;
   print_setting("l2_common_share", per_byte / miss_interval / (double)card->l2_bytes);
+  print_setting("l2_dirty_share", dirty_bytes(card) / (double)card->l2_bytes);
   print_setting("dram_random_bytes", miss_interval * read_rate);
   print_setting("dram_read_gain", read_rate / copy_bytes_per_cycle(card));
   calibrate_atomics(card);

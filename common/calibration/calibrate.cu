@@ -37,7 +37,8 @@ static double gigabytes_per_second(void *to, const void *from) {
 
 static void print_copies(const TestCard *card) {
   char *pinned, *pageable = (char *)malloc(2 * HOST_COPY_BYTES);
-  require(pageable ? cudaMallocHost(&pinned, HOST_COPY_BYTES) : cudaErrorMemoryAllocation);
+  if (!pageable) require(cudaErrorMemoryAllocation);
+  require(cudaMallocHost(&pinned, HOST_COPY_BYTES));
   memset(pageable, 0, 2 * HOST_COPY_BYTES);
   memset(pinned, 0, HOST_COPY_BYTES);
   printf("\n[gigabytes per second]\n");
@@ -69,6 +70,7 @@ int main(void) {
   print_setting("clock_share", card.hertz / (1e3 * attribute(cudaDevAttrClockRate)));
   calibrate_launches(&card);
   calibrate_pipes(&card);
+  calibrate_fetching(&card);
   calibrate_latencies(&card);
   calibrate_bandwidths(&card);
   printf("\n[attributes]\n");

@@ -36,6 +36,6 @@ void calibrate_launches(const TestCard *card) {
   });
   print_setting("block_interval", empty_block_cycles(card, WARP, 0));
   print_setting("block_latency", turnaround);
-  print_setting("warp_interval", (large_turnaround - turnaround) / (FULL_BLOCK / WARP - 1));
+  print_setting("warp_interval", (large_turnaround - turnaround) / (FULL_BLOCK_WARPS - 1));
   print_setting("store_latency", with_store - turnaround);
 }

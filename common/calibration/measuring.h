@@ -6,7 +6,8 @@
 #include "common/base/median.h"
 #include "common/probe/require.h"
 
-enum { WARP = 32, FULL_BLOCK = 1024, SECTOR_BYTES = 32, LINE_BYTES = 128, RUNS = 7 };
+enum { WARP = 32, FULL_BLOCK = 1024, SECTOR_BYTES = 32, LINE_BYTES = 128, TIMED_RUNS = 7 };
+enum { FULL_BLOCK_WARPS = FULL_BLOCK / WARP };
 
 typedef struct {
   int sms, full_blocks; // blocks of FULL_BLOCK threads that the card holds at once
@@ -24,7 +25,8 @@ static inline int attribute(enum cudaDeviceAttr which) {
 }
 
 static inline void print_setting(const char *name, double value) {
-  printf("%s = %.4g\n", name, value > 0 ? value : 0); // a small difference can be lost in noise
+  printf("%s = %.4g\n", name,
+         value > 0.001 ? value : 0.001); // a small difference can be lost in noise
 }
 
 // Keeps the card busy while the host queues what is to be timed, so that the host's pace is not.
@@ -34,14 +36,14 @@ void occupy_card(void);
 void flush_l2(const TestCard *card);
 
 // The median time between two events around `launch`, after one run that is not timed.
-template <class Launch> double median_seconds(const TestCard *card, bool is_cold, Launch launch) {
+template <class Prepare, class Launch> double median_seconds_after(Prepare prepare, Launch launch) {
   cudaEvent_t start, stop;
   require(cudaEventCreate(&start));
   require(cudaEventCreate(&stop));
-  double seconds[RUNS];
+  double seconds[TIMED_RUNS];
   launch();
-  for (int run = 0; run < RUNS; run++) {
-    if (is_cold) flush_l2(card);
+  for (int run = 0; run < TIMED_RUNS; run++) {
+    prepare();
     occupy_card();
     require(cudaEventRecord(start));
     launch();
@@ -54,7 +56,11 @@ template <class Launch> double median_seconds(const TestCard *card, bool is_cold
   }
   require(cudaEventDestroy(start));
   require(cudaEventDestroy(stop));
-  return median_of(seconds, RUNS);
+  return median_of(seconds, TIMED_RUNS);
+}
+
+template <class Launch> double median_seconds(const TestCard *card, bool is_cold, Launch launch) {
+  return median_seconds_after([&] { is_cold ? flush_l2(card) : (void)0; }, launch);
 }
 
 // The cycles that each further round takes, with `launch(rounds)`. Fixed costs drop out.
@@ -77,5 +83,6 @@ double copy_bytes_per_cycle(const TestCard *card);
 // Each prints its settings.
 void calibrate_launches(const TestCard *card);
 void calibrate_pipes(const TestCard *card);
+void calibrate_fetching(const TestCard *card);
 void calibrate_latencies(const TestCard *card);
 void calibrate_bandwidths(const TestCard *card);

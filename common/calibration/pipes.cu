@@ -4,7 +4,7 @@
 
 #include "common/calibration/measuring.h"
 
-enum { UNROLL = 64, CHAINS = 4, ROUNDS = 64, SCHEDULERS = 4, TABLE_WORDS = 8192 };
+enum { UNROLL = 64, CHAINS = 4, SHORT_CHAIN = 16, ROUNDS = 64, SCHEDULERS = 4, TABLE_WORDS = 8192 };
 
 enum Measured {
   FP32,
@@ -75,10 +75,10 @@ static double interval(const TestCard *card, unsigned lane_stride = 0) {
   auto launch = [&](int rounds) {
     repeat<MEASURED, CHAINS><<<1, FULL_BLOCK>>>(card->memory, rounds, lane_stride);
   };
-  return cycles_per_round(card, false, ROUNDS, launch) / (UNROLL * CHAINS * FULL_BLOCK / WARP);
+  return cycles_per_round(card, false, ROUNDS, launch) / (UNROLL * CHAINS * FULL_BLOCK_WARPS);
 }
 
-double arithmetic_latency(const TestCard *card) { return (int)(latency<FP32>(card) + 0.5); }
+double arithmetic_latency(const TestCard *card) { return round(latency<FP32>(card)); }
 
 int fp32_lanes(const TestCard *card) { return (int)exp2(round(log2(WARP / interval<FP32>(card)))); }
 
@@ -88,7 +88,7 @@ static __global__ void short_loop(float *zeros, int rounds) {
 #pragma unroll 1
   for (int round = 0; round < rounds; round++)
 #pragma unroll
-    for (int i = 0; i < UNROLL / CHAINS; i++) x = fmaf(x, x, 0.5f);
+    for (int i = 0; i < SHORT_CHAIN; i++) x = fmaf(x, x, 0.5f);
   if (x == 12345) *zeros = 0;
 }
 
@@ -96,7 +96,7 @@ static __global__ void short_loop(float *zeros, int rounds) {
 static double branch_latency(const TestCard *card) {
   auto launch = [&](int rounds) { short_loop<<<1, WARP>>>((float *)card->memory, rounds); };
   double loop = cycles_per_round(card, false, ROUNDS * UNROLL, launch);
-  return loop - (UNROLL / CHAINS - 1) * arithmetic_latency(card) - 1;
+  return loop - (SHORT_CHAIN - 1) * arithmetic_latency(card) - 1;
 }
 
 static __global__ void __launch_bounds__(FULL_BLOCK)

@@ -20,8 +20,12 @@
   X(fp64_latency)                                                                                  \
   X(special_interval)                                                                              \
   X(special_latency)                                                                               \
-  X(branch_latency)   /* of one that is taken */                                                   \
-  X(shuffle_interval) /* the units from here on belong to the whole SM */                          \
+  X(branch_latency)       /* of one that is taken */                                               \
+  X(inner_code_kilobytes) /* that the two levels of instruction cache hold */                      \
+  X(outer_code_kilobytes)                                                                          \
+  X(outer_fetch_interval) /* between a warp's instructions, in a loop too long for the inner */    \
+  X(l2_fetch_interval)    /* and in one too long for both */                                       \
+  X(shuffle_interval)     /* the units from here on belong to the whole SM */                      \
   X(shuffle_latency)                                                                               \
   X(match_interval) /* with 32 different values */                                                 \
   X(match_latency)                                                                                 \
@@ -42,6 +46,7 @@
   X(l2_latency)                                                                                    \
   X(l2_private_share)      /* of L2CacheSize, that data can fill if one SM uses each line */       \
   X(l2_common_share)       /* the same if all do: an L2 in two halves keeps such lines in both */  \
+  X(l2_dirty_share)        /* of L2CacheSize, that can wait to be written back */                  \
   X(l2_slice_bytes)        /* of a small array, whose atomics one slice of L2 does in turn */      \
   X(atomic_interval)       /* for each sector, at that slice */                                    \
   X(float_atomic_interval) /* on one sector */                                                     \

@@ -8,6 +8,9 @@ $(BUILD)/tests/observers_timing_test: $(GRADER_OBJECTS) \
   $(call objects,$(TIMING_TESTS)/timing_test.c grader/tests/support.c)
 	$(LINK) -lcmocka $(GRADER_LIBRARIES)
 
+# Kernels whose times were recorded must keep their code, and so their mixed signs.
+$(BUILD)/lint/$(TIMING_TESTS)/%: UNFINISHED := -Wno-sign-compare
+
 .PHONY: bench-estimate
 BENCHMARKS += bench-estimate
 bench-estimate: all

@@ -52,7 +52,11 @@ typedef struct {
   bool is_data_dependent; // something that it loads can steer a branch or form an address
 } CompiledKernel;
 
+// The access that an instruction makes, or NO_INDEX. One that only prepares its address makes none.
 static inline uint32_t compiled_access_at(const CompiledKernel *compiled, size_t instruction) {
   uint32_t site = compiled->site_of[instruction];
-  return site == NO_INDEX ? NO_INDEX : compiled->access_of[site];
+  if (site == NO_INDEX) return NO_INDEX;
+  SassKind kind = compiled->code.instructions[instruction].kind;
+  bool is_constant = kind == SASS_CONSTANT && compiled->kernel->sites[site].space == SPACE_CONSTANT;
+  return sass_is_access(kind) || is_constant ? compiled->access_of[site] : NO_INDEX;
 }

@@ -23,7 +23,7 @@ static uint32_t *find_blocks(CompiledKernel *compiled) {
   const SassInstruction *code = compiled->code.instructions;
   uint32_t *block_of = allocate(compiled->code.count, sizeof *block_of);
   for (uint32_t i = 0; i < compiled->code.count; i++) {
-    if (i == 0 || code[i].has_label || ends_block(&code[i - 1])) {
+    if (i == 0 || code[i].is_branch_target || code[i].starts_function || ends_block(&code[i - 1])) {
       bool is_reached = i == 0 || code[i].has_label || code[i - 1].is_predicated;
       *APPEND(compiled->blocks, compiled->block_count) = (SassBlock){i, .never_runs = !is_reached};
     }

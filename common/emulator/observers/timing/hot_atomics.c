@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   AtomicLoad *items;
   size_t count;
+  double lines; // of all requests, also those that were not kept
 } AtomicLoads;
 
 static void add_load(AtomicLoads *loads, uint64_t place, size_t trace, double cycles) {
@@ -59,6 +60,7 @@ static void add_list(AtomicLoads *slices, AtomicLoads *sectors, const Workload *
       uint64_t array = (uint64_t)trace->arrays[line->array].allocation << OFFSET_BITS;
       uint64_t offset = (uint64_t)line->line * LINE_BYTES;
       double weight = (double)list->count / list->kept, rounds = line->lanes_on_a_word;
+      slices->lines += weight;
       // The sector with that word takes so many rounds, and the others at least one.
       add_load(slices, array | (uint64_t)((double)offset / timing->l2_slice_bytes), t,
                weight * (rounds + sector_count(line->sectors) - 1) * timing->atomic_interval);
@@ -69,7 +71,7 @@ static void add_list(AtomicLoads *slices, AtomicLoads *sectors, const Workload *
   }
 }
 
-double hot_atomic_cycles(const Workload *workload) {
+double hot_atomic_interval(const Workload *workload) {
   const CompiledKernel *compiled = workload->compiled;
   AtomicLoads slices = {0}, sectors = {0};
   for (size_t t = 0; t < workload->trace_count; t++)
@@ -79,5 +81,6 @@ double hot_atomic_cycles(const Workload *workload) {
         add_list(&slices, &sectors, workload, t, trace_list(workload->traces[t], warp, a),
                  compiled->accesses[a].is_float_atomic);
     }
-  return fmax(heaviest(&slices, workload), heaviest(&sectors, workload));
+  double lines = slices.lines * (double)workload->blocks_per_sm / (double)workload->trace_count;
+  return fmax(heaviest(&slices, workload), heaviest(&sectors, workload)) / fmax(lines, 1);
 }

@@ -3,5 +3,6 @@
 
 #include "common/emulator/observers/timing/workload.h"
 
-// The cycles that the busiest slice, or the busiest sector, needs for the whole launch.
-double hot_atomic_cycles(const Workload *workload);
+// The cycles that the busiest slice, or the busiest sector, needs for the whole launch, divided
+// among the lines that one SM's atomics touch.
+double hot_atomic_interval(const Workload *workload);

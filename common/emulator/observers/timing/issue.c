@@ -106,7 +106,8 @@ static Service access_memory(Sm *sm, SmWarp *warp, double now) {
   const TimingConstants *timing = sm->timing;
   Replay replay = next_request(sm, warp);
   const WarpRequest *request = replay.request;
-  if (!request) return occupy(sm, warp, now, 0, 0);
+  if (!request)
+    return occupy(sm, warp, now, timing->wavefront_interval, 0); // it still takes its turn
   if (request->line_count) return access_global(sm, warp, &replay, now);
   double cycles = request->wavefronts * timing->wavefront_interval;
   double excess = (request->wavefronts - request->ideal_wavefronts) * timing->wavefront_interval;
@@ -186,10 +187,27 @@ static void hold(SmWarp *warp, uint32_t number, double until) {
   scoreboard->done[scoreboard->count++ % REMEMBERED_HOLDERS] = until;
 }
 
+// Each bank gives one register a cycle, and an instruction has three cycles to read its operands
+// (Huerta and others, "Analyzing Modern NVIDIA GPU cores", 2025). Returns the cycles until the
+// scheduler can issue again. The reuse cache is lost when it turns to another warp.
+static double read_registers(Sm *sm, const SmWarp *warp, double now) {
+  enum { READING_CYCLES = 3 };
+  WarpScheduler *scheduler = &sm->schedulers[warp->scheduler];
+  const uint8_t *reads =
+      scheduler->last == warp ? warp->next->fresh_bank_reads : warp->next->bank_reads;
+  double cycles = 1;
+  for (int bank = 0; bank < REGISTER_BANKS; bank++) {
+    double late = serve(&scheduler->register_banks[bank], now, reads[bank]) + reads[bank] - now -
+                  READING_CYCLES;
+    if (cycles < 1 + late) cycles = 1 + late;
+  }
+  return cycles;
+}
+
 double issue(Sm *sm, SmWarp *warp, double now) {
   const SassInstruction *instruction = warp->next;
   double resume = now + instruction->stall;
-  serve(unit_of(sm, warp, UNIT_ISSUE), now, 1);
+  serve(unit_of(sm, warp, UNIT_ISSUE), now, read_registers(sm, warp, now));
   if (instruction->kind == SASS_WAIT)
     return fmax(resume,
                 scoreboard_free_at(&warp->scoreboards[instruction->read_scoreboard % SCOREBOARDS],

@@ -48,3 +48,14 @@ double l2_evict(L2Contents *contents, double capacity) {
   }
   return dirty_bytes;
 }
+
+double l2_write_back(L2Contents *contents, double capacity) {
+  double written = 0;
+  for (size_t i = 0; i < contents->count; i++) {
+    CachedRange *range = &contents->ranges[i];
+    written += fmax(0, range->dirty_bytes - capacity);
+    range->dirty_bytes = fmin(range->dirty_bytes, capacity);
+    capacity -= range->dirty_bytes;
+  }
+  return written;
+}

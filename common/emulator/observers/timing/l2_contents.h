@@ -24,5 +24,8 @@ double l2_share_held(const L2Contents *contents, CachedRange range);
 
 void l2_insert(L2Contents *contents, CachedRange range);
 
+// Writes the oldest dirty data back until `capacity` bytes of it are left. Returns how many bytes.
+double l2_write_back(L2Contents *contents, double capacity);
+
 // Evicts the oldest data until `capacity` bytes are left. Returns how many were dirty.
 double l2_evict(L2Contents *contents, double capacity);

@@ -46,15 +46,15 @@ static KernelLimit unit_limit(Unit unit, const LaunchEstimate *launch, const SmR
   case UNIT_FROM_L2: return memory_limit(&run->accesses, run->memory.l2_sectors, LIMIT_L2);
   case UNIT_DRAM:
     return memory_limit(&run->accesses, run->memory.dram_bytes / SECTOR_BYTES, LIMIT_DRAM);
+  case UNIT_HOT_SLICE: return LIMIT_ATOMICS;
   default: return LIMIT_ISSUE;
   }
 }
 
 KernelLimit find_limit(const Workload *workload, const LaunchEstimate *launch, const SmRun *run,
                        TimeBounds bounds) {
-  double longest = fmax(fmax(bounds.sm, bounds.host), fmax(bounds.atomics, bounds.straggler));
+  double longest = fmax(fmax(bounds.sm, bounds.host), bounds.straggler);
   if (bounds.launch >= longest) return LIMIT_LAUNCH;
-  if (bounds.atomics == longest) return LIMIT_ATOMICS;
   if (bounds.host == longest) return LIMIT_DRAM;
   if (bounds.sm < longest && launch->waves >= 0.5) return LIMIT_IMBALANCE;
 
@@ -65,7 +65,7 @@ KernelLimit find_limit(const Workload *workload, const LaunchEstimate *launch, c
   bool is_busy = run->busy[busiest] >= BUSY_SHARE * run->cycles;
   if (spills(&run->accesses) && (!is_busy || limit == LIMIT_SPILLS)) return LIMIT_SPILLS;
   int sms = workload->card->attributes[ATTRIBUTE_MultiProcessorCount];
-  if (is_wasteful((double)launch->blocks, sms) && !(is_busy && busiest == UNIT_DRAM))
+  if (is_wasteful((double)launch->blocks, sms) && !(is_busy && busiest >= UNIT_DRAM))
     return LIMIT_GRID;
   if (is_busy) return limit;
   if (launch->waves <= 0.5) return LIMIT_GRID;

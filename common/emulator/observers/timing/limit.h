@@ -6,7 +6,7 @@
 // In seconds. A launch takes `launch` plus the longest of the others.
 typedef struct {
   double launch;
-  double sm, atomics, straggler, host;
+  double sm, straggler, host;
 } TimeBounds;
 
 KernelLimit find_limit(const Workload *workload, const LaunchEstimate *launch, const SmRun *run,

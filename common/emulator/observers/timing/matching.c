@@ -86,7 +86,8 @@ static void find_accesses(CompiledKernel *compiled) {
       compiled->spill_bytes += instruction->bytes;
   }
   for (size_t i = 0; i < compiled->code.count; i++) {
-    uint32_t access = compiled_access_at(compiled, i);
+    uint32_t site = compiled->site_of[i],
+             access = site == NO_INDEX ? NO_INDEX : compiled->access_of[site];
     if (access != NO_INDEX && starts_with(compiled->code.instructions[i].mnemonic, "VOTE"))
       compiled->accesses[access].is_aggregated = true;
   }

@@ -19,7 +19,7 @@ static double l1_bytes(const Workload *workload) {
   return fmax(all - (double)workload->shared_bytes * workload->occupancy.blocks, all / 8);
 }
 
-MemoryPath *memory_path_create(const Workload *workload) {
+MemoryPath *memory_path_create(const Workload *workload, const Sharing *sharing) {
   const Profile *card = workload->card;
   const TimingConstants *timing = &card->timing;
   double active = workload_active_sms(workload),
@@ -34,6 +34,7 @@ MemoryPath *memory_path_create(const Workload *workload) {
       card->attributes[ATTRIBUTE_L2CacheSize] * timing->l2_private_share / active / LINE_BYTES;
   MemoryPath *memory = allocate(1, sizeof *memory);
   memory->timing = timing;
+  memory->hot_atomic_interval = sharing->hot_atomic_interval;
   memory->l1 = cache_create(l1_bytes(workload) / LINE_BYTES);
   memory->l2 = cache_create(fmin(l2_lines, 2 * touched));
   memory->to_l2_interval = fmax(timing->sm_write_interval, load * timing->l2_write_interval);
@@ -103,6 +104,8 @@ static double read_l2(MemoryPath *memory, const LineAccess *access, uint32_t sec
     line->ready = use_dram(memory, array, SECTOR_BYTES * sector_count(fetched),
                            memory->dram_read_interval, now) +
                   spread * timing->dram_spread;
+  } else if (missing && happens(memory, ~access->line, array->waiting_share)) {
+    line->ready = now + loaded_latency(timing, memory->dram_load);
   }
   return fmax(now + timing->l2_latency, line->ready);
 }
@@ -164,9 +167,12 @@ double memory_atomic(MemoryPath *memory, const LineAccess *access, bool has_resu
   const LineRequest *request = &access->request;
   double packets = sector_count(request->sectors) + request->lanes_on_a_word;
   double sent = serve(&memory->to_l2, now, memory->to_l2_interval * packets);
+  double turn = serve(&memory->hot_slice, sent, memory->hot_atomic_interval);
   double answered = read_l2(memory, access, request->sectors, sent),
          caught_up = write_l2(memory, access, sent);
-  if (has_result) return receive(memory, request->sectors, sent, answered);
+  if (has_result)
+    return receive(memory, request->sectors, sent,
+                   fmax(answered, turn + memory->timing->l2_latency));
   return fmax(sent - memory->timing->l2_latency,
               fmax(caught_up, answered - 2 * memory->timing->dram_latency));
 }

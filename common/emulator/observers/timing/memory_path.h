@@ -27,8 +27,8 @@ enum { MAX_DRAM_REQUESTS = 1 << 12 }; // under way at once
 typedef struct {
   const TimingConstants *timing;
   SectorCache l1, l2;
-  Server to_l2, from_l2;
-  double to_l2_interval, from_l2_interval;
+  Server to_l2, from_l2, hot_slice;
+  double to_l2_interval, from_l2_interval, hot_atomic_interval;
   double dram_read_interval, dram_write_interval; // for a byte
   struct {
     double done, cycles;
@@ -38,7 +38,7 @@ typedef struct {
   MemoryTotals totals;
 } MemoryPath;
 
-MemoryPath *memory_path_create(const Workload *workload);
+MemoryPath *memory_path_create(const Workload *workload, const Sharing *sharing);
 void memory_path_free(MemoryPath *memory);
 
 // One line's part of a request. Local memory has no `array`.

@@ -61,7 +61,9 @@ static double straggler_cycles(const Workload *workload, const Sharing *sharing)
     return 0;
   Workload alone = *workload;
   alone.blocks = alone.blocks_per_sm = 1;
-  SmRun run = sm_run(&alone, sharing, 1);
+  Sharing uncontended = *sharing;
+  uncontended.hot_atomic_interval = 0;
+  SmRun run = sm_run(&alone, &uncontended, 1);
   return whole_cycles(&run) * (double)workload->longest_warp /
          fmax(1, (double)workload->traces[0]->longest_warp);
 }
@@ -97,15 +99,13 @@ KernelEstimate model_launch(const Workload *workload, L2Contents *l2) {
   double hertz = profile_hertz(card), blocks_played, correction = sample_correction(workload);
   TimeBounds bounds = {.sm = correction *
                              busiest_sm_cycles(workload, &sharing, &run, &blocks_played) / hertz,
-                       .atomics = sharing.hot_atomic_cycles / hertz,
                        .straggler = straggler_cycles(workload, &sharing) / hertz,
                        .host = sharing.host_seconds,
                        .launch = card->launch_latency_seconds};
   sharing_free(&sharing, workload);
 
   LaunchEstimate launch = describe(workload, &run);
-  launch.seconds =
-      bounds.launch + fmax(fmax(bounds.sm, bounds.host), fmax(bounds.atomics, bounds.straggler));
+  launch.seconds = bounds.launch + fmax(fmax(bounds.sm, bounds.host), bounds.straggler);
   launch.limit = find_limit(workload, &launch, &run, bounds);
   return (KernelEstimate){
       .launches = 1,

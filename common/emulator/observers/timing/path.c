@@ -5,7 +5,7 @@
 #include "common/base/memory.h"
 
 typedef struct PathLoop {
-  double credit;
+  double credit, bytes;
   uint64_t iterations_left;
 } PathLoop;
 
@@ -15,15 +15,29 @@ void path_start(Path *path, const CompiledKernel *compiled, const float *block_r
     path->loops = allocate(compiled->loop_count, sizeof *path->loops);
     path->block_credits = allocate(compiled->block_count, sizeof *path->block_credits);
   }
-  *path = (Path){compiled, block_runs, loop_runs, 0, 0, path->loops, path->block_credits};
-  for (size_t i = 0; i < compiled->loop_count; i++) path->loops[i] = (PathLoop){FIRST_CREDIT, 1};
-  for (size_t i = 0; i < compiled->block_count; i++) path->block_credits[i] = FIRST_CREDIT;
+  path->compiled = compiled;
+  path->block_runs = block_runs;
+  path->loop_runs = loop_runs;
+  path->block = path->loop = 0;
+  for (size_t i = 0; i < compiled->loop_count; i++)
+    path->loops[i] = (PathLoop){FIRST_CREDIT, .iterations_left = 1};
+  for (size_t i = 0; i < compiled->block_count; i++) {
+    path->block_credits[i] = FIRST_CREDIT;
+    for (uint32_t loop = compiled->blocks[i].loop; block_runs[i] > 0;
+         loop = compiled->loops[loop].parent) {
+      double share = block_runs[i] < loop_runs[loop] ? block_runs[i] / loop_runs[loop] : 1;
+      path->loops[loop].bytes += share * compiled->blocks[i].count * SASS_INSTRUCTION_BYTES;
+      if (loop == 0) break;
+    }
+  }
 }
 
 void path_free(Path *path) {
   free(path->loops);
   free(path->block_credits);
 }
+
+double path_loop_bytes(const Path *path) { return path->loops[path->loop].bytes; }
 
 static void enter_loop(Path *path, uint32_t index) {
   const SassLoop *loop = &path->compiled->loops[index];

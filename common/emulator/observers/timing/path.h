@@ -18,6 +18,9 @@ void path_start(Path *path, const CompiledKernel *compiled, const float *block_r
                 const float *loop_runs);
 void path_free(Path *path);
 
+// The code that an iteration of the current loop runs through.
+double path_loop_bytes(const Path *path);
+
 // NULL at the end.
 const SassBlock *path_next(Path *path);
 

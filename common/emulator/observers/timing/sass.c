@@ -1,5 +1,6 @@
 #include "common/emulator/observers/timing/sass.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static const char *const MNEMONICS[SASS_KIND_COUNT] = {
     [SASS_MULTIPLY] = " IMAD IDP VIADD HADD2 HMUL2 HFMA2 ",
     [SASS_FP64] = " DADD DMUL DFMA DSETP ",
     [SASS_SPECIAL] = " MUFU I2F F2I F2F FRND POPC FLO BREV FCHK ",
-    [SASS_CONTROL] = " NOP BSSY BSYNC BREAK BMOV WARPSYNC YIELD ERRBAR CCTL S2R S2UR R2UR ",
+    [SASS_CONTROL] = " NOP BSSY BSYNC BREAK BMOV WARPSYNC YIELD ERRBAR CCTL S2UR R2UR ",
     [SASS_BRANCH] = " BRA BRX ",
     [SASS_EXIT] = " EXIT RET ",
     [SASS_CALL] = " CALL ",
@@ -25,7 +26,7 @@ static const char *const MNEMONICS[SASS_KIND_COUNT] = {
     [SASS_BARRIER] = " BAR ",
     [SASS_SHUFFLE] = " SHFL REDUX ",
     [SASS_MATCH] = " MATCH ",
-    [SASS_CONSTANT] = " LDC ",
+    [SASS_CONSTANT] = " LDC S2R ",
     [SASS_LOAD] = " LD LDG LDS LDGSTS ",
     [SASS_STORE] = " ST STG STS ",
     [SASS_ATOMIC] = " ATOM ATOMG ATOMS RED REDG ",
@@ -62,6 +63,7 @@ typedef struct {
   SassInstruction next; // what the lines so far have said of the instruction to come
   SassLabel *labels;
   size_t label_count;
+  long kept_registers[SOURCE_SLOTS]; // marked .reuse: the number plus one
 } SassReader;
 
 // As in "[R1+0x18]". Other registers index an array, at offsets that only running can tell.
@@ -89,6 +91,26 @@ static void read_operands(SassInstruction *instruction, const char *operands) {
                                                               : 4;
 }
 
+// The first operand is the result. Predicates, which may be further results, take no slot.
+static void read_sources(SassReader *reader, SassInstruction *instruction, const char *operands) {
+  const char *at = operands;
+  long registers[SOURCE_SLOTS] = {0}; // each number plus one
+  for (int slot = 0; slot < SOURCE_SLOTS && (at = strpbrk(at, ",;")) && *at == ',';
+       slot += *at != 'P') {
+    at += strspn(at, ", -~|!");
+    if (*at != 'R' || !isdigit((unsigned char)at[1])) continue;
+    char *end;
+    long own = strtol(at + 1, &end, 10) % 256 + 1;
+    if (own != registers[0] && own != registers[1]) {
+      instruction->bank_reads[own % REGISTER_BANKS]++;
+      if (own != reader->kept_registers[slot])
+        instruction->fresh_bank_reads[own % REGISTER_BANKS]++;
+    }
+    registers[slot] = own;
+    reader->kept_registers[slot] = starts_with(end + (*end == '|'), ".reuse") ? own : 0;
+  }
+}
+
 static void read_instruction(SassReader *reader, const char *text) {
   SassInstruction *instruction = APPEND(reader->code->instructions, reader->code->count);
   *instruction = reader->next;
@@ -101,6 +123,7 @@ static void read_instruction(SassReader *reader, const char *text) {
   snprintf(instruction->mnemonic, MAX_MNEMONIC_BYTES, "%.*s", (int)length, text);
   instruction->kind = kind_of(instruction);
   read_operands(instruction, text + length);
+  if (instruction->kind <= SASS_MULTIPLY) read_sources(reader, instruction, text + length);
 }
 
 // The upper half of the encoding has the schedule, from its bit 41 on.
@@ -147,6 +170,7 @@ static void resolve_labels(SassReader *reader) {
                                  : bsearch(&(SassLabel){.number = *target}, reader->labels,
                                            reader->label_count, sizeof(SassLabel), by_number);
     *target = label && label->index < reader->code->count ? label->index : NO_INDEX;
+    if (*target != NO_INDEX) reader->code->instructions[*target].is_branch_target = true;
   }
 }
 

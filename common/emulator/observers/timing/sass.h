@@ -8,7 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SCOREBOARDS = 6, NO_SCOREBOARD = 7, MAX_MNEMONIC_BYTES = 40 };
+enum { SASS_INSTRUCTION_BYTES = 16, SCOREBOARDS = 6, NO_SCOREBOARD = 7, MAX_MNEMONIC_BYTES = 40 };
+enum { REGISTER_BANKS = 2, SOURCE_SLOTS = 3 }; // even and odd registers are in different banks
 
 // Instructions that take the same time are one kind.
 typedef enum {
@@ -47,8 +48,12 @@ typedef struct {
   uint32_t operand; // a local access's offset from the stack pointer, or NO_INDEX; a wait's count
   uint8_t bytes;    // for each lane of an access
   uint8_t stall, write_scoreboard, read_scoreboard, wait_mask;
+  // Registers that it reads from each bank: all, and those that the instruction before it has not
+  // left in the reuse cache.
+  uint8_t bank_reads[REGISTER_BANKS], fresh_bank_reads[REGISTER_BANKS];
   bool is_predicated;
-  bool has_label, starts_function;
+  bool has_label; // some versions of nvdisasm label every spill, so this need not start a block
+  bool is_branch_target, starts_function;
   bool is_slow_path; // of an operation that ptxas expands: it is for rare operands or stray lanes
 } SassInstruction;
 

@@ -131,19 +131,33 @@ static double chance_of_reuse(const Sharing *sharing, const ArraySample *samples
   return reach > capacity ? capacity / reach : 1;
 }
 
+// Blocks that run together want what they share at about the same time, unless their data says
+// where to look. What a block shares with all the grid is new only to the first wave.
+static double chance_of_waiting(const SharedArray *array, const ArraySample *sample,
+                                const Workload *workload) {
+  if (workload->compiled->is_data_dependent) return 0;
+  double waves = ceil((double)workload->blocks_per_sm / workload->resident);
+  bool is_local =
+      (double)sample->widest_block * waves < (double)(array->use.end - array->use.start);
+  return is_local ? 1 : 1 / waves;
+}
+
 static void find_shares(Sharing *sharing, const ArraySample *samples, const Workload *workload,
                         L2Contents *l2) {
   const TimingConstants *timing = &workload->card->timing;
   double l2_bytes = workload->card->attributes[ATTRIBUTE_L2CacheSize];
   double capacity = l2_bytes * timing->l2_private_share;
   double reuse = chance_of_reuse(sharing, samples, l2_bytes * timing->l2_common_share);
-  double footprint = 0;
+  double dirty_capacity = l2_bytes * timing->l2_dirty_share, footprint = 0, written = 0;
   l2_evict(l2, capacity);
+  l2_write_back(l2, dirty_capacity);
   for (size_t a = 0; a < sharing->array_count; a++) {
     footprint += range_of(&sharing->arrays[a], &samples[a]).bytes;
+    written += samples[a].unique[WRITE];
   }
   // A sweep through more than the cache holds evicts each line before it comes back to it.
   double staying = footprint > capacity ? capacity / footprint : 1;
+  double staying_dirty = fmin(staying, dirty_capacity / fmax(written, 1));
   double evicted = footprint > capacity ? l2_evict(l2, 0) : 0, incoming = 0;
   for (size_t a = 0; a < sharing->array_count; a++) {
     SharedArray *array = &sharing->arrays[a];
@@ -154,7 +168,8 @@ static void find_shares(Sharing *sharing, const ArraySample *samples, const Work
         (double)array->use.bytes_written * (double)workload->blocks / (double)workload->trace_count;
     double first_read = first_share(sample, READ), first_write = first_share(sample, WRITE);
     array->read_share = first_read * absent + (1 - first_read) * lost;
-    array->write_share = first_write * (1 - staying) + (1 - first_write) * lost;
+    array->waiting_share = absent * chance_of_waiting(array, sample, workload);
+    array->write_share = first_write * (1 - staying_dirty) + (1 - first_write) * lost;
     array->fill_share =
         (bytes_written < NEARLY_ALL * sample->unique[WRITE] ? first_write * absent : 0) +
         (1 - first_write) * lost;
@@ -162,10 +177,11 @@ static void find_shares(Sharing *sharing, const ArraySample *samples, const Work
     array->is_scattered = reuse < 1 || 2 * range.bytes < (double)(range.end - range.start);
     incoming += range.bytes * absent;
     range.bytes *= staying;
-    range.dirty_bytes *= staying;
+    range.dirty_bytes *= staying_dirty;
     l2_insert(l2, range);
   }
   evicted += l2_evict(l2, capacity);
+  evicted += l2_write_back(l2, dirty_capacity);
   for (size_t a = 0; a < sharing->array_count; a++)
     sharing->arrays[a].eviction_share *= incoming > 0 ? fmin(1, evicted / incoming) : 0;
 }
@@ -198,7 +214,7 @@ Sharing sharing_find(const Workload *workload, L2Contents *l2) {
   }
   count_bytes(&sharing, samples, workload);
   find_shares(&sharing, samples, workload, l2);
-  sharing.hot_atomic_cycles = hot_atomic_cycles(workload);
+  sharing.hot_atomic_interval = hot_atomic_interval(workload);
   sharing.host_seconds = host_seconds(&sharing, samples, workload->card);
   for (size_t a = 0; a < sharing.array_count; a++) free(samples[a].seen);
   free(samples);

@@ -16,8 +16,9 @@ typedef struct {
 
   // Of the sectors that an SM wants for the first time, the share that DRAM must supply or take.
   double read_share, write_share;
-  double
-      fill_share; // of the written ones: that must be read too, as nothing writes all their bytes
+  double waiting_share; // of the other reads: that find the line still on its way for another SM
+  // Of the written ones: that must be read too, as nothing writes all their bytes.
+  double fill_share;
   double eviction_share; // of both: that push out dirty data of earlier work
   bool is_scattered;     // DRAM gets no runs of neighbouring lines
 } SharedArray;
@@ -27,8 +28,8 @@ typedef struct {
   size_t array_count;
   uint32_t **array_of; // by trace, then its own number for the array
 
-  double hot_atomic_cycles; // for all the atomics on the busiest sector or slice of L2
-  double host_seconds;      // for what it reads and writes in pinned memory
+  double hot_atomic_interval; // see hot_atomics.h
+  double host_seconds;        // for what it reads and writes in pinned memory
 } Sharing;
 
 // Also brings `l2` to its state after the launch.

@@ -54,6 +54,12 @@ static void choose_all(Sm *sm) {
   for (uint32_t i = 0; i < WARP_SCHEDULERS; i++) choose(sm, i);
 }
 
+static double fetch_interval(const TimingConstants *timing, double loop_bytes) {
+  if (loop_bytes <= 1024 * timing->inner_code_kilobytes) return 0;
+  return loop_bytes <= 1024 * timing->outer_code_kilobytes ? timing->outer_fetch_interval
+                                                           : timing->l2_fetch_interval;
+}
+
 // Makes the warp's next instruction ready for issue from `earliest` on. False at its path's end.
 static bool fetch(const Sm *sm, SmWarp *warp, double issued, double earliest) {
   if (warp->next == warp->end) {
@@ -64,7 +70,9 @@ static bool fetch(const Sm *sm, SmWarp *warp, double issued, double earliest) {
       earliest = fmax(earliest, issued + sm->timing->branch_latency);
     warp->next = first;
     warp->end = first + block->count;
+    warp->fetch_interval = fetch_interval(sm->timing, path_loop_bytes(&warp->path));
   }
+  if (earliest < issued + warp->fetch_interval) earliest = issued + warp->fetch_interval;
   EACH_BIT (number, (LaneMask)warp->next->wait_mask) {
     double free_at = scoreboard_free_at(&warp->scoreboards[number], 0);
     if (earliest < free_at) earliest = free_at;
@@ -238,6 +246,8 @@ static void sum_up(Playback *playback, bool is_finished) {
   result->busy[UNIT_TO_L2] = sm->memory->to_l2.busy;
   result->busy[UNIT_FROM_L2] = sm->memory->from_l2.busy;
   result->busy[UNIT_DRAM] = sm->memory->totals.dram_busy;
+  result->busy[UNIT_HOT_SLICE] = sm->memory->hot_slice.busy;
+  result->cycles = fmax(result->cycles, sm->memory->hot_slice.free_at);
   result->accesses = sm->accesses;
   result->memory = sm->memory->totals;
   for (Unit unit = UNIT_TO_L2; unit < UNIT_COUNT; unit++)
@@ -245,12 +255,13 @@ static void sum_up(Playback *playback, bool is_finished) {
 }
 
 SmRun sm_run(const Workload *workload, const Sharing *sharing, uint64_t blocks) {
-  Playback playback = {
-      .sm = {workload, sharing, &workload->card->timing, .memory = memory_path_create(workload)},
-      .place_count = blocks < workload->resident ? (uint32_t)blocks : workload->resident,
-      .warps_per_block = workload->traces[0]->warp_count,
-      .blocks = blocks,
-      .start_times = allocate(blocks, sizeof(double))};
+  Playback playback = {.sm = {workload, sharing, &workload->card->timing,
+                              .memory = memory_path_create(workload, sharing)},
+                       .place_count =
+                           blocks < workload->resident ? (uint32_t)blocks : workload->resident,
+                       .warps_per_block = workload->traces[0]->warp_count,
+                       .blocks = blocks,
+                       .start_times = allocate(blocks, sizeof(double))};
   make_places(&playback);
   for (uint32_t i = 0; i < playback.place_count; i++)
     start_block(&playback, &playback.places[i], 0);

@@ -26,6 +26,7 @@ typedef struct {
   const SassInstruction *next, *end; // of its basic block
   double ready;                      // for `next`; INFINITY at a barrier or after its end
   Unit unit;                         // that `next` needs
+  double fetch_interval;             // in its current loop
   Scoreboard scoreboards[SCOREBOARDS];
   double copies_done, stores_done;
   RequestCursor *cursors;
@@ -46,6 +47,7 @@ typedef struct {
   size_t warp_count;
   SmWarp *chosen, *last; // that issue next, and did last
   double chosen_at;
+  Server register_banks[REGISTER_BANKS];
 } WarpScheduler;
 
 typedef struct {

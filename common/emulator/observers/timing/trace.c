@@ -143,10 +143,8 @@ static void count_issues(BlockTrace *trace, uint32_t warp, const float *block_ru
     const SassBlock *block = &compiled->blocks[b];
     trace->sass_instructions += (double)block_runs[b] * block->count;
     for (uint32_t i = block->first; block_runs[b] > 0 && i < block->first + block->count; i++) {
-      SassKind kind = compiled->code.instructions[i].kind;
       uint32_t access = compiled_access_at(compiled, i);
-      if (access != NO_INDEX && (sass_is_access(kind) || kind == SASS_CONSTANT))
-        lists[access].share += block_runs[b];
+      if (access != NO_INDEX) lists[access].share += block_runs[b];
     }
   }
   for (size_t i = 0; i < compiled->access_count; i++) {

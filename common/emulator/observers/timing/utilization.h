@@ -17,6 +17,7 @@ typedef enum {
   UNIT_TO_L2,
   UNIT_FROM_L2,
   UNIT_DRAM,
+  UNIT_HOT_SLICE, // of L2, for atomics
   UNIT_COUNT
 } Unit;
 

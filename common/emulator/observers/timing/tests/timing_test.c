@@ -168,6 +168,20 @@ static void launches_that_are_hard_to_sample_say_what_is_known(void **state) {
   assert_true(estimate_of("gather").is_rough && !estimate_of("make_indices").is_rough);
 }
 
+static void labels_that_nothing_branches_to_change_no_estimate(void **state) {
+  (void)state;
+  Text labelled = {0};
+  const char *at = sass;
+  for (const char *marker; (marker = strstr(at + 1, "\t//## File")); at = marker)
+    text_append(&labelled, "%.*s.L_x_999999:\n", (int)(marker - at), at);
+  text_append(&labelled, "%s", at);
+  run_group("events", whole());
+  double seconds = estimate_of("fp32").seconds;
+  run_group("events", (EmulationOptions){.sass = labelled.bytes, .skip_checks = true});
+  assert_true(estimate_of("fp32").seconds == seconds);
+  text_free(&labelled);
+}
+
 // The listing comes of a student's program, so nothing in it may be relied on.
 static void damaged_sass_gives_no_estimate_or_a_finite_one(void **state) {
   (void)state;
@@ -177,7 +191,8 @@ static void damaged_sass_gives_no_estimate_or_a_finite_one(void **state) {
   assert_int_equal(report.estimates.count, 0);
   for (size_t gap = 37; gap < 400; gap += 89) {
     char *damaged = copy_string(sass);
-    for (size_t i = gap; i < strlen(sass); i += gap * 7) damaged[i] = "\n9 L(,f"[i / gap % 7];
+    for (size_t i = gap, length = strlen(sass); i < length; i += gap * 7)
+      damaged[i] = "\n9 L(,f"[i / gap % 7];
     options.sass = damaged;
     run_group("events", options);
     assert_true(isfinite(report.modelled_seconds) && report.modelled_seconds > 0);
@@ -210,6 +225,7 @@ int main(void) {
       cmocka_unit_test(cores_and_checks_change_no_estimate),
       cmocka_unit_test(a_sample_gives_the_time_of_the_whole),
       cmocka_unit_test(launches_that_are_hard_to_sample_say_what_is_known),
+      cmocka_unit_test(labels_that_nothing_branches_to_change_no_estimate),
       cmocka_unit_test(damaged_sass_gives_no_estimate_or_a_finite_one),
       SCRATCH_TEST(code_is_built_for_the_cards_architecture),
       SCRATCH_TEST(calibrate_checks_its_output_first),
