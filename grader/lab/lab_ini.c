@@ -1,13 +1,13 @@
 #include "grader/lab/lab_ini.h"
 
 #include <ctype.h>
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "common/base/memory.h"
 #include "grader/os/files.h"
+#include "grader/os/ini_text.h"
 #include "grader/os/user_text.h"
 
 enum { MAX_INI_BYTES = 64 << 10, DEFAULT_CALL_SECONDS = 10, DEFAULT_MEMORY_MIB = 2048 };
@@ -46,15 +46,10 @@ static const Key KEYS[] = {
 
 typedef struct {
   Lab *lab;
-  const char *rest; // of the text
-  int line;
-  bool line_continues; // the value of the line before
   StringList keys_seen;
-  Text *cause;
 } Parser;
 
-static bool starts_section_or_key(const char *line) {
-  if (line[0] == '[') return true;
+static bool starts_key(const char *line) {
   for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
     size_t length = strlen(KEYS[i].name);
     if (strncasecmp(line, KEYS[i].name, length) == 0 &&
@@ -62,27 +57,6 @@ static bool starts_section_or_key(const char *line) {
       return true;
   }
   return false;
-}
-
-// inih takes every indented line to continue a value, but people indent their keys too.
-static char *next_line(char *line, int capacity, void *context) {
-  Parser *parser = context;
-  if (!*parser->rest || parser->cause->length > 0) return NULL;
-  parser->line++;
-  const char *start = parser->rest, *first_word = start + strspn(start, " \t");
-  parser->line_continues = first_word > start && !starts_section_or_key(first_word);
-  if (!parser->line_continues) start = first_word;
-  size_t length = strcspn(start, "\n");
-  parser->rest = start + length + (start[length] == '\n');
-  if (length >= (size_t)capacity) {
-    text_append(parser->cause, "a line may have %d bytes; go on in an indented line", capacity - 1);
-    return NULL;
-  }
-  memcpy(line, start, length);
-  line[length] = '\0';
-  char *comment = strstr(line, " # "); // the second space spares a hint's "#pragma"
-  if (comment) *comment = '\0';
-  return line;
 }
 
 static char *lower_case(const char *string) {
@@ -161,74 +135,45 @@ static const Key *find_key(const StringList *section, const char *name) {
   return NULL;
 }
 
-static void set_key(Parser *parser, const Key *key, const char *budget_name, const char *value) {
+static void set_key(Parser *parser, const Key *key, const char *budget_name, const IniEntry *entry,
+                    Text *cause) {
+  const char *value = entry->value;
   char *owner = budget_name ? (char *)budget_named(parser->lab, budget_name) : (char *)parser->lab;
   char *full_name = format_string("%s/%s", budget_name ? budget_name : key->section, key->name);
   bool can_continue = key->kind == PROSE || key->kind == WORDS || key->kind == FILE_NAMES;
-  if (list_contains(&parser->keys_seen, full_name) && !(parser->line_continues && can_continue)) {
-    text_append(parser->cause,
-                parser->line_continues ? "this line is no key, and %s takes one line"
-                                       : "%s is set twice",
+  if (list_contains(&parser->keys_seen, full_name) && !(entry->continues && can_continue)) {
+    text_append(cause,
+                entry->continues ? "this line is no key, and %s takes one line" : "%s is set twice",
                 key->name);
   } else {
     char *lower = lower_case(value);
     const char *wanted = store_value(key->kind, value, lower, owner + key->offset);
-    if (wanted) text_append(parser->cause, "%s must be %s, not \"%s\"", key->name, wanted, value);
+    if (wanted) text_append(cause, "%s must be %s, not \"%s\"", key->name, wanted, value);
     free(lower);
   }
   list_add(&parser->keys_seen, full_name);
   free(full_name);
 }
 
-// The caller frees the result.
-static char *without_quotes(const char *value) {
-  size_t length = strlen(value);
-  bool is_quoted =
-      length >= 2 && strchr("\"'", value[0]) && strchr(value + 1, value[0]) == value + length - 1;
-  return is_quoted ? format_string("%.*s", (int)length - 2, value + 1) : copy_string(value);
-}
-
-static int handle_key(void *context, const char *section, const char *name, const char *value) {
-  Parser *parser = context;
-  char *lower_section = lower_case(section);
+static void take_key(void *parser, const IniEntry *entry, Text *cause) {
+  char *lower_section = lower_case(entry->section);
   StringList words = {0};
   list_add_words(&words, lower_section);
-  const Key *key = find_key(&words, name);
-  char *bare_value = without_quotes(value);
+  const Key *key = find_key(&words, entry->name);
   if (key)
-    set_key(parser, key, words.count == 2 ? words.items[1] : NULL, bare_value);
+    set_key(parser, key, words.count == 2 ? words.items[1] : NULL, entry, cause);
   else
-    text_append(parser->cause, "[%s] has no key \"%s\"; see docs/writing-a-lab.md", section, name);
+    text_append(cause, "[%s] has no key \"%s\"; see docs/writing-a-lab.md", entry->section,
+                entry->name);
   list_free(&words);
-  free(bare_value);
   free(lower_section);
-  return parser->cause->length == 0;
-}
-
-// Text copied from a web page has no-break spaces. The caller frees the result.
-static char *with_plain_spaces(const char *text) {
-  const char no_break_space[] = "\xc2\xa0";
-  Text plain = {0};
-  for (const char *found; (found = strstr(text, no_break_space));
-       text = found + strlen(no_break_space))
-    text_append(&plain, "%.*s ", (int)(found - text), text);
-  text_append(&plain, "%s", text);
-  return text_release(&plain);
 }
 
 static bool parse(Lab *lab, const char *text, int *line, Text *cause) {
-  char *plain = with_plain_spaces(text);
-  Parser parser = {.lab = lab, .rest = plain, .cause = cause};
-  int first_bad_line = ini_parse_stream(next_line, &parser, handle_key, &parser);
+  Parser parser = {.lab = lab};
+  *line = ini_text_read(text, &(IniDialect){starts_key, take_key}, &parser, cause);
   list_free(&parser.keys_seen);
-  free(plain);
-  if (first_bad_line > 0 && (cause->length == 0 || first_bad_line < parser.line)) {
-    text_free(cause);
-    text_append(cause, "expected [section] or key = value");
-    parser.line = first_bad_line;
-  }
-  if (cause->length > 0) *line = parser.line;
-  return cause->length == 0;
+  return *line == 0;
 }
 
 bool lab_load(Lab *lab, const char *folder, Text *error) {

@@ -28,10 +28,13 @@ static void test_times_as_they_are_written(void **state) {
   for (size_t i = 0; i < COUNT_OF(forms); i++)
     if (parse_time(forms[i], ZONE) != expected)
       fail_msg("%s is %.0f", forms[i], parse_time(forms[i], ZONE));
-  assert_true(parse_time("2026-10-01", ZONE) == expected + 59);
-  assert_true(parse_time("2026-10-01 23:59", ZONE) == expected + 59);
+  const char *typed[] = {"2026-10-01", "2026-10-01 23:59",  "2026/10/01 23:59",
+                         "1.10.2026",  "01 Oct 2026 23:59", "Oct 1, 2026"};
+  for (size_t i = 0; i < COUNT_OF(typed); i++)
+    assert_true(parse_time(typed[i], ZONE) == expected + 59);
   assert_true(parse_time("Oct 1, 2026 926 AM", ZONE) == parse_time("2026-10-01 09:26:00", ZONE));
-  const char *refused[] = {"01/10/2026", "01-10-2026", "2026-02-30", "2026-10-01 25:00", "soon"};
+  const char *refused[] = {"01/10/2026",     "01-10-2026",       "2026-02-30", "26.10.01 20:00",
+                           "01/10/26 20:00", "2026-10-01 25:00", "soon"};
   for (size_t i = 0; i < COUNT_OF(refused); i++) assert_true(isnan(parse_time(refused[i], ZONE)));
 
   // The clocks go back on 25 October, so that day has 25 hours.
@@ -140,10 +143,11 @@ static void test_feedback_goes_back_as_a_zip(void **state) {
 // Weeks 1 to 14 fall on Thursdays from 3 September, with a lab due in each.
 static void write_course_file(void) {
   Text text = {0};
-  text_append(&text,
-              RULES "grace_days = 2\ndrop_lowest = 1\ntotal_column = Labs\n"
-                    "[group blue]\nmembers = alder, Cy Cedar\n[student birch]\nw5 = 2026-10-08\n"
-                    "[lab w14]\nweight = 3\nin_groups = yes\nwritten = 4\n");
+  text_append(
+      &text, RULES
+      "grace_days = 2\ndrop_lowest = 1\ntotal_column = Labs\n"
+      "[group blue]\nmembers = alder, # the first\n  Cy Cedar\n[student birch]\nw5 = 2026-10-08\n"
+      "[lab w14]\nweight = 3\nin_groups = yes\nwritten = 4\n");
   put_file("out/course.ini", "%s", text.bytes);
   text_free(&text);
   run_shell(

@@ -1,6 +1,5 @@
 #include "grader/course/gradebook/course_file.h"
 
-#include <ini.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "grader/course/intake/times.h"
 #include "grader/course/roster/table.h"
 #include "grader/lab/catalog.h"
+#include "grader/os/ini_text.h"
 #include "grader/result/result.h"
 
 typedef enum {
@@ -47,7 +47,7 @@ typedef struct {
   json_t *course;
   const StringList *graded_labs, *kit_labs;
   bool has_times;
-  Text cause; // of the first error
+  Text *cause;
 } CourseParser;
 
 const json_t *course_rules(const json_t *course) { return json_object_get(course, "course"); }
@@ -111,13 +111,13 @@ static void set_key(CourseParser *parser, json_t *section, CourseKey key, const 
   const char *wanted;
   json_t *value = value_of(key.kind, text, &wanted);
   if (!value) {
-    text_append(&parser->cause, "%s must be %s, not \"%s\"", key.name, wanted, text);
+    text_append(parser->cause, "%s must be %s, not \"%s\"", key.name, wanted, text);
   } else if (!json_object_get(section, key.name)) {
     json_object_set(section, key.name, value);
   } else if (key.kind == A_LIST) {
     json_object_set_new(section, key.name, json_sprintf("%s,%s", text_at(section, key.name), text));
   } else {
-    text_append(&parser->cause, "%s is set twice", key.name);
+    text_append(parser->cause, "%s is set twice", key.name);
   }
   parser->has_times |= key.kind == A_TIME;
   json_decref(value);
@@ -133,10 +133,10 @@ static void take_key(CourseParser *parser, const char *kind, const char *subject
     key = (CourseKey){"student", whole_lab_name(parser, name), A_TIME};
   bool is_course = strcasecmp(kind, "course") == 0, is_lab = strcasecmp(kind, "lab") == 0;
   if (!key.name || is_course == (*subject != '\0'))
-    text_append(&parser->cause, "[%s%s%s] has no key \"%s\"; see docs/course-file.md", kind,
+    text_append(parser->cause, "[%s%s%s] has no key \"%s\"; see docs/course-file.md", kind,
                 *subject ? " " : "", subject, name);
   else if (is_lab && !whole_lab_name(parser, subject))
-    text_append(&parser->cause, "there is no one lab called \"%s\"", subject);
+    text_append(parser->cause, "there is no one lab called \"%s\"", subject);
   else if (is_course)
     set_key(parser, child_of(parser->course, key.section), key, text);
   else
@@ -146,42 +146,32 @@ static void take_key(CourseParser *parser, const char *kind, const char *subject
             key, text);
 }
 
-static int handle_key(void *context, const char *section, const char *name, const char *value) {
-  CourseParser *parser = context;
-  if (parser->cause.length > 0) return false;
-  char *kind = trimmed_copy(section), *space = strchrnul(kind, ' '), *subject = trimmed_copy(space);
+static void take_entry(void *context, const IniEntry *entry, Text *cause) {
+  enum { MAX_SECTION_BYTES = 48 }; // inih cuts a longer one short, and two might then be one
+  char *kind = trimmed_copy(entry->section), *space = strchrnul(kind, ' '),
+       *subject = trimmed_copy(space);
   *space = '\0';
-  char *key = trimmed_copy(name), *text = trimmed_copy(value);
-  size_t length = strlen(text);
-  bool is_quoted = length >= 2 && strchr("\"'", text[0]) && text[length - 1] == text[0];
-  if (is_quoted) text[length - 1] = '\0';
-  take_key(parser, kind, subject, key, text + is_quoted);
-  free(text);
-  free(key);
+  if (strlen(entry->section) > MAX_SECTION_BYTES)
+    text_append(cause, "a section's heading may have %d bytes", MAX_SECTION_BYTES);
+  else
+    take_key(context, kind, subject, entry->name, entry->value);
   free(subject);
   free(kind);
-  return parser->cause.length == 0;
 }
+
+static bool starts_key(const char *line) { return line[strcspn(line, "=\n")] == '='; }
 
 json_t *course_parse(const char *text, const StringList *graded_labs, const StringList *kit_labs,
                      Text *error) {
-  CourseParser parser = {.course = json_object(), .graded_labs = graded_labs, .kit_labs = kit_labs};
-  // inih takes an indented line for more of the value above it, which no key here wants.
-  Text plain = {0};
-  for (const char *line = text; *line;) {
-    line += strspn(line, " \t");
-    size_t length = strcspn(line, "\n");
-    text_append(&plain, "%.*s\n", (int)length, line);
-    line += length + (line[length] == '\n');
-  }
-  int line = ini_parse_string(text_string(&plain), handle_key, &parser);
+  Text cause = {0};
+  CourseParser parser = {
+      .course = json_object(), .graded_labs = graded_labs, .kit_labs = kit_labs, .cause = &cause};
+  int line = ini_text_read(text, &(IniDialect){starts_key, take_entry}, &parser, &cause);
   if (line != 0)
-    text_append(error, "%d: %s", line,
-                parser.cause.length ? parser.cause.bytes : "expected [section] or key = value");
+    text_append(error, "%d: %s", line, text_string(&cause));
   else if (parser.has_times && !is_set_at(course_rules(parser.course), "time_zone"))
     text_append(error, "1: due dates need a time_zone in [course]");
-  text_free(&plain);
-  text_free(&parser.cause);
+  text_free(&cause);
   if (error->length == 0) return parser.course;
   json_decref(parser.course);
   return NULL;

@@ -33,25 +33,26 @@ bool is_time_zone(const char *zone) {
 
 typedef struct {
   const char *locale, *pattern;
-  const char *rest; // added to the text, so that the pattern has the whole of a time
+  bool may_end_early; // it is typed, with no seconds or no time of day
 } TimeFormat;
 
 static const TimeFormat FORMATS[] = {
-    {"en_US", "y-M-d H:m:s", " 23:59:59"},
-    {"en_US", "y-M-d H:m:s", ":59"},
-    {"en_US", "y-M-d H:m:s", ""},
-    {"en_US", "y-M-d'T'H:m:s", ":59"},
-    {"en_US", "y-M-d'T'H:m:s", ""},
-    {"en_US", "y-M-d'T'H:m:sXXX", ""},
-    {"en_US", "y-M-d H:m:s.SSSSSSSSS XXX", ""}, // Gradescope
-    {"en_US", "y-M-d H:m:s XXX", ""},
-    {"en_US", "y-M-d-H-m-s", ""},           // Blackboard
-    {"en_US", "MMM d, y hhmm a", ""},       // Brightspace
-    {"en_US", "EEEE, d MMMM y, h:m a", ""}, // Moodle
-    {"en_US", "EEEE, MMMM d, y, h:m a", ""},
-    {"de", "EEEE, d. MMMM y, H:m", ""},
-    {"fr", "EEEE d MMMM y, H:m", ""},
-    {"es", "EEEE, d 'de' MMMM 'de' y, H:m", ""},
+    {"en_US", "yyyy-M-d H:m:s", true},
+    {"en_US", "yyyy-M-d'T'H:m:s", true},
+    {"en_US", "yyyy/M/d H:m:s", true},
+    {"en_US", "d.M.yyyy H:m:s", true},
+    {"en_US", "d MMM yyyy H:m:s", true},
+    {"en_US", "MMM d, yyyy H:m:s", true},
+    {"en_US", "yyyy-M-d'T'H:m:sXXX", false},
+    {"en_US", "yyyy-M-d H:m:s.SSSSSSSSS XXX", false}, // Gradescope
+    {"en_US", "yyyy-M-d H:m:s XXX", false},
+    {"en_US", "yyyy-M-d-H-m-s", false},           // Blackboard
+    {"en_US", "MMM d, yyyy hhmm a", false},       // Brightspace
+    {"en_US", "EEEE, d MMMM yyyy, h:m a", false}, // Moodle
+    {"en_US", "EEEE, MMMM d, yyyy, h:m a", false},
+    {"de", "EEEE, d. MMMM yyyy, H:m", false},
+    {"fr", "EEEE d MMMM yyyy, H:m", false},
+    {"es", "EEEE, d 'de' MMMM 'de' yyyy, H:m", false},
 };
 
 // Making a parser takes far longer than using it, so each is kept, for the zone that was last used.
@@ -69,19 +70,27 @@ static UDateFormat *parser_for(size_t format, const char *zone) {
   return parsers[format];
 }
 
-double parse_time(const char *text, const char *zone) {
+static double parse_in_format(size_t format, const char *text, const char *ending,
+                              const char *zone) {
   const double year_2000 = 946684800; // an earlier year was a day or a month
-  for (size_t i = 0; i < COUNT_OF(FORMATS) && strstr(text, "20"); i++) {
-    Utf16 whole = utf16_of(text);
-    u_strncat(whole.units, utf16_of(FORMATS[i].rest).units, MAX_UNITS - 1 - u_strlen(whole.units));
-    UDateFormat *parser = parser_for(i, zone);
-    UErrorCode status = U_ZERO_ERROR;
-    int32_t end = 0;
-    double seconds = parser ? udat_parse(parser, whole.units, -1, &end, &status) / MILLISECONDS : 0;
-    if (U_SUCCESS(status) && end == u_strlen(whole.units) && seconds > year_2000)
-      return floor(seconds);
-  }
-  return NAN;
+  Utf16 whole = utf16_of(text);
+  u_strncat(whole.units, utf16_of(ending).units, MAX_UNITS - 1 - u_strlen(whole.units));
+  UDateFormat *parser = parser_for(format, zone);
+  UErrorCode status = U_ZERO_ERROR;
+  int32_t end = 0;
+  double seconds = parser ? udat_parse(parser, whole.units, -1, &end, &status) / MILLISECONDS : 0;
+  return U_SUCCESS(status) && end == u_strlen(whole.units) && seconds > year_2000 ? floor(seconds)
+                                                                                  : NAN;
+}
+
+double parse_time(const char *text, const char *zone) {
+  static const char *const ENDINGS[] = {"", ":59", " 23:59:59"};
+  double seconds = NAN;
+  for (size_t i = 0; i < COUNT_OF(FORMATS) && strstr(text, "20"); i++)
+    for (size_t j = 0; j < (FORMATS[i].may_end_early ? COUNT_OF(ENDINGS) : 1) && isnan(seconds);
+         j++)
+      seconds = parse_in_format(i, text, ENDINGS[j], zone);
+  return seconds;
 }
 
 // A day on which the clocks change is an hour longer or shorter.
