@@ -42,6 +42,14 @@ typedef struct {
   // All that the program did since the last report. Returns false with the cause in `error`.
   bool (*collect_report)(Runner *runner, EmulationReport *report, Text *error);
 
+  // With a timing model: the capability to build for, for an estimate on this card.
+  int (*capability_for_card)(const Toolchain *toolchain, const Profile *card);
+
+  // With a timing model: the machine code that it reads, for RunnerOptions.sass. The caller frees
+  // it. Returns NULL with the cause in `error`.
+  char *(*disassemble)(const Paths *paths, const Toolchain *toolchain, const char *program,
+                       Text *error);
+
   // Whether others are using the hardware. It is asked while the student's program is stopped.
   Contention (*sample_contention)(void);
 

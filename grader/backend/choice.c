@@ -1,8 +1,11 @@
 #include "grader/backend/choice.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "common/base/exit_status.h"
+#include "common/base/memory.h"
 #include "grader/backend/gpu.h"
 #include "grader/backend/session.h"
 #include "grader/os/errors.h"
@@ -53,6 +56,18 @@ int prepare_machine(Session *session, const Catalog *catalog, BackendChoice choi
   else if (message.length > 0)
     fprintf(stderr, "gpulab: warning: %s\n", text_string(&message));
   text_free(&message);
+  return status;
+}
+
+int choose_device(Session *session, const char *name) {
+  if (!name || strcmp(name, DEFAULT_PROFILE) == 0) return EXIT_PASSED;
+  Text error = {0};
+  int status = emulation_load_profile(session->paths, name, &session->card, &error)
+                   ? EXIT_PASSED
+                   : usage_error("%s", text_string(&error));
+  // A file must still be found from another folder.
+  session->device = ends_with(name, ".ini") ? realpath(name, NULL) : copy_string(name);
+  text_free(&error);
   return status;
 }
 

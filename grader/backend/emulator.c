@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/backend/build/commands.h"
+#include "grader/backend/emulator/disassembly.h"
 #include "grader/backend/emulator/shim.h"
 #include "grader/backend/emulator/unsupported.h"
 #include "grader/os/files.h"
@@ -83,4 +84,6 @@ const Backend EMULATOR_BACKEND = {
     .configure_runner = configure_runner,
     .copies_buffers = true,
     .collect_report = collect_report,
+    .capability_for_card = emulation_capability,
+    .disassemble = disassemble,
 };

@@ -95,6 +95,7 @@ const Ceilings *measured_ceilings(Session *session, const Backend *backend, Text
 
 void session_free(Session *session) {
   toolchain_free(&session->toolchain);
+  free(session->device);
   for (size_t i = 0; i < MAX_BACKENDS; i++) build_free(&session->probes[i].build);
   for (size_t i = 0; i < session->full_run_count; i++) free(session->full_runs[i].label);
   free(session->full_runs);

@@ -25,6 +25,8 @@ typedef struct Session {
   Gpu gpu; // `found` is false if the GPU is not to be used
   uint64_t seed;
   bool is_full;
+  char *device; // the card that estimates are shown for; NULL for the H100
+  Profile card; // that one
   Turns turns;
 
   Probe probes[MAX_BACKENDS];

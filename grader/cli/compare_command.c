@@ -127,10 +127,14 @@ static int show(const ComparedVersion *versions) {
   return worst;
 }
 
-static bool parse_options(int argc, char **argv, BackendChoice *backend) {
-  const struct option known[] = {{"backend", required_argument, NULL, 'b'}, {0}};
-  for (int option; (option = next_option(argc, argv, "", known)) != OPTIONS_END;)
-    if (option == OPTION_REFUSED || !parse_backend(optarg, backend)) return false;
+static bool parse_options(int argc, char **argv, BackendChoice *backend, const char **device) {
+  const struct option known[] = {
+      {"backend", required_argument, NULL, 'b'}, {"device", required_argument, NULL, 'd'}, {0}};
+  for (int option; (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
+    if (option == OPTION_REFUSED || (option == 'b' && !parse_backend(optarg, backend)))
+      return false;
+    if (option == 'd') *device = optarg;
+  }
   if (argc - optind == 1 || argc - optind == 1 + SIDES) return true;
   usage_error("compare takes a lab, and then two versions or none");
   return false;
@@ -139,11 +143,13 @@ static bool parse_options(int argc, char **argv, BackendChoice *backend) {
 static int compare(const Paths *paths, int argc, char **argv) {
   BackendChoice backend = BACKEND_AUTO;
   Session session = {.paths = paths, .seed = fresh_seed()};
-  if (!parse_options(argc, argv, &backend)) return EXIT_USAGE;
+  const char *device = NULL;
+  if (!parse_options(argc, argv, &backend, &device)) return EXIT_USAGE;
   ComparedVersion versions[SIDES] = {0};
   char **words = argv + optind + 1;
   Catalog catalog;
   int status = load_named_labs(&catalog, paths, optind + 1, argv);
+  if (status == EXIT_PASSED) status = choose_device(&session, device);
   if (status == EXIT_PASSED && !*words) status = take_last_runs(versions, paths, catalog.labs);
   for (size_t i = 0; i < SIDES && *words && status == EXIT_PASSED; i++)
     status = take_named(&versions[i], paths, catalog.labs, words[i]);
@@ -160,12 +166,11 @@ static int compare(const Paths *paths, int argc, char **argv) {
 
 const Command COMPARE_COMMAND = {
     "compare", "set two versions of a lab side by side",
-    "usage: gpulab compare LAB [A B] [--backend auto|gpu|emulator]\n\n"
-    "Shows the points and times of two versions, and the counters that moved. A version is a "
-    "run's\n"
-    "number in `gpulab history`, or a file or folder, which is graded now but not recorded. With\n"
-    "none named, it takes the lab's last two runs.\n\n"
-    "  --backend B    as for `gpulab grade`\n\n"
+    "usage: gpulab compare LAB [A B] [--backend auto|gpu|emulator] [--device NAME]\n\n"
+    "Shows two versions' points and times, what limits them, and the counters that moved. A\n"
+    "version is a run's number in `gpulab history`, or a file or folder, which is graded now but\n"
+    "not recorded. With none named, it takes the lab's last two runs.\n\n"
+    "  --backend B, --device NAME    as for `gpulab grade`, where files are named\n\n"
     "Examples:\n"
     "  gpulab compare transpose\n"
     "  gpulab compare 8 naive.cu labs/08-transpose/transpose.cu\n",

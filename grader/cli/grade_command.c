@@ -18,7 +18,7 @@
 #include "grader/result/result.h"
 
 typedef struct {
-  const char *from, *submission;
+  const char *from, *submission, *device;
   const Platform *platform;
   Isolation isolation;
   bool names_isolation;
@@ -51,17 +51,23 @@ static bool check_options(const GradeOptions *options) {
 }
 
 static bool parse_options(int argc, char **argv, GradeOptions *options) {
-  const struct option known[] = {
-      {"from", required_argument, NULL, 'f'},   {"backend", required_argument, NULL, 'b'},
-      {"seed", required_argument, NULL, 's'},   {"json", no_argument, NULL, 'j'},
-      {"full", no_argument, NULL, 'F'},         {"submission", required_argument, NULL, 'u'},
-      {"format", required_argument, NULL, 'p'}, {"sandbox", required_argument, NULL, 'x'},
-      {"no-sandbox", no_argument, NULL, 'n'},   {0}};
+  const struct option known[] = {{"from", required_argument, NULL, 'f'},
+                                 {"backend", required_argument, NULL, 'b'},
+                                 {"device", required_argument, NULL, 'd'},
+                                 {"seed", required_argument, NULL, 's'},
+                                 {"json", no_argument, NULL, 'j'},
+                                 {"full", no_argument, NULL, 'F'},
+                                 {"submission", required_argument, NULL, 'u'},
+                                 {"format", required_argument, NULL, 'p'},
+                                 {"sandbox", required_argument, NULL, 'x'},
+                                 {"no-sandbox", no_argument, NULL, 'n'},
+                                 {0}};
   bool is_good = true;
   for (int option; is_good && (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
     switch (option) {
     case 'f': options->from = optarg; break;
     case 'b': is_good = parse_backend(optarg, &options->backend); break;
+    case 'd': options->device = optarg; break;
     case 's': is_good = parse_whole_number("--seed", optarg, INT64_MAX, &options->seed); break;
     case 'j': options->is_json = true; break;
     case 'F': options->is_full = true; break;
@@ -198,7 +204,8 @@ static int confine(Paths *paths, Sandbox *sandbox, const GradeOptions *options) 
 
 // A platform's container shares its cores, and cannot be asked to grade again later.
 static void drop_measured_points(Catalog *catalog) {
-  for (size_t i = 0; i < catalog->count; i++) catalog->labs[i].points[PART_FAST] = 0;
+  for (size_t i = 0; i < catalog->count; i++)
+    if (!catalog->labs[i].fast_is_estimated) catalog->labs[i].points[PART_FAST] = 0;
 }
 
 static int grade(const Paths *found, int argc, char **argv) {
@@ -209,6 +216,7 @@ static int grade(const Paths *found, int argc, char **argv) {
   Sandbox sandbox = {0};
   Session session = {.paths = &paths, .seed = options.seed, .is_full = options.is_full};
   int status = load_named_labs(&catalog, &paths, argc, argv);
+  if (status == EXIT_PASSED) status = choose_device(&session, options.device);
   if (options.platform) drop_measured_points(&catalog);
   if (status == EXIT_PASSED) status = confine(&paths, &sandbox, &options);
   if (status == EXIT_PASSED) status = prepare_machine(&session, &catalog, options.backend);
@@ -224,11 +232,13 @@ static int grade(const Paths *found, int argc, char **argv) {
 const Command GRADE_COMMAND = {
     "grade", "build, check and score labs",
     "usage: gpulab grade [LAB...] [--from DIR] [--backend auto|gpu|emulator] [--seed N] [--json]\n"
-    "                    [--full] [--submission PATH] [--sandbox WAY] [--no-sandbox]\n"
-    "                    [--format PLATFORM]\n\n"
+    "                    [--device NAME] [--full] [--submission PATH]\n"
+    "                    [--sandbox WAY] [--no-sandbox] [--format PLATFORM]\n\n"
     "Grades the labs named, or all. LAB is a number, a name or both: 3, saxpy, 03-saxpy.\n\n"
     "  --from DIR     take the handed-in files from DIR/NN-name/ (default: labs)\n"
     "  --backend B    auto uses a GPU if there is one; gpu insists on it; emulator never does\n"
+    "  --device NAME  the card that times are estimated for: h100 (the default), h200, a100, t4,\n"
+    "                 rtx3060, rtx4060, rtx4090 or a profile's .ini file. No points depend on it\n"
     "  --seed N       use the same inputs as the run that had this seed\n"
     "  --json         print the results as JSON\n"
     "  --full         also run a lab's original, full-size problem\n\n"

@@ -41,8 +41,8 @@ static void print_table(const json_t *rows) {
     puts("Nothing has been graded yet.");
     return;
   }
-  printf("%4s  %-16s  %-18s %-13s %8s %6s %8s  %-15s  %-8s  %s\n", "Run", "Time (UTC)", "Lab",
-         "Verdict", "Points", "Change", "Speedup", "Seed", "Source", "From");
+  printf("%4s  %-16s  %-18s %-13s %8s %6s %8s  %-19s  %-15s  %-8s  %s\n", "Run", "Time (UTC)",
+         "Lab", "Verdict", "Points", "Change", "Speedup", "Estimated", "Seed", "Source", "From");
   size_t index;
   const json_t *row;
   json_array_foreach (rows, index, row) {
@@ -50,11 +50,11 @@ static void print_table(const json_t *rows) {
     sscanf(text_at(row, "time"), "%10sT%5s", day, minute);
     Text folder = {0};
     source_append_name(&folder, text_at(row, "folder"), NULL);
-    printf("%4.0f  %10s %5s  %-18s %-13s %8s %6s %8s  %-15" PRId64 "  %-8.8s  %s\n",
+    printf("%4.0f  %10s %5s  %-18s %-13s %8s %6s %8s  %-19s  %-15" PRId64 "  %-8.8s  %s\n",
            number_at(row, "run"), day, minute, text_at(row, "lab"), text_at(row, "verdict"),
            points_cell(row).text, change_cell(rows, index).text, speedup_cell(row).text,
-           (int64_t)json_integer_value(json_object_get(row, "seed")), text_at(row, "source_hash"),
-           text_string(&folder));
+           estimate_cell(row).text, (int64_t)json_integer_value(json_object_get(row, "seed")),
+           text_at(row, "source_hash"), text_string(&folder));
     text_free(&folder);
   }
 }

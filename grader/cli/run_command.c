@@ -21,6 +21,7 @@
 #include "grader/os/gpu.h"
 #include "grader/os/output_file.h"
 #include "grader/result/findings/counters_text.h"
+#include "grader/result/findings/estimate_text.h"
 
 static const char HELP[] =
     "usage: gpulab run FILE... [OPTIONS] [-- ARGUMENTS]\n"
@@ -123,7 +124,7 @@ static int parse_request(int argc, char **argv, RunRequest *request) {
 static int choose_capability(const Paths *paths, RunRequest *request) {
   int status = EXIT_PASSED;
   Text error = {0};
-  Profile oldest, profile;
+  Profile oldest = {0}, profile = {0};
   for (size_t i = 0; i < request->devices.count && status == EXIT_PASSED; i++) {
     if (!emulation_load_profile(paths, request->devices.items[i], &profile, &error))
       status = usage_error("%s", text_string(&error));
@@ -259,11 +260,20 @@ static int write_profile(const RunRequest *request, const Counters *counters) {
   return status;
 }
 
-static int present(const RunRequest *request, const EmulationReport *report, const Child *program) {
+static void render_profile(Text *text, const Paths *paths, const RunRequest *request,
+                           const EmulationReport *report) {
+  counters_render_profile(text, &report->counters, NULL);
+  Profile card;
+  if (report->estimates.count > 0 &&
+      emulation_load_profile(paths, request->devices.items[0], &card, text))
+    estimates_render_profile(text, &report->estimates, &card);
+}
+
+static int present(const Paths *paths, const RunRequest *request, const EmulationReport *report,
+                   const Child *program) {
   Text text = {0};
   findings_render(&text, &report->findings, NULL);
-  if (request->profiles && !request->profile_file)
-    counters_render_profile(&text, &report->counters, NULL);
+  if (request->profiles && !request->profile_file) render_profile(&text, paths, request, report);
   if (report->modelled_times)
     text_append(&text, "gpulab: note: times from CUDA events are estimates, not measurements.\n");
   if (report->has_unseen_text && !report->unsupported)
@@ -314,7 +324,7 @@ static int run_on_emulator(const Paths *paths, const RunRequest *request) {
   if (ran &&
       emulation_collect(emulation, child_succeeded(&program),
                         was_killed ? PATIENCE_AFTER_SIGNAL_SECONDS : INFINITY, &report, &error))
-    status = present(request, &report, &program);
+    status = present(paths, request, &report, &program);
   else
     status = was_killed ? status_of(&program) : fault_error("%s", text_string(&error));
   emulation_report_free(&report);

@@ -11,9 +11,10 @@ typedef struct {
   Build check;                          // the lab's check.c
   Build checked;                        // the student's code for the emulator and the sanitizers
   Build hardware;                       // the same for timing
+  Build for_device; // the same for the estimate, if --device names a card of another capability
 
   // For `gpulab verify`; set them after job_begin.
   const char *only_task;
   Tamper tamper;
-  bool is_untimed;
+  bool is_untimed, skips_estimate;
 } Job;

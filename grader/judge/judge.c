@@ -40,6 +40,13 @@ static Build student_build(const Job *job, const Session *session, const Backend
   return build;
 }
 
+static void plan_build_for_device(Job *job, const Session *session, const char *entries) {
+  int capability = job->checked_on->capability_for_card(&session->toolchain, &session->card);
+  if (capability == job->checked.capability) return;
+  job->for_device = student_build(job, session, job->checked_on, entries);
+  job->for_device.capability = capability;
+}
+
 static void plan_builds(Job *job, const Session *session) {
   const Lab *lab = job->lab;
   char *entries = write_entries(session->paths, lab);
@@ -53,6 +60,8 @@ static void plan_builds(Job *job, const Session *session) {
   job->checked = student_build(job, session, job->checked_on, entries);
   job->checked.sanitize = true;
   if (job->timed_on) job->hardware = student_build(job, session, job->timed_on, entries);
+  if (session->device && job->checked_on->capability_for_card)
+    plan_build_for_device(job, session, entries);
   free(entries);
 }
 
@@ -79,7 +88,7 @@ void jobs_build(Job *jobs, size_t count, const Session *session) {
   Build **builds = NULL;
   size_t build_count = 0;
   for (size_t i = 0; i < count; i++) {
-    Build *own[] = {&jobs[i].checked, &jobs[i].hardware, &jobs[i].check};
+    Build *own[] = {&jobs[i].checked, &jobs[i].hardware, &jobs[i].for_device, &jobs[i].check};
     for (size_t j = 0; j < COUNT_OF(own); j++)
       if (own[j]->kit_sources.count > 0) *APPEND(builds, build_count) = own[j];
   }
@@ -96,6 +105,7 @@ json_t *job_finish(Job *job, Session *session) {
   build_free(&job->check);
   build_free(&job->checked);
   build_free(&job->hardware);
+  build_free(&job->for_device);
   evidence_free(&job->evidence, job->lab);
   submission_free(&job->submission);
   return result;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
+#include "grader/judge/estimate.h"
 #include "grader/judge/trial/run.h"
 
 static Pass checked_pass(const Job *job) {
@@ -72,7 +73,7 @@ static void run_both_passes(Subject subject, const Job *job, const Task *task,
                             TaskEvidence *evidence) {
   evidence->name = copy_string(task->name);
   if (job->checked.program) run_task(subject, checked_pass(job), task, &evidence->checked);
-  if (!job->hardware.program) return;
+  if (!job->timed_on || !job->hardware.program) return;
   if (!job->checked.program || evidence->checked.verdict == VERDICT_UNSUPPORTED)
     check_without_emulator(subject, job, task, &evidence->checked);
   // What hangs under the checkers would freeze a GPU that also drives a display.
@@ -138,6 +139,10 @@ static const char *find_omission(const Job *job) {
   if (!evidence_is_clean(evidence) || job->only_task) return NULL;
   for (size_t i = 0; i < job->lab->budget_count && !evidence->was_not_emulated; i++)
     if (!evidence->budgets[i].is_charged) return "never charges one of the budgets of lab.ini";
+  bool needs_estimate = job->lab->fast_is_estimated || job->lab->most_estimated_ms > 0;
+  if (needs_estimate && !job->skips_estimate && !evidence->was_not_emulated &&
+      evidence->reference.timing_count == 0 && evidence->reference.failure.length == 0)
+    return "scores no timing to estimate";
   bool owes_timing = job->lab->points[PART_FAST] > 0 && job->hardware.program && !job->is_untimed &&
                      !evidence->ran_out_of_time;
   return owes_timing && evidence->timing_count == 0 ? "scores no timing for the Fast points" : NULL;
@@ -152,6 +157,7 @@ static void run_check(Job *job, Session *session, const LabCheck *check) {
 
   if (evidence->task_count > 0 && job->hardware.program && !job->is_untimed)
     run_timing(subject, job, check);
+  if (!job->skips_estimate) estimate_timings(subject, job, check);
   if (evidence->task_count > 0 && session->is_full)
     run_large_cases(subject, job, job->hardware.program ? hardware_pass(job) : checked_pass(job),
                     "full", check->full);

@@ -31,6 +31,8 @@ const char *lab_find_gap(const Lab *lab) {
   }
   if (lab->points[PART_FAST] > 0 && !(0 < lab->fast_from && lab->fast_from < lab->fast_full))
     return "fast points need [fast] from and full, with 0 < from < full";
+  if (!lab->is_cuda && (lab->fast_is_estimated || lab->most_estimated_ms > 0))
+    return "only a CUDA lab has an estimated time";
   if (lab->call_seconds <= 0 || lab->memory_mib <= 0) return "[limits] must be more than 0";
   for (size_t i = 0; i < HINT_COUNT; i++)
     if (!lab->hints[i]) return "[hints] needs 1, 2 and 3";

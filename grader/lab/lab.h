@@ -34,6 +34,8 @@ typedef struct {
   Budget *budgets;
   size_t budget_count;
   double fast_from, fast_full; // the shares of the ceiling that earn no points and all points
+  bool fast_is_estimated;      // scored from the estimate for an H100, in place of a measured time
+  double most_estimated_ms;    // on an H100, for the Efficient points; 0 is no bound
 
   double call_seconds, memory_mib;
   char *hints[HINT_COUNT];

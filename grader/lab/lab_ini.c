@@ -37,6 +37,8 @@ static const Key KEYS[] = {
     {"budget", "advice", PROSE, offsetof(Budget, advice)},
     {"fast", "from", NUMBER, offsetof(Lab, fast_from)},
     {"fast", "full", NUMBER, offsetof(Lab, fast_full)},
+    {"fast", "estimated", YES_OR_NO, offsetof(Lab, fast_is_estimated)},
+    {"estimate", "most_ms", NUMBER, offsetof(Lab, most_estimated_ms)},
     {"limits", "seconds", NUMBER, offsetof(Lab, call_seconds)},
     {"limits", "memory_mib", NUMBER, offsetof(Lab, memory_mib)},
     {"hints", "1", PROSE, offsetof(Lab, hints[0])},

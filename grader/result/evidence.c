@@ -64,6 +64,17 @@ void evidence_forget_timing(Evidence *evidence, size_t point_count, size_t note_
   evidence->ran_out_of_time = false;
 }
 
+void lab_estimate_free(LabEstimate *estimate) {
+  free(estimate->device);
+  for (size_t i = 0; i < estimate->timing_count; i++) {
+    free(estimate->timings[i].run.label);
+    estimates_free(&estimate->timings[i].kernels);
+  }
+  free(estimate->timings);
+  text_free(&estimate->failure);
+  *estimate = (LabEstimate){0};
+}
+
 void outcome_free(Outcome *outcome) {
   free(outcome->failing_case);
   text_free(&outcome->explanation);
@@ -87,6 +98,8 @@ void evidence_free(Evidence *evidence, const Lab *lab) {
   evidence_forget_timing(evidence, 0, 0);
   free(evidence->timings);
   free(evidence->points);
+  lab_estimate_free(&evidence->reference);
+  lab_estimate_free(&evidence->requested);
   list_free(&evidence->notes);
   list_free(&evidence->review);
   *evidence = (Evidence){0};

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "common/check/check.h"
+#include "common/diag/estimate.h"
 #include "common/diag/finding.h"
+#include "common/emulator/card/profile.h"
 #include "grader/lab/lab.h"
 #include "grader/result/verdict.h"
 
@@ -35,6 +37,22 @@ typedef struct {
   double share;        // of that ceiling
 } TimingEvidence;
 
+// One of the lab's timed cases, as the timing model has it.
+typedef struct {
+  TimingEvidence run;
+  size_t modelled_size; // which the kernels ran at; their times are scaled up from there
+  Estimates kernels;
+  bool is_lower_bound;
+} EstimatedTiming;
+
+typedef struct {
+  char *device; // as in --device; NULL if no estimate was tried
+  Profile card;
+  EstimatedTiming *timings;
+  size_t timing_count;
+  Text failure; // why there are no timings
+} LabEstimate;
+
 typedef struct {
   char *series, *unit;
   double size, value;
@@ -66,6 +84,9 @@ typedef struct {
   TimingDoubt doubt;     // any keeps the time from being scored
   bool was_not_emulated; // the emulator lacks something that the code uses
 
+  LabEstimate reference; // for the H100, which alone counts towards points
+  LabEstimate requested; // for the card of --device, if that is another
+
   CurvePoint *points;
   size_t point_count;
   StringList notes;
@@ -89,5 +110,6 @@ const char *doubt_description(TimingDoubt doubt);
 // Forgets a timed pass, so that it can be run again. The counts are those from before it.
 void evidence_forget_timing(Evidence *evidence, size_t point_count, size_t note_count);
 
+void lab_estimate_free(LabEstimate *estimate);
 void outcome_free(Outcome *outcome);
 void evidence_free(Evidence *evidence, const Lab *lab);

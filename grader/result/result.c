@@ -6,6 +6,7 @@
 #include "common/diag/finding_json.h"
 #include "common/diag/json_values.h"
 #include "grader/result/findings/counters_text.h"
+#include "grader/result/findings/estimate_text.h"
 #include "grader/result/remedies.h"
 #include "grader/result/score.h"
 
@@ -57,6 +58,27 @@ static json_t *strings_json(const StringList *list) {
   return array;
 }
 
+// Why a part has lost its points or has none, where the figures do not show that.
+static json_t *why_json(const Lab *lab, const Evidence *evidence, Part part) {
+  Text why = {0};
+  const EstimatedTiming *slow = timing_beyond_bound(lab, evidence);
+  if (part == PART_EFFICIENT && slow)
+    text_append(
+        &why,
+        "On an H100, %s would take %s%.1f ms by the estimate. Beyond this lab's bound of %g "
+        "ms%s, the budgets earn nothing.",
+        slow->run.label, slow->is_lower_bound ? "over " : "~", 1e3 * slow->run.timing.seconds,
+        bound_ms(lab, slow),
+        bound_ms(lab, slow) < lab->most_estimated_ms ? " for a single block" : "");
+  else if (part == PART_FAST && lab->fast_is_estimated)
+    text_append(&why, "%s", text_string(&evidence->reference.failure));
+  else if (part == PART_FAST && evidence->doubt != DOUBT_NONE)
+    text_append(&why, "%s", doubt_description(evidence->doubt));
+  json_t *value = text_or_null(&why);
+  text_free(&why);
+  return value;
+}
+
 static json_t *parts_json(const Lab *lab, const Evidence *evidence, const Score *score) {
   static const char *const STATES[] = {
       [PART_SCORED] = "scored", [PART_LOCKED] = "locked", [PART_NOT_MEASURED] = "not measured"};
@@ -64,12 +86,15 @@ static json_t *parts_json(const Lab *lab, const Evidence *evidence, const Score 
   for (Part part = 0; part < PART_COUNT; part++) {
     const PartScore *scored = &score->parts[part];
     if (lab->points[part] <= 0) continue;
-    const char *why = part == PART_FAST ? doubt_description(evidence->doubt) : NULL;
     json_object_set_new(parts, PART_NAMES[part],
-                        json_pack("{ss so so ss?}", "state", STATES[scored->state], "points",
+                        json_pack("{ss so so so}", "state", STATES[scored->state], "points",
                                   number_if(scored->state != PART_NOT_MEASURED, scored->points),
-                                  "max_points", json_of_number(lab->points[part]), "why", why));
+                                  "max_points", json_of_number(lab->points[part]), "why",
+                                  why_json(lab, evidence, part)));
   }
+  if (lab->points[PART_FAST] > 0)
+    json_object_set_new(json_object_get(parts, PART_NAMES[PART_FAST]), "estimated",
+                        json_boolean(lab->fast_is_estimated));
   return parts;
 }
 
@@ -115,20 +140,68 @@ static json_t *budgets_json(const Lab *lab, const Evidence *evidence) {
   return budgets;
 }
 
+static json_t *timing_json(const TimingEvidence *run) {
+  return json_pack("{so sI so so so so so ss so}", "label", report_json_string(run->label), "size",
+                   (json_int_t)run->size, "seconds", json_of_number(run->timing.seconds), "spread",
+                   json_of_number(run->timing.spread), "serial_seconds",
+                   number_if(run->timing.serial_seconds > 0, run->timing.serial_seconds), "bytes",
+                   json_of_number(run->work.bytes), "flops", json_of_number(run->work.flops),
+                   "ceiling", run->ceiling, "share", json_of_number(run->share));
+}
+
 static json_t *timings_json(const Evidence *evidence) {
   json_t *timings = json_array();
-  for (size_t i = 0; i < evidence->timing_count; i++) {
-    const TimingEvidence *run = &evidence->timings[i];
-    json_array_append_new(
-        timings,
-        json_pack("{so sI so so so so so ss so}", "label", report_json_string(run->label), "size",
-                  (json_int_t)run->size, "seconds", json_of_number(run->timing.seconds), "spread",
-                  json_of_number(run->timing.spread), "serial_seconds",
-                  number_if(run->timing.serial_seconds > 0, run->timing.serial_seconds), "bytes",
-                  json_of_number(run->work.bytes), "flops", json_of_number(run->work.flops),
-                  "ceiling", run->ceiling, "share", json_of_number(run->share)));
-  }
+  for (size_t i = 0; i < evidence->timing_count; i++)
+    json_array_append_new(timings, timing_json(&evidence->timings[i]));
   return timings;
+}
+
+static json_t *kernels_json(const Estimates *kernels, const Profile *card) {
+  json_t *array = estimates_to_json(kernels);
+  for (size_t i = 0; i < kernels->count; i++) {
+    Text sentence = {0};
+    estimate_explain_limit(&sentence, &kernels->kernels[i], card);
+    json_object_set_new(json_array_get(array, i), "explanation", text_or_null(&sentence));
+    text_free(&sentence);
+  }
+  return array;
+}
+
+// That of the slowest kernel, unless most of the time goes to copies.
+static const char *timing_limit(const EstimatedTiming *timing) {
+  double in_kernels = 0;
+  for (size_t i = 0; i < timing->kernels.count; i++)
+    in_kernels += timing->kernels.kernels[i].seconds;
+  return in_kernels > timing->run.timing.seconds / 2
+             ? limit_name(estimates_slowest(&timing->kernels)->longest.limit)
+             : "copies";
+}
+
+static json_t *estimate_json(const Evidence *evidence) {
+  const LabEstimate *estimate =
+      evidence->requested.device ? &evidence->requested : &evidence->reference;
+  if (estimate->timing_count == 0) return json_null();
+  json_t *timings = json_array();
+  double serial = 0, own = 0;
+  bool is_lower_bound = false;
+  for (size_t i = 0; i < estimate->timing_count; i++) {
+    const EstimatedTiming *timing = &estimate->timings[i];
+    json_t *object = timing_json(&timing->run);
+    json_object_del(object, "spread");
+    json_object_update_new(object,
+                           json_pack("{ss sb sI so}", "limit", timing_limit(timing),
+                                     "is_lower_bound", timing->is_lower_bound, "modelled_size",
+                                     (json_int_t)timing->modelled_size, "kernels",
+                                     kernels_json(&timing->kernels, &estimate->card)));
+    json_array_append_new(timings, object);
+    serial += timing->run.timing.serial_seconds;
+    if (timing->run.timing.serial_seconds > 0) own += timing->run.timing.seconds;
+    is_lower_bound |= timing->is_lower_bound;
+  }
+  return json_pack("{so so sb so so}", "device", report_json_string(estimate->device), "card",
+                   report_json_string(estimate->card.short_name), "calibrated",
+                   estimate->card.is_calibrated, "speedup",
+                   number_if(own > 0 && !is_lower_bound, serial / own), "timings", timings);
 }
 
 static json_t *curves_json(const Evidence *evidence) {
@@ -206,6 +279,7 @@ json_t *result_make(const Lab *lab, const Submission *submission, const Evidence
       {"budgets", budgets_json(lab, evidence)},
       {"counters", counters_json(&evidence->counters, &view)},
       {"timings", timings_json(evidence)},
+      {"estimate", estimate_json(evidence)},
       {"curves", curves_json(evidence)},
       {"notes", strings_json(&evidence->notes)},
       {"review", strings_json(&evidence->review)},

@@ -160,9 +160,10 @@ static void timed_case(Trial *trial, size_t side) {
 }
 
 static void time_matmul(Trial *trial) {
-  double elements = (double)TIMED_SIDE * TIMED_SIDE;
-  score_timing(trial, "matmul", TIMED_SIDE, time_case(trial, timed_case, TIMED_SIDE),
-               (Work){.bytes = 3 * sizeof(float) * elements, .flops = 2 * elements * TIMED_SIDE});
+  size_t side = size_that_fits(trial, TIMED_SIDE, 3 * sizeof(float) * TIMED_SIDE);
+  double elements = (double)(side * side);
+  score_timing(trial, "matmul", side, time_case(trial, timed_case, side),
+               (Work){.bytes = 3 * sizeof(float) * elements, .flops = 2 * elements * (double)side});
 }
 
 const LabCheck LAB_CHECK = {.tasks = {{"matmul", check_matmul}}, .time = time_matmul};

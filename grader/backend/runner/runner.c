@@ -22,11 +22,18 @@ static const char ASAN_OPTIONS[] = "ASAN_OPTIONS=halt_on_error=0:abort_on_error=
 static bool start_device(Runner *runner, const Paths *paths, const RunnerOptions *options,
                          ChildOptions *child, Text *error) {
   StringList profiles = {0};
-  list_add_words(&profiles, options->profiles);
+  if (options->sass)
+    list_add(&profiles, options->profiles); // one card, whose file may have any name
+  else
+    list_add_words(&profiles, options->profiles);
   EmulationOptions device = {.program = options->program,
                              .profiles = (const char *const *)profiles.items,
                              .device_count = profiles.count,
-                             .memory_limit = options->memory_bytes};
+                             .memory_limit = options->memory_bytes,
+                             .sass = options->sass,
+                             .skip_checks = options->sass != NULL,
+                             .samples_blocks = options->sass != NULL,
+                             .l2_divisor = options->l2_divisor};
   if (options->is_confined && paths->sandbox) device.confined_in = runner->folder;
   runner->emulation = emulation_start(paths, &device, error);
   list_free(&profiles);

@@ -14,6 +14,10 @@ typedef struct {
   const StringList *launcher; // a command to run the program under, or NULL
   const char *profiles;       // the devices to emulate, with commas between; NULL on hardware
   size_t memory_bytes;        // on top of what the buffers take
+
+  // For an estimate, in which kernels are timed by the model, unchecked, and may not run whole.
+  const char *sass;
+  unsigned l2_divisor; // the case is so many times smaller than the one that it stands for
 } RunnerOptions;
 
 // Start from `Runner runner = {0}`.

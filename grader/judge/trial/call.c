@@ -9,20 +9,20 @@
 
 static bool await_reply(Trial *trial, ReplyKind wanted, Reply *reply) {
   enum { HARNESS_SECONDS = 60 }; // starting CUDA and copying gigabytes can be slow
-  double seconds = wanted == REPLY_RETURNED ? trial->subject.lab->call_seconds : HARNESS_SECONDS;
+  // The model bounds its own work, and a slow machine must come to the same estimate.
+  bool is_students_time = wanted == REPLY_RETURNED && !trial->pass.rehearsal;
+  double seconds = is_students_time ? trial->subject.lab->call_seconds : HARNESS_SECONDS;
   bool replied = runner_await(&trial->runner, seconds, reply);
   if (replied && reply->kind == wanted) return true;
   explain_ending(trial, replied ? reply : NULL);
   return false;
 }
 
-static bool exchange(Trial *trial, const Request *request) {
+// Up to the point where the function has returned, and the device is idle.
+static bool make_call(Trial *trial, const Request *request) {
   Runner *runner = &trial->runner;
   Case *current = &trial->current;
   Reply reply;
-  // Our own idle OpenMP threads would spin for a while, on cores that the student is timed on.
-  if (request->is_timed) omp_pause_resource_all(omp_pause_soft);
-  double woken = seconds_now();
   runner_send(runner, request);
   // Observing now keeps the harness's own copies out of what the call is seen to do.
   if (!await_reply(trial, REPLY_READY, &reply) || !observe_device(trial)) return false;
@@ -32,8 +32,16 @@ static bool exchange(Trial *trial, const Request *request) {
   if (!await_reply(trial, REPLY_RETURNED, &reply)) return false;
   current->watched_seconds = seconds_now() - start;
   current->reply = reply;
+  return observe_device(trial);
+}
 
-  if (!observe_device(trial)) return false;
+static bool exchange(Trial *trial, const Request *request) {
+  Runner *runner = &trial->runner;
+  Reply reply;
+  // Our own idle OpenMP threads would spin for a while, on cores that the student is timed on.
+  if (request->is_timed) omp_pause_resource_all(omp_pause_soft);
+  double woken = seconds_now();
+  if (!make_call(trial, request)) return false;
   if (request->is_checked) runner_let_go(runner);
   if (!await_reply(trial, REPLY_FINISHED, &reply)) return false;
   if (!trial->pass.launcher) child_pause(&runner->child);
@@ -41,7 +49,7 @@ static bool exchange(Trial *trial, const Request *request) {
 
   // With no copies to make, all the time that the program was awake counts, whatever
   // it says about when its work began and ended.
-  if (!trial->pass.backend->copies_buffers) current->watched_seconds = seconds_now() - woken;
+  if (!trial->pass.backend->copies_buffers) trial->current.watched_seconds = seconds_now() - woken;
   if (child_enforce_limits(&runner->child)) return true;
   explain_ending(trial, NULL);
   return false;
@@ -59,6 +67,26 @@ static void add_arguments(Trial *trial, const Argument *arguments, size_t count,
   }
 }
 
+// Returns false after the call that is estimated, as the rest of the case has nothing to judge.
+static bool rehearse_call(Trial *trial, Callee callee, Request *request) {
+  const Rehearsal *rehearsal = trial->pass.rehearsal;
+  RehearsedCase *running = rehearsal->running;
+  if (!running || trial_has_failed(trial)) return false;
+  running->calls++;
+  snprintf(running->entry, sizeof running->entry, "%s", request->entry);
+  if (rehearsal->kind == REHEARSE_SERIAL) {
+    for (size_t i = 0; i < trial->current.buffer_count; i++)
+      trial->current.buffers[i].after = trial->current.buffers[i].before;
+    return true;
+  }
+  request->is_checked = true; // so that the harness waits while the device is asked
+  if (!trial_open_runner(trial, callee) || !arena_load(trial, request)) return false;
+  if (running->calls < rehearsal->serial->cases[rehearsal->case_count - 1].calls)
+    return exchange(trial, request);
+  make_call(trial, request);
+  return false;
+}
+
 bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *arguments,
                size_t count) {
   Request request = {.threads = trial->threads,
@@ -67,6 +95,7 @@ bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *a
   snprintf(request.entry, sizeof request.entry, "%s", entry);
   if (callee == STUDENT) snprintf(trial->last_entry, sizeof trial->last_entry, "%s", entry);
   add_arguments(trial, arguments, count, &request);
+  if (trial->pass.rehearsal) return rehearse_call(trial, callee, &request);
   if (trial_has_failed(trial) || !trial_open_runner(trial, callee) ||
       !arena_load(trial, &request) || !exchange(trial, &request))
     return false;

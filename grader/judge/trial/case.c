@@ -15,7 +15,8 @@ void case_free(Case *current) {
 }
 
 bool case_begin(Trial *trial, const char *format, ...) {
-  if (trial_has_failed(trial)) return false;
+  const Rehearsal *rehearsal = trial->pass.rehearsal;
+  if (trial_has_failed(trial) || (rehearsal && !rehearsal->running)) return false;
   case_free(&trial->current);
   Text label = {0};
   va_list arguments;
@@ -60,6 +61,7 @@ double case_result(const Trial *trial) { return trial->current.reply.result; }
 double case_seconds(const Trial *trial) { return trial->current.reply.seconds; }
 
 void case_fail(Trial *trial, const char *format, ...) {
+  if (trial->pass.rehearsal) return;
   Text *explanation = outcome_fail(trial->outcome, VERDICT_WRONG, trial->current.label);
   if (!explanation) return;
   va_list arguments;

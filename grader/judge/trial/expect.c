@@ -11,7 +11,7 @@ double rounding_bound(size_t roundings) {
 
 bool expect_each(Trial *trial, const Buffer *buffer, Reference *reference, const void *context) {
   if (trial_has_failed(trial)) return false;
-  if (all_match(buffer, reference, context)) return true;
+  if (trial->pass.rehearsal || all_match(buffer, reference, context)) return true;
   Text description = {0};
   describe_mismatch(&description, buffer, reference, context);
   case_fail(trial, "%s", text_string(&description));
@@ -27,7 +27,7 @@ static Expected exact_element(size_t index, const void *context) {
 bool expect_equal(Trial *trial, const Buffer *buffer, const void *elements) {
   if (trial_has_failed(trial)) return false;
   size_t bytes = buffer_bytes(buffer);
-  return first_difference(buffer->after, elements, bytes) == bytes ||
+  return trial->pass.rehearsal || first_difference(buffer->after, elements, bytes) == bytes ||
          expect_each(trial, buffer, exact_element,
                      &(Buffer){.type = buffer->type, .after = elements});
 }

@@ -111,7 +111,8 @@ void judge_host_share(Trial *trial) {
 bool expect_flops(Trial *trial, double least) {
   const Activity *activity = case_activity(trial);
   bool is_small = least * sizeof(float) < LEAST_BYTES_FOR_KERNELS;
-  if (!activity || is_small || (double)activity->flops >= least) return true;
+  if (!activity || trial->pass.rehearsal || is_small || (double)activity->flops >= least)
+    return true;
   case_fail(trial,
             "Kernels did %.0f floating-point operations, but the job takes at least %.0f. %s",
             (double)activity->flops, least, KERNEL_RULE);

@@ -60,8 +60,12 @@ const Activity *case_activity(const Trial *trial) {
   return trial_is_emulated(trial) ? &trial->current.activity : NULL;
 }
 
+static bool can_charge(const Trial *trial) {
+  return trial_is_emulated(trial) && !trial_has_failed(trial) && !trial->pass.rehearsal;
+}
+
 void case_charge(Trial *trial, const char *unit, double units) {
-  if (!trial_is_emulated(trial) || trial_has_failed(trial)) return;
+  if (!can_charge(trial)) return;
   const Lab *lab = trial->subject.lab;
   const Counters *counters = &trial->current.report.counters;
   SourceView view = submission_view(trial->subject.submission);
@@ -80,7 +84,7 @@ void case_charge(Trial *trial, const char *unit, double units) {
 }
 
 void case_charge_figure(Trial *trial, const char *name, double spent) {
-  if (!trial_is_emulated(trial) || trial_has_failed(trial)) return;
+  if (!can_charge(trial)) return;
   const Lab *lab = trial->subject.lab;
   for (size_t i = 0; i < lab->budget_count; i++) {
     BudgetEvidence *charge = &trial->subject.evidence->budgets[i];

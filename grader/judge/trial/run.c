@@ -23,7 +23,9 @@ char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial 
                  .pass = pass,
                  .outcome = outcome,
                  .random_state = first_random_state(subject, name),
-                 .profiles = copy_string(DEFAULT_PROFILE)};
+                 .profiles =
+                     copy_string(pass.rehearsal && pass.rehearsal->device ? pass.rehearsal->device
+                                                                          : DEFAULT_PROFILE)};
   outcome->has_run = true;
   if (pass.backend->take_turn) pass.backend->take_turn(&subject.session->turns, pass.is_timed);
   run(&trial);

@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/base/median.h"
 #include "common/base/memory.h"
+#include "grader/judge/trial/rehearsal.h"
 #include "grader/os/usage.h"
 
 enum { MOST_RUNS = 7, LEAST_RUNS = 3, SERIAL_RUNS = 3 };
@@ -23,7 +24,7 @@ static const Ceilings *ceilings_for(Trial *trial) {
   return ceilings;
 }
 
-size_t size_that_fits(Trial *trial, size_t wanted, size_t bytes_for_each) {
+static size_t room_for_case(Trial *trial) {
   // The host holds the grader's copy, the arena and a reference; the student may double the
   // device's.
   enum { HOST_COPIES = 4, DEVICE_COPIES = 3 };
@@ -31,17 +32,33 @@ size_t size_that_fits(Trial *trial, size_t wanted, size_t bytes_for_each) {
   const Ceilings *ceilings = trial->pass.backend->can_time ? ceilings_for(trial) : NULL;
   if (ceilings && ceilings->free_bytes > 0)
     room = (size_t)fmin((double)room, ceilings->free_bytes / DEVICE_COPIES);
+  return room;
+}
+
+size_t size_that_fits(Trial *trial, size_t wanted, size_t bytes_for_each) {
+  size_t room = trial->pass.rehearsal ? trial->pass.rehearsal->room : room_for_case(trial);
   while (wanted > 1 && wanted * bytes_for_each > room) wanted /= 2;
   return wanted;
 }
 
+static double thread_seconds(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
 bool serial_timer_start(Trial *trial) {
+  trial->stopwatch.serial_thread_start = thread_seconds();
   trial->stopwatch.serial_start = seconds_now();
   return trial->stopwatch.wants_serial && !trial_has_failed(trial);
 }
 
+// Time spent waiting for a core on a busy machine is not the serial version's.
 void serial_timer_stop(Trial *trial) {
-  trial->stopwatch.serial_seconds = seconds_now() - trial->stopwatch.serial_start;
+  Stopwatch *stopwatch = &trial->stopwatch;
+  double passed = seconds_now() - stopwatch->serial_start;
+  double used = thread_seconds() - stopwatch->serial_thread_start;
+  stopwatch->serial_seconds = used > 0 ? fmin(passed, used) : passed;
 }
 
 static void doubt_timing(Trial *trial, TimingDoubt doubt) {
@@ -109,6 +126,7 @@ static Timing measure_runs(Trial *trial, void (*run_case)(Trial *trial, size_t s
 }
 
 Timing time_case(Trial *trial, void (*run_case)(Trial *trial, size_t size), size_t size) {
+  if (trial->pass.rehearsal) return defer_case(trial->pass.rehearsal, run_case, size);
   if (trial->is_doubted) return (Timing){0};
   trial->stopwatch = (Stopwatch){.is_on = true};
   run_case(trial, size); // to warm up
@@ -118,8 +136,7 @@ Timing time_case(Trial *trial, void (*run_case)(Trial *trial, size_t size), size
   return timing;
 }
 
-// The time that the work takes at the ceiling which binds it, and that ceiling's name.
-static double ceiling_seconds(const Ceilings *ceilings, Work work, const char **name) {
+double ceiling_seconds(const Ceilings *ceilings, Work work, const char **name) {
   const struct {
     double amount, rate;
     const char *name;
@@ -158,12 +175,11 @@ static bool measure_ceilings_again(Trial *trial, Work work) {
 }
 
 static bool costs_points(const Lab *lab, double share) {
-  return lab->points[PART_FAST] > 0 && share < lab->fast_full;
+  return lab->points[PART_FAST] > 0 && !lab->fast_is_estimated && share < lab->fast_full;
 }
 
-void score_timing(Trial *trial, const char *label, size_t size, Timing timing, Work work) {
-  // A kernel that only reads can beat a copy by a little. No honest code reaches the floor.
-  const double likely_share = 1.15, floor_share = 1.5;
+static void score_measured(Trial *trial, const char *label, size_t size, Timing timing, Work work) {
+  const double likely_share = 1.15; // a kernel that only reads can beat a copy by a little
   const Ceilings *ceilings = trial_has_failed(trial) ? NULL : ceilings_for(trial);
   if (!ceilings || trial->is_doubted) return;
   const Lab *lab = trial->subject.lab;
@@ -180,9 +196,16 @@ void score_timing(Trial *trial, const char *label, size_t size, Timing timing, W
 
   if (trial->disturbance.clocks_disagree)
     doubt_timing(trial, DOUBT_CLOCKS);
-  else if (!(scored->share <= floor_share))
+  else if (!(scored->share <= IMPOSSIBLE_SHARE))
     doubt_timing(trial, DOUBT_BELOW_FLOOR);
   else if (is_busy && costs_points(lab, scored->share))
     doubt_timing(trial, DOUBT_BUSY); // a time that earns every point even so can stand
   trial->disturbance = (Disturbance){0};
+}
+
+void score_timing(Trial *trial, const char *label, size_t size, Timing timing, Work work) {
+  if (trial->pass.rehearsal)
+    rehearse_scored_case(trial, label, size, timing, work);
+  else
+    score_measured(trial, label, size, timing, work);
 }

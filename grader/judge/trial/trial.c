@@ -25,6 +25,7 @@ void trial_fail(Trial *trial, Verdict verdict, const char *format, ...) {
 static const char HAS_FINDINGS[] = "The results are right, but only by luck: see the findings.";
 
 void trial_add_findings(Trial *trial, const Findings *findings) {
+  if (trial->pass.rehearsal) return;
   findings_merge(&trial->subject.evidence->findings, findings);
   if (findings_error_count(findings) > 0) trial_fail(trial, VERDICT_UNSAFE, "%s", HAS_FINDINGS);
 }
@@ -77,6 +78,10 @@ bool trial_open_runner(Trial *trial, Callee callee) {
                            .is_confined = callee == STUDENT,
                            .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
                            .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
+  if (trial->pass.rehearsal && callee == STUDENT) {
+    options.sass = trial->pass.rehearsal->sass;
+    options.l2_divisor = trial->pass.rehearsal->l2_divisor;
+  }
   trial->pass.backend->configure_runner(&options, trial->pass.is_checked, trial->profiles);
   bool opened = options.program && runner_open(&trial->runner, session->paths, &options, &error);
   if (!opened) trial_fail(trial, VERDICT_FAULT, "The grader failed: %s", text_string(&error));

@@ -16,6 +16,46 @@ typedef struct {
   bool has_hardware; // on this machine, for this lab
 } Subject;
 
+typedef void CaseFunction(Trial *trial, size_t size);
+
+// For an estimate, the check's `time` function is run several times, and nothing is judged.
+typedef enum {
+  REHEARSE_PLAN,   // no case runs: only what would be timed is noted
+  REHEARSE_SERIAL, // the cases run, but of them only the check's serial version does any work
+  REHEARSE_MODEL,  // the student's code runs under the timing model
+} RehearsalKind;
+
+// What the check gave to one score_timing, and what was found out about it.
+typedef struct {
+  EstimatedTiming timing;
+  size_t calls;               // of the student's functions
+  char entry[MAX_NAME_BYTES]; // the last of them
+} RehearsedCase;
+
+typedef struct {
+  CaseFunction *run;
+  size_t size;
+} DeferredCase;
+
+typedef struct Rehearsal Rehearsal;
+struct Rehearsal {
+  RehearsalKind kind;
+  size_t room; // the bytes that size_that_fits allows
+
+  // For REHEARSE_MODEL.
+  const char *device, *sass;
+  const Rehearsal *full_size, *serial; // earlier ones, with as many cases
+
+  // What it finds.
+  RehearsedCase *cases;
+  size_t case_count;
+
+  DeferredCase *deferred; // by time_case, which cannot tell whether its case will be scored
+  size_t deferred_count;
+  RehearsedCase *running;
+  unsigned l2_divisor;
+};
+
 // How the code is run.
 typedef struct {
   const Backend *backend;
@@ -23,6 +63,7 @@ typedef struct {
   bool is_checked, is_timed;
   const StringList *launcher; // such as compute-sanitizer, or NULL
   Tamper tamper;
+  Rehearsal *rehearsal; // or NULL
 } Pass;
 
 typedef struct {
@@ -42,7 +83,7 @@ typedef struct {
 typedef struct {
   bool is_on;
   bool wants_serial;
-  double serial_start, serial_seconds;
+  double serial_start, serial_thread_start, serial_seconds;
 } Stopwatch;
 
 // What the timed runs since the last scored time have shown.

@@ -9,6 +9,12 @@
 #include "grader/render/html/html.h"
 #include "grader/result/result.h"
 
+// `counts` has how many points each series has so far.
+static void add_next_point(Chart *chart, json_t *counts, const char *series, double value) {
+  json_object_set_new(counts, series, json_real(number_at(counts, series) + 1));
+  chart_add(chart, series, number_at(counts, series), value);
+}
+
 static void draw_speedup_history(Text *page, const json_t *rows) {
   Chart chart = {"Speedup, from one timed run to the next", "timed run", "times the serial CPU",
                  .x_is_count = true};
@@ -17,11 +23,26 @@ static void draw_speedup_history(Text *page, const json_t *rows) {
   const json_t *row;
   json_array_foreach (rows, index, row) {
     if (!is_set_at(row, "speedup")) continue;
-    const char *lab = text_at(row, "lab");
-    json_object_set_new(counts, lab, json_real(number_at(counts, lab) + 1));
-    chart_add(&chart, lab, number_at(counts, lab), number_at(row, "speedup"));
+    add_next_point(&chart, counts, text_at(row, "lab"), number_at(row, "speedup"));
   }
   json_decref(counts);
+  chart_finish(page, &chart);
+}
+
+static void draw_estimate_history(Text *page, const json_t *rows) {
+  Chart chart = {"Estimated speedup, from one run to the next", "run", "times the serial CPU",
+                 .x_is_count = true};
+  json_t *counts = json_object();
+  size_t index;
+  const json_t *row;
+  json_array_foreach (rows, index, row) {
+    if (!is_set_at(row, "estimated_speedup")) continue;
+    char *series = format_string("%s, %s", text_at(row, "lab"), text_at(row, "estimated_card"));
+    add_next_point(&chart, counts, series, number_at(row, "estimated_speedup"));
+    free(series);
+  }
+  json_decref(counts);
+  list_add(&chart.notes, "Estimated by a model, and not measured.");
   chart_finish(page, &chart);
 }
 
@@ -120,6 +141,7 @@ static bool draw_roofline(Text *page, const json_t *results) {
 void draw_speed_charts(Text *page, const json_t *rows, const json_t *results) {
   text_append(page, "<div class=\"charts\">\n");
   draw_speedup_history(page, rows);
+  draw_estimate_history(page, rows);
   for (size_t i = 0; i < json_array_size(results); i++) draw_curves(page, results, i);
   bool has_roofline = draw_roofline(page, results);
   text_append(page, "</div>\n");

@@ -24,13 +24,15 @@ static const json_t *result_of(const json_t *results, const Lab *lab) {
 
 static void append_points(Text *page, const Catalog *catalog, const json_t *results) {
   double points = 0, max_points = 0;
-  html_begin_table(page, (const char *[]){"Lab", "Verdict", "Points", "Speedup", "Ran on", NULL});
+  html_begin_table(
+      page, (const char *[]){"Lab", "Verdict", "Points", "Speedup", "Ran on", "Estimated", NULL});
   for (size_t i = 0; i < catalog->count; i++) {
     const json_t *result = result_of(results, &catalog->labs[i]);
-    Figure scored = points_cell(result), speedup = speedup_cell(result);
+    Figure scored = points_cell(result), speedup = speedup_cell(result),
+           estimate = estimate_cell(result);
     html_row(page, (const char *[]){catalog->labs[i].name,
                                     result ? text_at(result, "verdict") : "not graded", scored.text,
-                                    speedup.text, text_at(result, "backend"), NULL});
+                                    speedup.text, text_at(result, "backend"), estimate.text, NULL});
     points += number_at(result, "points");
     max_points += number_at(result, "max_points");
   }

@@ -56,6 +56,16 @@ static void advise_on_tasks(Text *advice, const json_t *result) {
   }
 }
 
+static const char *slowest_kernels_limit(const json_t *result) {
+  const json_t *timings = json_object_get(json_object_get(result, "estimate"), "timings");
+  const json_t *slowest = NULL, *kernel;
+  size_t index;
+  json_array_foreach (json_object_get(json_array_get(timings, 0), "kernels"), index, kernel) {
+    if (number_at(kernel, "seconds") > number_at(slowest, "seconds")) slowest = kernel;
+  }
+  return text_at(slowest, "explanation");
+}
+
 static void advise_on_cost(Text *advice, const json_t *result) {
   size_t index;
   const json_t *budget;
@@ -65,8 +75,10 @@ static void advise_on_cost(Text *advice, const json_t *result) {
                 text_at(budget, "description"), text_at(budget, "advice"));
     return;
   }
-  if (number_at(result, "points") < number_at(result, "max_points"))
-    text_append(advice, "The code is right. What is left is speed: see the handout's last steps.");
+  if (number_at(result, "points") >= number_at(result, "max_points")) return;
+  const char *limit = slowest_kernels_limit(result);
+  text_append(advice, "The code is right. What is left is speed%s%s",
+              *limit ? ". " : ": see the handout's last steps.", limit);
 }
 
 void advise_on_result(Text *advice, const json_t *result) {

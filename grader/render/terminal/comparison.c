@@ -71,6 +71,20 @@ static void add_measured(Text *text, const char *label, ResultPair timing) {
   add_times(text, label, "measured", timing, measured_cell);
 }
 
+static void add_estimated(Text *text, const char *label, ResultPair timing) {
+  add_times(text, label, "estimated", timing, estimated_seconds_cell);
+  add_row(text, "  its limit", text_at(timing.a, "limit"), text_at(timing.b, "limit"), "");
+}
+
+static void add_estimates(Text *text, ResultPair estimates) {
+  const char *card_a = text_at(estimates.a, "card"), *card_b = text_at(estimates.b, "card");
+  if (*card_a || *card_b) add_row(text, "estimated for", card_a, card_b, "");
+  for_each_label(text,
+                 (ResultPair){json_object_get(estimates.a, "timings"),
+                              json_object_get(estimates.b, "timings")},
+                 add_estimated);
+}
+
 static const json_t *trusted_timings(const json_t *result) {
   return result_awaits_timing(result) ? NULL : json_object_get(result, "timings");
 }
@@ -108,5 +122,6 @@ void render_comparison(Text *text, const json_t *a, const json_t *b, const Palet
   add_row(text, "verdict", text_at(a, "verdict"), text_at(b, "verdict"), "");
   add_row(text, "points", points_cell(a).text, points_cell(b).text, "");
   for_each_label(text, (ResultPair){trusted_timings(a), trusted_timings(b)}, add_measured);
+  add_estimates(text, (ResultPair){json_object_get(a, "estimate"), json_object_get(b, "estimate")});
   add_counters(text, (ResultPair){a, b}, palette);
 }

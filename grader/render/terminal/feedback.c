@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/render/terminal/curves.h"
+#include "grader/render/terminal/estimate.h"
 #include "grader/result/result.h"
 
 enum { MARGIN = 2, DETAIL_MARGIN = 4 };
@@ -103,7 +104,10 @@ static void render_part(Text *text, const json_t *result, Part which, const Pale
     if (is_locked)
       text_append(text, "  %scounts once Correct and Safe are clean%s", palette->faint,
                   palette->reset);
-    if (which == PART_FAST && strcmp(text_at(result, "backend"), "emulator") == 0)
+    else if (is_set_at(part, "estimated"))
+      text_append(text, "  %sfrom the estimate for an H100%s", palette->faint, palette->reset);
+    if (which == PART_FAST && !is_set_at(part, "estimated") &&
+        strcmp(text_at(result, "backend"), "emulator") == 0)
       text_append(text, "  %sit needs a GPU%s", palette->faint, palette->reset);
     text_append(text, "\n");
     append_wrapped(text, DETAIL_MARGIN, text_at(part, "why"));
@@ -133,6 +137,7 @@ void render_details(Text *text, const json_t *result, const Palette *palette) {
   append_wrapped(text, MARGIN, text_at(result, "explanation"));
   for (Part part = 0; part < PART_COUNT && !is_set_at(result, "explanation"); part++)
     render_part(text, result, part, palette);
+  render_estimate(text, result, palette);
   if (verdict_at(result) == VERDICT_PASS) render_curves(text, json_object_get(result, "curves"));
   render_sentences(text, json_object_get(result, "notes"), "");
   render_sentences(text, json_object_get(result, "review"), "For review: ");

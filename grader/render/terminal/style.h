@@ -16,7 +16,7 @@ const Palette *palette_for(FILE *stream);
 
 // A short string that needs no freeing.
 typedef struct {
-  char text[32];
+  char text[64];
 } Figure;
 
 Figure format_seconds(double seconds); // "1.23 ms"

@@ -101,11 +101,23 @@ bool history_record(sqlite3 *history, const json_t *run, Text *error) {
 }
 
 json_t *history_rows(sqlite3 *history, Text *error) {
-  return database_query(history,
-                        "SELECT run, time, seed, machine, toolkit, lab, folder, verdict, points, "
-                        "max_points, speedup, source_hash FROM results JOIN runs ON id = run "
-                        "ORDER BY time, run, lab",
-                        NULL, error);
+  json_t *row,
+      *rows = database_query(
+          history,
+          "SELECT run, time, seed, machine, toolkit, lab, folder, verdict, points, max_points, "
+          "speedup,"
+          "  source_hash, json_extract(whole, '$.estimate.speedup') AS estimated_speedup,"
+          "  json_extract(whole, '$.estimate.card') AS estimated_card "
+          "FROM (SELECT *, CASE WHEN json_valid(json) THEN json END AS whole FROM results) "
+          "JOIN runs ON id = run ORDER BY time, run, lab",
+          NULL, error);
+  size_t index;
+  json_array_foreach (rows, index, row) {
+    if (json_is_string(json_object_get(row, "estimated_card"))) continue;
+    json_object_del(row, "estimated_card");
+    json_object_del(row, "estimated_speedup");
+  }
+  return rows;
 }
 
 json_t *history_result(sqlite3 *history, const json_t *row, Text *error) {

@@ -14,7 +14,8 @@ sqlite3 *history_open(const Paths *paths, const char *spare, Text *error);
 bool history_record(sqlite3 *history, const json_t *run, Text *error);
 
 // An array of {run, time, seed, machine, toolkit, lab, folder, verdict, points, max_points,
-// speedup, source_hash}, oldest first.
+// speedup, source_hash}, oldest first. One with an estimate adds estimated_speedup and
+// estimated_card.
 json_t *history_rows(sqlite3 *history, Text *error);
 
 // The stored result of one of those rows, with the rest of its run as "run".

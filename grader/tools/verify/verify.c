@@ -18,6 +18,8 @@ static void begin_job(Job *job, const Fixture *fixture, const Lab *lab, const Se
   bool should_pass = fixture->kind == FIXTURE_SOLUTION ||
                      (fixture->kind == FIXTURE_STATED && fixture->verdict == VERDICT_PASS);
   job->is_untimed = !options->is_timed || !should_pass;
+  // One that loses points and quotes no feedback has lost them by its budgets.
+  job->skips_estimate = !should_pass || (fixture->loses && fixture->says.count == 0);
   // What a mistake does on hardware is a matter of luck; it is the checkers that must catch it.
   if (!should_pass && fixture->kind != FIXTURE_STARTER) build_free(&job->hardware);
 }
@@ -31,6 +33,7 @@ static json_t *grade_fixture(Job *job, const Fixture *fixture, Session *session,
   for (int extra = 1; extra < fixture->seeds && surprises->length == 0; extra++) {
     session->seed = first_seed + (uint64_t)extra;
     begin_job(job, fixture, lab, session, &(VerifyOptions){0});
+    job->skips_estimate = true;
     build_free(&job->hardware); // starting a GPU takes far longer than these cases
     jobs_build(job, 1, session);
     json_t *further = job_finish(job, session);
@@ -60,6 +63,9 @@ static void print_line(const Lab *lab, const Fixture *fixture, const json_t *res
   json_array_foreach (json_object_get(result, "timings"), index, timing)
     printf("  %s%% of the %s", format_figure(100 * number_at(timing, "share")).text,
            text_at(timing, "ceiling"));
+  json_array_foreach (json_object_get(json_object_get(result, "estimate"), "timings"), index,
+                      timing)
+    printf("  %s", estimated_seconds_cell(timing).text);
   printf("\n");
 }
 
