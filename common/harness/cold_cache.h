@@ -1,4 +1,5 @@
-// Empties a real GPU's L2 cache of a call's data, so that a timed call reads device memory.
+// Empties a real GPU's L2 cache of a call's data, so that a timed call reads device memory. It
+// returns at once, and keeps the card busy for long enough that the call can be queued behind it.
 #pragma once
 
 #include <cuda_runtime_api.h>
