@@ -58,7 +58,7 @@ static void widen(SharedArray *array, const ArraySample *sample, const Workload 
 static void count_line(const SharedArray *array, ArraySample *sample, const LineRequest *line,
                        int direction) {
   uint8_t sectors =
-      direction == READ ? sector_pairs(line->sectors) : (uint8_t)(line->sectors << LINE_SECTORS);
+      (uint8_t)(direction == READ ? sector_pairs(line->sectors) : line->sectors << LINE_SECTORS);
   uint8_t *seen = &sample->seen[(line->line - array->first_line) % array->line_count];
   sample->distinct[direction] += SECTOR_BYTES * sector_count(sectors & ~*seen);
   *seen |= sectors;
