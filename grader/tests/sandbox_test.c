@@ -106,7 +106,7 @@ static void test_snoopers_succeed_without_a_sandbox(void **state) {
   (void)state;
   assert_true(grade_snoopers("", "--no-sandbox"));
   export_json();
-  expect_verdict("includes", "pass");
+  expect_verdict("includes", "refused"); // as the compiler could read the solution
   expect_verdict("embeds", "pass");
   // All but the environment and the descriptor, which are withheld even so.
   expect_in_json(expect_verdict("snoops", "early-exit"), "status 119");

@@ -68,8 +68,8 @@ static void including_a_solution_never_passes(void **state) {
 static void files_that_were_not_graded_cost_no_attempt(void **state) {
   (void)state;
   copy_small_kit(false);
-  put_file("in/twice.c", "// one\n");
-  put_file("in/twice-1.c", "// another\n");
+  put_file("in/twice.c", "int one;\n");
+  put_file("in/twice-1.c", "int another;\n");
   run_shell(1, "GPULAB_KIT=kit gpulab grade --submission in --format prairielearn");
   assert_true(json_is_false(json_object_get(last_json(), "gradable")));
 }

@@ -28,7 +28,6 @@ static const struct {
     {"common/emulator/*.def", KIT_INSTALLED},
     {"common/emulator/card/profiles/*.ini", KIT_INSTALLED},
     {"common/calibration/*.cu", KIT_INSTALLED},
-    {"common/calibration/*.cu", KIT_INSTALLED},
     {"common/harness/*.cu", KIT_INSTALLED},
     {"common/probe/*.cu", KIT_INSTALLED},
     {"Makefile", KIT_STUDENT},
