@@ -1,4 +1,5 @@
 // The profiles against what real cards reported, and the messages for bad ones.
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -42,6 +43,17 @@ static void hopper_profiles_equal_the_recording(void **state) {
   assert_true(compared > 100);
   assert_int_equal(h200.memory_bytes, 150109880320);
   text_free(&recording);
+}
+
+// As bandwidthTest works them out: for 32 MiB, in MiB/s, and within the device each byte twice.
+static void the_9600_gso_gives_its_published_figures(void **state) {
+  (void)state;
+  Profile card = load("9600gso");
+  assert_int_equal(card.attributes[ATTRIBUTE_MaxPitch], 262144);
+  assert_true(fabs(32 / profile_copy_seconds(&card, ROUTE_PAGEABLE_TO_DEVICE, 32 << 20) - 1427.7) <
+              0.05);
+  assert_true(fabs(64 / profile_copy_seconds(&card, ROUTE_DEVICE_TO_DEVICE, 32 << 20) - 36049.6) <
+              0.05);
 }
 
 static void expect_occupancy(const char *card, uint32_t threads, uint32_t registers,
@@ -134,6 +146,7 @@ static void bad_profiles_are_refused_with_the_cause(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(hopper_profiles_equal_the_recording),
+      cmocka_unit_test(the_9600_gso_gives_its_published_figures),
       cmocka_unit_test(each_resource_can_limit_occupancy),
       cmocka_unit_test(occupancy_equals_an_h100s_answers),
       cmocka_unit_test(only_measured_cards_are_calibrated),
