@@ -93,14 +93,39 @@ static void test_lost_jobs_are_tried_again(void **state) {
                      "sh await 'test $(squeue -rht running | wc -l) = 2' || exit\n"
                      "job=$(cat 'o ut/work/slurm-job'); kill -9 $pid\n"
                      "scancel ${job}_0 && scontrol requeue ${job}_1");
-  run_shell(1, CLASS " in --out 'o ut' --slurm --partition labs");
+  run_shell(1, CLASS " in --out 'o ut' --slurm --partition labs --sbatch --mem-per-cpu=2G");
   expect_within(last_errors(), "Waiting for Slurm job");
   expect_within(last_errors(), "Submissions to grade"); // those of the job that was cancelled
   expect_within(last_output(), "01-twice: 4 pass, 1 wrong.");
 }
 
+// Several clusters take an accounting database, so these commands are made up. The job runs while
+// squeue is asked for the second time, and is known only to its own cluster.
+static void test_jobs_on_another_cluster_are_awaited(void **state) {
+  (void)state;
+  begin_class();
+  put_file("tools/scontrol", "#!/bin/sh\necho \"$*\" >>\"$TOP/asked\"\n");
+  put_file("tools/sbatch", "#!/bin/sh\necho \"$*\" >>\"$TOP/asked\"\n"
+                           "until [ $1 = job.sh ]; do shift; done\n"
+                           "echo \"cd $PWD; SLURM_ARRAY_TASK_ID=0 sh $*\" >\"$TOP/job\"\n"
+                           "echo 'sbatch: 2 warnings'; echo '77;far'\n");
+  put_file("tools/squeue",
+           "#!/bin/sh\ncase $* in *--clusters=far*) ;; *) echo 'Invalid job id'; exit 1 ;; esac\n"
+           "echo 'CLUSTER: far'; if mkdir \"$TOP/seen\" 2>/dev/null; then echo state=PENDING\n"
+           "else sh \"$TOP/job\" >/dev/null 2>&1; echo state=COMPLETED; fi\n");
+  run_shell(0, "chmod +x tools/*; mkdir in/ann; cp right.c in/ann/twice.c; "
+               "TOP=$PWD PATH=$PWD/tools:$PATH " GRADE_CLASS
+               " in --slurm --sbatch -Mfar --sbatch --mem-per-gpu=8G && grep -c parsable asked && "
+               "cat asked");
+  expect_within(last_errors(), "Slurm job 77 on far");
+  expect_within(last_output(), "1 pass");
+  expect_within(last_output(), "\n1\n--clusters=far show config\n"); // it was submitted once
+  expect_not_within(last_output(), "--mem=");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      SCRATCH_TEST(test_jobs_on_another_cluster_are_awaited),
       cmocka_unit_test_setup_teardown(test_lost_jobs_are_tried_again, scratch_setup, stop_slurm)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,12 +33,26 @@ static bool ask_slurm(ChildOptions *command, Text *answer) {
   return succeeded;
 }
 
-// One array then always suffices, as its shares grow instead.
-static size_t most_array_jobs(void) {
+// The last value given as --clusters=NAMES, --clusters NAMES, -MNAMES or -M NAMES, or NULL.
+static const char *chosen_clusters(const StringList *site_options) {
+  const char *names = getenv("SBATCH_CLUSTERS");
+  for (size_t i = 0; i < site_options->count; i++) {
+    const char *option = site_options->items[i];
+    if (starts_with(option, "-M"))
+      names = option[2] ? option + 2 : site_options->items[i + 1];
+    else if (starts_with(option, "--cluster") && !starts_with(option, "--cluster-"))
+      names = strchr(option, '=') ? strchr(option, '=') + 1 : site_options->items[i + 1];
+  }
+  return names;
+}
+
+// `cluster` is NULL for the local one.
+static size_t array_limit(const char *cluster, size_t most) {
   ChildOptions command = {0};
-  list_add_words(&command.arguments, "scontrol show config");
+  list_add(&command.arguments, "scontrol");
+  if (cluster) list_add_format(&command.arguments, "--clusters=%s", cluster);
+  list_add_words(&command.arguments, "show config");
   Text answer = {0};
-  size_t most = MOST_JOBS;
   const char *limits[] = {"MaxArraySize", "max_array_tasks"};
   ask_slurm(&command, &answer);
   for (size_t i = 0; i < COUNT_OF(limits); i++) {
@@ -50,6 +65,26 @@ static size_t most_array_jobs(void) {
   return most;
 }
 
+// One array then always suffices, as its shares grow instead.
+static size_t most_array_jobs(const StringList *site_options) {
+  const char *chosen = chosen_clusters(site_options);
+  if (!chosen || strcmp(chosen, "all") == 0) return array_limit(NULL, MOST_JOBS);
+  size_t most = MOST_JOBS;
+  char *names = copy_string(chosen);
+  for (char *rest = names, *name; (name = strsep(&rest, ","));) most = array_limit(name, most);
+  free(names);
+  return most;
+}
+
+// sbatch refuses to be asked for memory in two ways at once.
+static bool site_asks_for_memory(const StringList *site_options) {
+  bool asks =
+      getenv("SBATCH_MEM_PER_NODE") || getenv("SBATCH_MEM_PER_CPU") || getenv("SBATCH_MEM_PER_GPU");
+  for (size_t i = 0; i < site_options->count; i++)
+    asks |= starts_with(site_options->items[i], "--mem-per-");
+  return asks;
+}
+
 // The script takes its paths as arguments, so that no name is ever read by a shell.
 static const char SCRIPT[] = "#!/bin/sh\n"
                              "GPULAB_KIT=$2 exec \"$1\" class --plan \"$3\" "
@@ -59,8 +94,9 @@ static ChildOptions submit_command(const Paths *paths, const Plan *plan, size_t 
                                    const StringList *site_options, const char *plan_path) {
   ChildOptions command = {.folder = plan->work};
   StringList *words = &command.arguments;
-  list_add_words(words, "sbatch --job-name=gpulab --requeue --open-mode=append --mem=4G "
+  list_add_words(words, "sbatch --job-name=gpulab --requeue --open-mode=append "
                         "--output=logs/%A_%a.txt");
+  if (!site_asks_for_memory(site_options)) list_add(words, "--mem=4G");
   list_add_format(words, "--time=%zu", MINUTES_FOR_A_TASK * share_size);
   list_add_all(words, site_options); // the later option wins
   list_add(words, "--parsable");
@@ -78,22 +114,33 @@ static ChildOptions submit_command(const Paths *paths, const Plan *plan, size_t 
   return command;
 }
 
-// A site's warnings may come before the line with the id.
-static uint64_t job_id_in(const char *answer) {
-  for (const char *line = answer; *line; line += strcspn(line, "\n"), line += *line == '\n') {
+typedef struct {
+  uint64_t id;       // 0 for none
+  char cluster[256]; // empty for the local one
+} SlurmJob;
+
+// Reads "ID" or "ID;CLUSTER". A site's warnings may come before that line.
+static SlurmJob job_in(const char *answer) {
+  SlurmJob job = {0};
+  for (const char *line = answer; *line && !job.id;
+       line += strcspn(line, "\n"), line += *line == '\n') {
     char *end;
     uint64_t id = strtoull(line, &end, 10);
-    if (end > line && strchr(";\n", *end)) return id;
+    if (end == line || !strchr(";\n", *end)) continue;
+    job.id = id;
+    if (*end == ';')
+      snprintf(job.cluster, sizeof job.cluster, "%.*s", (int)strcspn(end + 1, "\n"), end + 1);
   }
-  return 0;
+  return job;
 }
 
 typedef enum { ARRAY_LIVE, ARRAY_GONE, ARRAY_UNKNOWN } ArrayState;
 
-static ArrayState array_state(uint64_t id, Text *answer) {
+static ArrayState array_state(const SlurmJob *job, Text *answer) {
   ChildOptions command = {0};
-  list_add_words(&command.arguments, "squeue --noheader --array --states=all --format=%T");
-  list_add_format(&command.arguments, "--jobs=%" PRIu64, id);
+  list_add_words(&command.arguments, "squeue --noheader --array --states=all --format=state=%T");
+  list_add_format(&command.arguments, "--jobs=%" PRIu64, job->id);
+  if (*job->cluster) list_add_format(&command.arguments, "--clusters=%s", job->cluster);
   if (!ask_slurm(&command, answer))
     return strstr(text_string(answer), "Invalid job id") ? ARRAY_GONE : ARRAY_UNKNOWN;
   StringList states = {0}, final = {0};
@@ -101,20 +148,23 @@ static ArrayState array_state(uint64_t id, Text *answer) {
   list_add_words(&final, "COMPLETED FAILED CANCELLED TIMEOUT OUT_OF_MEMORY NODE_FAIL BOOT_FAIL "
                          "DEADLINE PREEMPTED");
   bool is_live = false;
-  for (size_t i = 0; i < states.count; i++) is_live |= !list_contains(&final, states.items[i]);
+  // A heading with the cluster's name, or a warning, may come with the states.
+  for (size_t i = 0; i < states.count; i++)
+    is_live |= starts_with(states.items[i], "state=") &&
+               !list_contains(&final, states.items[i] + strlen("state="));
   list_free(&final);
   list_free(&states);
   return is_live ? ARRAY_LIVE : ARRAY_GONE;
 }
 
 // Asks less and less often, as Slurm's manual begs.
-static int await_array(uint64_t id, Collector *collect, void *context) {
+static int await_array(const SlurmJob *job, Collector *collect, void *context) {
   const double longest_pause = 30, patience_seconds = 600;
   double started = seconds_now(), last_answer = started;
   for (;;) {
     usleep((useconds_t)(1e6 * fmin(longest_pause, 1 + (seconds_now() - started) / 20)));
     Text answer = {0};
-    ArrayState state = array_state(id, &answer);
+    ArrayState state = array_state(job, &answer);
     if (state != ARRAY_UNKNOWN) last_answer = seconds_now();
     int status = collect(context);
     if (status == EXIT_PASSED && seconds_now() - last_answer > patience_seconds)
@@ -125,12 +175,14 @@ static int await_array(uint64_t id, Collector *collect, void *context) {
 }
 
 int slurm_await_earlier(const Plan *plan, Collector *collect, void *context) {
-  enum { MAX_ID_BYTES = 64 };
+  enum { MAX_ID_BYTES = 512 };
   char *path = path_join(plan->work, "slurm-job");
   Text text = {0};
-  uint64_t id = read_file(path, MAX_ID_BYTES, &text) ? job_id_in(text_string(&text)) : 0;
-  if (id) fprintf(stderr, "Waiting for Slurm job %" PRIu64 ". It goes on if you stop this.\n", id);
-  int status = id ? await_array(id, collect, context) : EXIT_PASSED;
+  SlurmJob job = job_in(read_file(path, MAX_ID_BYTES, &text) ? text_string(&text) : "");
+  if (job.id)
+    fprintf(stderr, "Waiting for Slurm job %" PRIu64 "%s%s. It goes on if you stop this.\n", job.id,
+            *job.cluster ? " on " : "", job.cluster);
+  int status = job.id ? await_array(&job, collect, context) : EXIT_PASSED;
   if (status == EXIT_PASSED) unlink(path);
   text_free(&text);
   free(path);
@@ -148,10 +200,10 @@ static int submit(const Paths *paths, const Plan *plan, size_t share_size,
                   const StringList *site_options, const char *plan_path) {
   ChildOptions command = submit_command(paths, plan, share_size, site_options, plan_path);
   Text answer = {0};
-  uint64_t id = ask_slurm(&command, &answer) ? job_id_in(text_string(&answer)) : 0;
-  char *line = format_string("%" PRIu64 "\n", id);
+  SlurmJob job = job_in(ask_slurm(&command, &answer) ? text_string(&answer) : "");
+  char *line = format_string("%" PRIu64 "%s%s\n", job.id, *job.cluster ? ";" : "", job.cluster);
   int status = EXIT_PASSED;
-  if (!id)
+  if (!job.id)
     status = fault_error("Slurm did not take the jobs: %s", text_string(&answer));
   else if (!write_in_work(plan, "slurm-job", line))
     status = fault_error("cannot write to %s: %s", plan->work, strerror(errno));
@@ -162,7 +214,7 @@ static int submit(const Paths *paths, const Plan *plan, size_t share_size,
 
 int slurm_run(const Paths *paths, const Plan *plan, const StringList *site_options,
               Collector *collect, void *context) {
-  size_t share_size = (plan->tasks.count - 1) / most_array_jobs() + 1;
+  size_t share_size = (plan->tasks.count - 1) / most_array_jobs(site_options) + 1;
   if (share_size < LEAST_SHARE) share_size = LEAST_SHARE;
   char *logs = path_join(plan->work, "logs");
   char *plan_path = format_string("%s/plan-%" PRIu64 ".json", plan->work, fresh_seed());
