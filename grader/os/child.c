@@ -10,7 +10,6 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,8 +69,9 @@ static StringList merged_environment(const ChildOptions *options) {
 }
 
 static void close_at_exec_from(int first) {
-  enum { CLOSE_AT_EXEC = 4, OLD_KERNELS_RANGE = 4096 };
-  if (syscall(SYS_close_range, first, ~0u, CLOSE_AT_EXEC) == 0) return;
+  // The call has this number on every processor; the headers of RHEL 8 may lack it.
+  enum { CLOSE_RANGE = 436, CLOSE_AT_EXEC = 4, OLD_KERNELS_RANGE = 4096 };
+  if (syscall(CLOSE_RANGE, first, ~0u, CLOSE_AT_EXEC) == 0) return;
   for (int descriptor = first; descriptor < OLD_KERNELS_RANGE; descriptor++)
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 }

@@ -51,6 +51,9 @@ bool link_command(StringList *command, const Paths *paths, const Toolchain *tool
   const Target *target = build->target;
   *command = begin_command(toolchain, target);
   if (build->sanitize) add_host_flags(command, target, SANITIZERS);
+  // With vm.mmap_rnd_bits=32, a movable program may be put where older ASan keeps its heap. A
+  // container may forbid the runner to turn that randomness off.
+  if (build->sanitize) add_host_flags(command, target, "-no-pie");
   if (target->uses_nvcc) list_add(command, "--no-device-link");
   list_add_all(command, objects);
   if (target->add_link_flags && !target->add_link_flags(command, paths, toolchain, error))
