@@ -2,13 +2,14 @@
 # make demo     sets up what is missing, grades the solutions and prints the table
 # make test     sets up what is missing and runs every test that this machine can
 # make test-long  sweeps over seeds and toolkits, for up to an hour; CI does not run it
+# make test-systems [SYSTEMS=...]  runs the demo on other systems, each made from nothing
 # make lint     checks format, layers, static analysis, compiler warnings and shell scripts
 # make bench    measures each tuned solution, and the emulator, beside its yardstick
 # make setup    only installs what building and grading need
 # make docs     builds the manual and the handouts as a site and as PDFs
 # make install  installs below PREFIX (default /usr/local); honours DESTDIR
 # make dist-gradescope [LABS=3]  makes an autograder zip
-# make dist      makes a source tarball; dist-student [LABS="1 2 3"] one with no solutions
+# make dist      makes a source tarball and a .deb; dist-student [LABS="1 2 3"] one with no solutions
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -20,6 +21,17 @@ WARNINGS += -Werror
 endif
 ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# For the reason, see link_command.
+override LDFLAGS += -no-pie
+endif
+
+# Where set-up cannot install system packages, it puts a compiler and libraries into .tools/. The
+# programs look for those beside their own folder too, which is where `make install` puts them.
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+OWN_COMPILER := $(wildcard .tools/conda-meta/gcc-*.json)
+ifneq ($(OWN_COMPILER),)
+CC = .tools/bin/gcc
+override LDFLAGS += -Wl,-rpath,'$$ORIGIN/../.tools/lib'
 endif
 
 SETUP := sh grader/setup/setup.sh
@@ -45,7 +57,7 @@ include grader/build.mk common/diag/build.mk
 include $(patsubst %,common/emulator/%/build.mk,exec observers device cudart)
 include common/bench/build.mk grader/setup/lint.mk grader/setup/package.mk
 
-.PHONY: all setup demo test tests test-long bench clean
+.PHONY: all setup demo test tests test-long test-systems bench clean
 all: $(PROGRAMS)
 
 setup:
@@ -78,12 +90,18 @@ test-long:
 	+@$(ON_ALL_CORES) all
 	sh grader/tests/sweep.sh $(BUILD)/gpulab $(NVCC_PATH) $(TOOLKITS)
 
+SYSTEMS ?= debian-12 debian-13 debian-13-driver-550 debian-13-no-root debian-testing \
+           like-ubuntu-22.04 like-ubuntu-24.04 like-rhel-8 arm64
+test-systems:
+	@$(SETUP) systems
+	for system in $(SYSTEMS); do sh grader/tests/try-system.sh $$system || exit; done
+
 # One at a time, since each needs the machine to itself.
 bench: setup
 	+@$(ON_ALL_CORES) all
 	+@$(MAKE) -s -j1 -k $(BENCHMARKS)
 
-$(BUILD)/objects/%.o: %.c
+$(BUILD)/objects/%.o: %.c $(OWN_COMPILER)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 

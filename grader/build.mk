@@ -30,6 +30,11 @@ $(BUILD)/tests/result_counters_text_test: $(call objects,grader/result/findings/
                                           $(GRADER_OBJECTS)
 	$(LINK) -lcmocka $(GRADER_LIBRARIES)
 
+.PHONY: test-slow-toolkit
+test-long: test-slow-toolkit
+test-slow-toolkit: $(BUILD)/tests/doctor_test $(PROGRAMS)
+	$< --slow
+
 BENCHMARKS += bench-edit-to-verdict
 .PHONY: bench-edit-to-verdict
 bench-edit-to-verdict: all

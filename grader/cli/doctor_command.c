@@ -5,42 +5,8 @@
 #include "grader/backend/isolation.h"
 #include "grader/cli/labs.h"
 #include "grader/course/similarity/sim.h"
-#include "grader/os/files.h"
-#include "grader/os/tool.h"
 #include "grader/render/terminal/style.h"
-#include "grader/result/remedies.h"
-#include "grader/tools/doctor/diagnosis.h"
-
-enum { DETAIL_MARGIN = 17 };
-
-// Goes through `gpulab run`, as a user's program would, with a cache that is thrown away.
-static void try_a_kernel(Diagnosis *diagnosis, const Paths *paths, const Survey *survey) {
-  char *cache = make_scratch_folder(survey->temporary_folder);
-  if (!cache) return; // the diagnosis has said why
-  bool on_gpu = survey->smi_works;
-  char *setting = format_string("GPULAB_CACHE=%s", cache),
-       *gpulab = path_join(paths->programs, "gpulab");
-  char *source = path_join(paths->kit, "common/probe/first_kernel.cu");
-  const char *command[] = {"env",      setting,     gpulab,
-                           "run",      source,      "-I",
-                           paths->kit, "--backend", on_gpu ? "gpu" : "emulator",
-                           NULL};
-  Text output = {0};
-  bool works = run_for_output(command, &output);
-  const char *where = on_gpu ? "the GPU" : "the emulator";
-  if (works)
-    diagnosis_add(diagnosis, HEALTH_GOOD, "kernel", NULL, "compiled, and ran on %s", where);
-  else
-    diagnosis_add(diagnosis, HEALTH_BAD, "kernel", remedy_for_message(text_string(&output)),
-                  "did not run on %s", where);
-  append_indented(&diagnosis->text, DETAIL_MARGIN, text_string(&output));
-  remove_tree(cache);
-  text_free(&output);
-  free(source);
-  free(gpulab);
-  free(setting);
-  free(cache);
-}
+#include "grader/tools/doctor/proof.h"
 
 static void try_the_sandbox(Diagnosis *diagnosis, const Paths *paths) {
   Sandbox sandbox;
@@ -74,7 +40,7 @@ static int doctor(const Paths *paths, int argc, char **argv) {
                   "`gpulab similar` needs sim_c++, which is not installed; nothing else does");
   try_the_sandbox(&diagnosis, paths);
   print_text(&diagnosis.text, stdout);
-  if (diagnosis.bad_count == 0) try_a_kernel(&diagnosis, paths, &survey);
+  if (diagnosis.bad_count == 0) prove_by_running(&diagnosis, paths, &toolchain, &survey);
   text_append(&diagnosis.text, "\n%s\n",
               diagnosis.bad_count == 0
                   ? "All is ready."
@@ -90,8 +56,8 @@ const Command DOCTOR_COMMAND = {
     "doctor", "check this machine's set-up, and say how to mend it",
     "usage: gpulab doctor [--root DIR]\n\n"
     "Checks the card, the driver, the compilers, their versions, the paths, the free space, the\n"
-    "build cache and the sandbox, and then compiles and runs a kernel. It changes nothing. Having\n"
-    "no GPU is fine.\n\n"
+    "build cache and the sandbox, and then proves that they fit by compiling and running. It\n"
+    "changes nothing. Having no GPU is fine.\n\n"
     "  --root DIR     read /sys, /etc and the other system folders below DIR\n\n"
     "Exit status: 0 if all is ready, 3 if not.\n\n"
     "Example:\n"

@@ -52,7 +52,8 @@ static int reset(const Paths *paths, int argc, char **argv) {
 const Command INIT_COMMAND = {
     "init", "make a folder to do the labs in",
     "usage: gpulab init DIR\n\n"
-    "Copies the handouts and starters to DIR/labs/, and writes settings for clangd and VS Code.\n"
+    "Copies the handouts and starters to DIR/labs/, and writes settings for clangd and VS Code,\n"
+    "and a CMake project for Visual Studio.\n"
     "Files that are already there are left alone, so it also adds new labs to an old folder.\n"
     "A starter that has been changed in the kit is graded first, and refused if it passes.\n\n"
     "Examples:\n"

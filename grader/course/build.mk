@@ -1,5 +1,5 @@
 # Class grading: what its tests share, its benchmarks, and the zip for Gradescope.
-$(addprefix $(BUILD)/tests/,class_test sandbox_test slurm_test gradebook_test identity_test \
+$(addprefix $(BUILD)/tests/,platform_scripts_test class_test sandbox_test slurm_test gradebook_test identity_test \
     export_test term_test random_term_test course_test similar_test): \
     $(call objects,grader/tests/class_support.c)
 

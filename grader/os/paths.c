@@ -76,6 +76,14 @@ static char *find_cache(const char *kit, Text *error) {
   return cache;
 }
 
+// Where set-up cannot install system packages, gcc and the other programs are there.
+static void prefer_own_tools(const char *kit) {
+  char *search_path =
+      format_string("%s/.tools/bin:%s", kit, setting("PATH") ? setting("PATH") : "/usr/bin:/bin");
+  setenv("PATH", search_path, true);
+  free(search_path);
+}
+
 bool paths_find(Paths *paths, Text *error) {
   *paths = (Paths){0};
   char *self = realpath("/proc/self/exe", NULL);
@@ -86,6 +94,7 @@ bool paths_find(Paths *paths, Text *error) {
     text_append(error, "cannot find the kit: set GPULAB_KIT to the folder with labs/ and common/");
     return false;
   }
+  prefer_own_tools(paths->kit);
   paths->data = user_folder("GPULAB_DATA", "XDG_DATA_HOME", ".local/share", paths->kit);
   paths->cache = find_cache(paths->kit, error);
   return paths->cache != NULL;

@@ -5,7 +5,8 @@
 #include "grader/os/child.h"
 
 bool run_for_output(const char *const *arguments, Text *output) {
-  enum { MAX_SECONDS = 30, MAX_BYTES = 4 << 20 };
+  // On a cluster's shared file system, the first start of a compiler can take minutes.
+  enum { MAX_SECONDS = 300, MAX_BYTES = 4 << 20 };
   ChildOptions options = {.max_output_bytes = MAX_BYTES};
   for (; *arguments; arguments++) list_add(&options.arguments, *arguments);
   Child child;

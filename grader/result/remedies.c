@@ -12,18 +12,27 @@ static const struct {
     [TROUBLE_NVCC_NOT_FOUND] =
         {{"nvcc: not found", "nvcc: command not found"},
          "The CUDA compiler is missing, or its folder is not on PATH (sudo drops PATH too). Run "
-         "`make setup` in the kit, or set NVCC to the path of an nvcc of CUDA 12 or later."},
+         "`gpulab setup`, or `make setup` in the kit, or set NVCC to the path of an nvcc of CUDA "
+         "12 or later."},
     [TROUBLE_DRIVER_TOO_OLD] =
         {{"cudaErrorInsufficientDriver", "driver version is insufficient"},
          "The driver is older than this toolkit needs: 525 for CUDA 12, 580 for CUDA 13. Install a "
-         "newer driver, or set NVCC to an older toolkit's nvcc."},
-    [TROUBLE_GCC_TOO_NEW] = {{"unsupported GNU version"},
-                             "gcc is newer than this toolkit knows. Install the g++ that the "
-                             "message names, say g++-13, and `export NVCC_CCBIN=g++-13`."},
-    [TROUBLE_UNKNOWN_TARGET] = {{"Unsupported gpu architecture"},
-                                "This toolkit cannot build for the card. Set NVCC to one that "
-                                "lists it in `nvcc --list-gpu-code`: CUDA 12 for capabilities 5.0 "
-                                "to 7.2, and 12.8 or later for 10.0 and up."},
+         "newer driver, or run `gpulab setup`, which downloads a toolkit that fits."},
+    [TROUBLE_GCC_TOO_NEW] =
+        {{"unsupported GNU version"},
+         "gcc is newer than this toolkit knows. Run `gpulab setup`; or install the g++ that the "
+         "message names, say g++-13, and `export NVCC_CCBIN=g++-13`."},
+    [TROUBLE_GLIBC_TOO_NEW] =
+        {{"is incompatible with that of previous function \"rsqrt\"",
+          "is incompatible with that of previous function \"cospi\""},
+         "The C library's headers are newer than this toolkit knows: glibc 2.41 needs CUDA 13.0, "
+         "and "
+         "2.42 needs 13.2. Run `gpulab setup`, which downloads a toolkit that fits."},
+    [TROUBLE_UNKNOWN_TARGET] =
+        {{"Unsupported gpu architecture"},
+         "This toolkit cannot build for the card. Run `gpulab setup`, or set NVCC to one that "
+         "lists it in `nvcc --list-gpu-code`: CUDA 12 for capabilities 5.0 "
+         "to 7.2, and 12.8 or later for 10.0 and up."},
     [TROUBLE_NO_CODE_FOR_GPU] =
         {{"cudaErrorNoKernelImageForDevice", "no kernel image is available"},
          "The program was built for another card. Build with `nvcc -arch=native`; with several "

@@ -49,11 +49,12 @@ if [ -n "${NVCC:-}" ]; then
   try "$NVCC"
   exit 1
 fi
+# Set-up makes a .toolkit/ only where it finds no other nvcc that fits.
+for kit in "$@"; do try "$kit/.toolkit/bin/nvcc"; done
 try nvcc
 for folder in "${CUDA_HOME:-}" "${CUDA_PATH:-}"; do
   [ -z "$folder" ] || try "$folder/bin/nvcc"
 done
-for kit in "$@"; do try "$kit/.toolkit/bin/nvcc"; done
 try /usr/local/cuda/bin/nvcc
 try /opt/cuda/bin/nvcc
 exit 1

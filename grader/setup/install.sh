@@ -1,6 +1,7 @@
 #!/bin/sh
-# install.sh BUILD: installs the programs of that folder, and the kit without its solutions and
-# tests, below $DESTDIR$PREFIX. Run it from the kit's top folder.
+# install.sh BUILD [--without-downloads]: installs the programs of that folder, the kit without its
+# solutions and tests, and what set-up downloaded, below $DESTDIR$PREFIX. Run it from the kit's top
+# folder.
 # install.sh --remove: undoes that.
 #
 # Neither touches a file that was added to the installed kit or changed there. They know one by the
@@ -38,14 +39,27 @@ remove_untouched_files() (
   xargs -0 rm -f <"$stage/untouched"
   # These are of use only as a whole.
   rm -f bin/gpulab bin/gpulab-device
-  [ ! -d .toolkit ] || find .toolkit -type l -delete -o -type d -empty -delete
+  for folder in .toolkit .tools; do
+    # `gpulab setup` may have filled it since, and then its files stay, with their links.
+    [ ! -d $folder ] || [ -n "$(find $folder -type f -print -quit)" ] || rm -r $folder
+  done
   xargs -0 -r dirname -z <"$stage/untouched" | sort -zur | sed -z 's|^\./||; /^\.$/d' |
     xargs -0 -r rmdir -p 2>/dev/null || true
 )
 
 list_kept_files() {
-  kept=$(cd "$kit" && find . ! -type d ! -path ./.installed | sort | sed 's|^\./|  |')
+  kept=$(cd "$kit" && find . ! -type d ! -path ./.installed | sort |
+    sed 's|^\./|  |; s,^\(  \.tool\(kit\|s\)/\).*,\1,' | uniq)
   [ -z "$kept" ] || printf 'Kept in %s, as they were added or changed there:\n%s\n' "$kit" "$kept"
+}
+
+# conda-forge's gcc names its own folder in its specs files.
+copy_download() {
+  [ -d "$1" ] || return 0
+  cp -R "$1" "$new"
+  final=$(realpath -ms "$PREFIX/lib/gpulab/$1" | sed 's/[|&\\]/\\&/g')
+  find "$new/$1" -path '*/lib/gcc/*' -name '*specs' -type f \
+    -exec sed -i "s|/[^ ,]*/\\$1/|$final/|g" {} +
 }
 
 is_our_link() { [ "$(readlink "$link")" = $link_target ]; }
@@ -68,7 +82,10 @@ fi
 # With a cache of its own, `sudo make install` leaves none of root's files in the user's.
 new=$stage/kit
 GPULAB_KIT=. GPULAB_CACHE=${GPULAB_CACHE:-$stage/cache} "$build/gpulab-pack" installed "$new"
-[ ! -d .toolkit ] || cp -R .toolkit "$new"
+if [ "${2:-}" != --without-downloads ]; then
+  copy_download .toolkit
+  copy_download .tools
+fi
 install -D -m 755 -t "$new/bin" "$build/gpulab" "$build/gpulab-device"
 chmod -R a+rX "$new"
 sh grader/setup/man-page.sh "$build/gpulab" >"$stage/manual"

@@ -3,7 +3,8 @@ FOLDERS := common grader labs solutions
 CODE := $(filter-out grader/tests/stored/%,\
           $(shell find $(wildcard $(FOLDERS)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 HEADERS := $(filter %.h %.cuh,$(CODE))
-SCRIPTS := .ci/run $(shell find $(wildcard $(FOLDERS)) docs -name '*.sh' -o -name '*.bash')
+SCRIPTS := .ci/run grader/course/platforms/gradescope/run_autograder \
+           $(shell find $(wildcard $(FOLDERS)) docs -name '*.sh' -o -name '*.bash')
 
 # Asked once, not for each file: `lint` starts a fresh make after installing the toolkit.
 LINT_TOOLKIT := $(TOOLKIT)
@@ -23,7 +24,7 @@ CLANG_CUDA = -x cuda --cuda-host-only --cuda-path=$(LINT_TOOLKIT) -nocudalib \
              -isystem common/include/clang -include cache_hints.h -I. -Wall -Wextra -Wshadow \
              -Wno-unknown-attributes
 
-.PHONY: lint lint-all lint-format lint-layers lint-scripts format
+.PHONY: lint lint-all lint-format lint-layers lint-scripts lint-workflow format
 lint:
 	@$(SETUP) build toolkit test lint
 	+@$(ON_ALL_CORES) -k lint-all
@@ -34,7 +35,8 @@ WITHOUT_HEADERS := $(if $(wildcard $(LINT_TOOLKIT)/include/cublas_v2.h /usr/incl
                      $(shell grep -ls '^// Links:' solutions/*/bench.cu))
 ANALYSED := $(filter-out $(WITHOUT_HEADERS),$(filter %.c %.cu,$(CODE)))
 
-lint-all: lint-format lint-layers lint-scripts $(patsubst %,$(BUILD)/lint/%.ok,$(ANALYSED))
+lint-all: lint-format lint-layers lint-scripts lint-workflow \
+          $(patsubst %,$(BUILD)/lint/%.ok,$(ANALYSED))
 	@$(if $(WITHOUT_HEADERS),echo "lint: not analysed for want of cuBLAS:" $(WITHOUT_HEADERS))
 
 lint-format:
@@ -48,6 +50,9 @@ lint-layers:
 
 lint-scripts:
 	shellcheck $(SCRIPTS)
+
+lint-workflow:
+	actionlint grader/course/platforms/github/grade.yml
 
 $(BUILD)/lint/%.c.ok: %.c $(HEADERS) .clang-tidy
 	$(CC) -fsyntax-only $(LANGUAGE) $(WARNINGS) -Werror $(UNFINISHED) $(LAB_INCLUDES) $(TOOLKIT_INCLUDES) $<

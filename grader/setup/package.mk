@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*VERSION\[\] = "\(.*\)";/\1/p' grader/cli/main.c)
 
 # The recipes read these from the environment, so that any path may be given.
-export PREFIX DESTDIR LABS
+export PREFIX DESTDIR LABS MINUTES
 
 .PHONY: install uninstall dist dist-student starter-record packer docs
 
@@ -20,6 +20,12 @@ uninstall:
 
 dist: packer
 	@sh grader/setup/dist.sh whole "$(BUILD)" "$(BUILD)/gpulab-$(VERSION).tar.gz"
+ifeq ($(OWN_COMPILER)$(shell command -v dpkg >/dev/null || echo none),)
+	@$(SETUP) deb
+	@sh grader/setup/deb.sh "$(BUILD)" $(VERSION) "$(BUILD)"
+else
+	@echo "There is no .deb, as that is built from the packages of Debian or Ubuntu." >&2
+endif
 
 dist-student: packer
 	@sh grader/setup/dist.sh student "$(BUILD)" "$(BUILD)/gpulab-student-$(VERSION).tar.gz"

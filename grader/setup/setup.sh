@@ -1,112 +1,59 @@
 #!/bin/sh
 # Installs what the named goals need and this machine lacks; the goals are the cases at the end.
-# System packages need root or sudo. nvcc goes into .toolkit/ and needs neither.
-# It never touches a GPU driver. Run it from the kit's top folder.
+# With apt and root or sudo, that is system packages; otherwise, or with NO_ROOT=1, all goes into
+# the kit's .tools/. nvcc goes into .toolkit/. It never touches a GPU driver.
 set -eu
+cd "$(dirname "$0")/../.."
+PATH=$PWD/.tools/bin:$PATH
+[ ! -e .tools/bin/gcc ] || CC=gcc
+[ ! -e .installed ] || umask 022
 
-TOOLKIT_VERSION=13.0
-missing=""
-
+say() { echo "setup: $*"; }
+warn() { say "$@" >&2; }
 fail() {
-  echo "setup: $*" >&2
+  warn "$@"
   exit 3
 }
 
 has_program() { command -v "$1" >/dev/null 2>&1; }
 
+. grader/setup/downloaders.sh
+. grader/setup/system-packages.sh
+. grader/setup/own-tools.sh
+. grader/setup/toolkit.sh
+
+clean_up() {
+  allow_services
+  restore_toolkit
+  rm -rf "$DOWNLOADS"
+}
+trap clean_up EXIT
+trap 'exit 3' INT TERM HUP
+
+# What is missing, by Debian's names for it.
+missing="" not_in_debian=""
+
+need() { case "$missing " in *" $1 "*) ;; *) missing="$missing $1" ;; esac }
+
 # need_program PROGRAM PACKAGE
-need_program() { has_program "$1" || missing="$missing $2"; }
+need_program() { has_program "$1" || need "$2"; }
 
 # need_library HEADER LIBRARY PACKAGE
 need_library() {
   printf '#include <setjmp.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <%s>\n%s\n' \
     "$1" 'int main(void) { return 0; }' |
-    "${CC:-gcc}" -x c - "-l$2" -o /dev/null 2>/dev/null || missing="$missing $3"
+    "${CC:-gcc}" -x c - "-l$2" -o /dev/null 2>/dev/null || need "$3"
 }
 
 # need_tex_file FILE PACKAGE
-need_tex_file() { kpsewhich "$1" >/dev/null 2>&1 || missing="$missing $2"; }
+need_tex_file() { kpsewhich "$1" >/dev/null 2>&1 || need "$2"; }
 
-as_root() {
-  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
-}
-
-# Debian starts a service as it installs it, unless this file forbids that.
-POLICY=/usr/sbin/policy-rc.d
-
-forbid_services() {
-  [ ! -e $POLICY ] || return 0
-  trap 'rm -f $POLICY' EXIT
-  trap 'exit 3' INT TERM HUP
-  printf '#!/bin/sh\nexit 101\n' >$POLICY
-  chmod +x $POLICY
-}
-
-# Nor may they start at the next boot.
-disable_services() {
-  for package in $missing; do
-    case $package in munge | slurmctld | slurmd)
-      systemctl disable "$package" >/dev/null 2>&1 || true
-      ;;
-    esac
+# It tells ThreadSanitizer how OpenMP orders threads.
+need_archer() {
+  for folder in .tools/lib /usr/lib/llvm-*/lib /usr/lib64; do
+    [ ! -e "$folder/libarcher.so" ] || return 0
   done
-}
-
-install_missing_packages() {
-  [ -n "$missing" ] || return 0
-  has_program apt-get || fail "install your system's packages for:$missing (the names are Debian's)"
-  [ "$(id -u)" = 0 ] || has_program sudo ||
-    fail "there is no root or sudo here. Ask an administrator to run: apt-get install$missing"
-  echo "setup: installing the system packages$missing"
-  case $missing in *munge* | *slurm*) forbid_services ;; esac
-  # One unreachable source need not stop us; the installation says if it does.
-  as_root apt-get update -qq || true
-  # shellcheck disable=SC2086 # a list of words
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    $missing >/dev/null || fail "could not install$missing"
-  disable_services
-}
-
-has_nvcc() { sh grader/setup/find-nvcc.sh >/dev/null; }
-
-# download_packages NAME REQUIREMENT...: unpacks NVIDIA's Python packages below $unpacked. The
-# caller moves them into place last, so that an interrupted download leaves no half of anything.
-download=build/toolkit-download
-unpacked=$download/nvidia/cu${TOOLKIT_VERSION%%.*}
-download_packages() {
-  name=$1
-  shift
-  rm -rf "$download"
-  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --no-cache-dir \
-    --only-binary=:all: --target "$download" "$@" || fail "could not download $name"
-}
-
-install_toolkit() {
-  [ -z "${NVCC:-}" ] || fail "NVCC is $NVCC, which is not an nvcc of CUDA 12 or later"
-  echo "setup: installing NVIDIA's nvcc $TOOLKIT_VERSION into .toolkit/ (about 300 MB; no driver)"
-  set --
-  for part in cuda-nvcc cuda-crt nvvm cuda-runtime cuda-cccl cuda-profiler-api; do
-    set -- "$@" "nvidia-$part==$TOOLKIT_VERSION.*"
-  done
-  download_packages nvcc "$@"
-  rm -rf .toolkit
-  mv "$unpacked" .toolkit
-  rm -rf "$download"
-  has_nvcc || fail "the nvcc in .toolkit/ does not run"
-}
-
-has_nvdisasm() {
-  [ -x "$(sh grader/setup/find-nvcc.sh --toolkit)/bin/nvdisasm" ] ||
-    [ -x .toolkit/bin/nvdisasm ] || has_program nvdisasm
-}
-
-# Estimates need it, and many toolkits come without. It reads older toolkits' code too.
-install_nvdisasm() {
-  echo "setup: installing NVIDIA's nvdisasm into .toolkit/ (5 MB)"
-  download_packages nvdisasm "nvidia-cuda-nvdisasm~=$TOOLKIT_VERSION"
-  mkdir -p .toolkit/bin
-  mv "$unpacked/bin/nvdisasm" .toolkit/bin/
-  rm -rf "$download"
+  need libomp-dev
 }
 
 wants_toolkit=false
@@ -116,6 +63,8 @@ for goal in "$@"; do
     need_program gcc gcc
     need_program g++ g++
     need_program addr2line binutils
+    need_library sanitizer/asan_interface.h asan gcc
+    need_archer
     need_library jansson.h jansson libjansson-dev
     need_library libiberty/demangle.h iberty libiberty-dev
     need_library ini.h inih libinih-dev
@@ -127,19 +76,22 @@ for goal in "$@"; do
     need_library yaml.h yaml libyaml-dev
     need_library seccomp.h seccomp libseccomp-dev
     ;;
-  toolkit)
-    if ! has_nvcc || ! has_nvdisasm; then
-      wants_toolkit=true
-      python3 -m pip --version >/dev/null 2>&1 || missing="$missing python3-pip ca-certificates"
-    fi
-    ;;
+  toolkit) wants_toolkit=true ;;
   make) need_program make make ;;
   sandbox) need_program bwrap bubblewrap ;;
   zip) need_program zip zip ;;
+  deb) need_program dpkg-shlibdeps dpkg-dev ;;
+  systems)
+    need_program mmdebstrap mmdebstrap
+    need_program bwrap bubblewrap
+    [ -e /usr/lib/binfmt.d/qemu-aarch64.conf ] || need qemu-user-static
+    ;;
   similar) need_program sim_c++ similarity-tester ;;
   test)
     need_library cmocka.h cmocka libcmocka-dev
     need_program git git
+    need_program cmake cmake
+    if has_program dpkg; then need_program dpkg-shlibdeps dpkg-dev; fi
     need_program ctags-universal universal-ctags
     need_program bwrap bubblewrap
     need_program zip zip
@@ -171,10 +123,21 @@ for goal in "$@"; do
     need_program clang-tidy-14 clang-tidy-14
     [ -d /usr/share/doc/libomp-14-dev ] || missing="$missing libomp-14-dev"
     need_program shellcheck shellcheck
+    has_program actionlint || not_in_debian=" actionlint"
     ;;
   *) fail "there is no goal $goal" ;;
   esac
 done
-install_missing_packages
-if $wants_toolkit && ! has_nvcc; then install_toolkit; fi
-if $wants_toolkit && ! has_nvdisasm; then install_nvdisasm; fi
+
+if [ -z "$missing" ] || can_install_system_packages; then
+  install_system_packages "$missing"
+  plan_own_tools "$not_in_debian"
+else
+  plan_own_tools "$missing$not_in_debian"
+fi
+if $wants_toolkit; then plan_toolkit; fi
+show_plan
+install_own_tools
+if $wants_toolkit; then install_toolkit; fi
+# An nvcc that was there already can be tried with a new gcc only now.
+if $wants_toolkit && is_compiler_planned; then sh grader/setup/setup.sh toolkit; fi

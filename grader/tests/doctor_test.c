@@ -1,4 +1,6 @@
 // gpulab doctor, on made-up system trees and tools.
+#include <string.h>
+
 #include "common/base/memory.h"
 #include "grader/result/remedies.h"
 #include "grader/tests/support.h"
@@ -41,6 +43,8 @@ static void this_machine_is_ready_and_is_left_as_it_was(void **state) {
                "cache tmp && test ! -e data");
   expect_within(last_output(), "compiled, and ran on");
   expect_within(last_output(), "32 MiB copies");
+  expect_within(last_output(), "ran with ASan");
+  expect_within(last_output(), "they fit each other");
 }
 
 static void no_card_is_fine(void **state) {
@@ -97,6 +101,29 @@ static void versions_must_fit(void **state) {
   expect_doctor_says("accepts gcc up to 4", "NVCC_CCBIN=g++-4");
 }
 
+static void versions_are_not_said_to_fit_until_a_kernel_has_run(void **state) {
+  (void)state;
+  fake_machine("nvidia");
+  fake_smi(0, "9.0, 580.65, Disabled, Card");
+  run_shell(0, "sed -i 's/^[*]) /&cat \"$0.says\"; /' cuda/bin/nvcc");
+  put_file("cuda/bin/nvcc.says", "mathcalls.h(206): error: exception specification is incompatible "
+                                 "with that of previous function \"rsqrt\"\n");
+  expect_doctor_says("FAIL  kernel", "gpulab setup");
+  expect_not_within(last_output(), "fit each other");
+}
+
+// Its first answer and its first compile each take longer than half a minute.
+static void a_slow_toolkit_is_not_called_broken(void **state) {
+  (void)state;
+  put_file("nvcc",
+           "#!/bin/sh\ncase $* in --version) n=1 ;; *first_kernel.cu*) n=2 ;; *) n=0 ;; esac\n"
+           "mkdir \"$0-$n\" 2>/dev/null && sleep 32\nexec \"$(cat \"$0.real\")\" \"$@\"\n");
+  run_shell(0,
+            "mkdir nvcc-0; chmod +x nvcc; sh \"$KIT/grader/setup/find-nvcc.sh\" --all \"$KIT\" | "
+            "head -n 1 >nvcc.real; NVCC=$PWD/nvcc gpulab doctor && test -d nvcc-2");
+  expect_within(last_errors(), "still at work");
+}
+
 static void paths_and_space_are_checked(void **state) {
   (void)state;
   fake_machine("none");
@@ -104,7 +131,8 @@ static void paths_and_space_are_checked(void **state) {
   run_shell(0, "chmod -R +x cuda; ln -s \"$(command -v gpulab)\" tools");
   const char *wanted[] = {"cuda/bin:$PATH", "cuda/lib64:$LD_LIBRARY_PATH", "/nowhere is missing",
                           "there is no g++", "none, so the emulator is used"};
-  run_shell(3, "rm tools/nvidia-smi; PATH=$PWD/tools TMPDIR=/nowhere NVCC=cuda/bin/nvcc gpulab "
+  run_shell(3, "rm tools/nvidia-smi; GPULAB_KIT=$TEST_KIT PATH=$PWD/tools TMPDIR=/nowhere "
+               "NVCC=cuda/bin/nvcc gpulab "
                "doctor --root root");
   for (size_t i = 0; i < COUNT_OF(wanted); i++) expect_within(last_output(), wanted[i]);
   run_shell(3, "NVCC=/nowhere/nvcc gpulab doctor");
@@ -141,7 +169,10 @@ static void grading_gives_the_same_remedies(void **state) {
   expect_within(last_output(), "NVCC_CCBIN");
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  const struct CMUnitTest slow_tests[] = {SCRATCH_TEST(a_slow_toolkit_is_not_called_broken)};
+  if (argc > 1 && strcmp(argv[1], "--slow") == 0)
+    return cmocka_run_group_tests(slow_tests, NULL, NULL);
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(this_machine_is_ready_and_is_left_as_it_was),
       SCRATCH_TEST(no_card_is_fine),
@@ -150,6 +181,7 @@ int main(void) {
       SCRATCH_TEST(the_driver_was_updated_without_a_reboot),
       SCRATCH_TEST(a_linux_driver_hides_the_windows_one),
       SCRATCH_TEST(versions_must_fit),
+      SCRATCH_TEST(versions_are_not_said_to_fit_until_a_kernel_has_run),
       SCRATCH_TEST(paths_and_space_are_checked),
       SCRATCH_TEST(each_message_has_its_remedy),
       SCRATCH_TEST(grading_gives_the_same_remedies),

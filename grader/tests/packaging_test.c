@@ -1,7 +1,9 @@
 // What is handed out and installed: all that a lab needs, and never a solution.
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
+#include "grader/os/files.h"
 #include "grader/tests/support.h"
 
 // The make that runs this test must not pass its own settings on.
@@ -218,6 +220,35 @@ static void an_installation_grades_once_its_source_is_gone(void **state) {
   assert_string_equal(last_output(), "saxpy\n");
 }
 
+static void the_debian_package_grades_and_leaves_nothing_behind(void **state) {
+  (void)state;
+#ifdef __SANITIZE_ADDRESS__
+  skip(); // it ships the plain programs
+#endif
+  char *dpkg = find_program("dpkg-shlibdeps");
+  bool is_from_debians_packages = dpkg && !is_file(".tools/bin/gcc");
+  free(dpkg);
+  if (!is_from_debians_packages) skip();
+  const char *dpkg_here = "PATH=$PATH:/usr/sbin:/sbin dpkg --root=\"$PWD/system\" --log=dpkg.log "
+                          "--force-depends,not-root,script-chrootless";
+  run_shell(
+      0,
+      "top=$PWD; cd \"$KIT\"; export NVCC=\"$(sh grader/setup/find-nvcc.sh)\" "
+      "PATH=\"$PATH:$KIT/.toolkit/bin\"; sh grader/setup/deb.sh " PROGRAMS
+      " 1.2 \"$top\" && cd \"$top\" && "
+      "mkdir -p system/var/lib/dpkg && %s -i gpulab_1.2_*.deb && dpkg-deb -f *.deb Depends && "
+      "system/usr/bin/gpulab setup && "
+      "system/usr/bin/gpulab grade saxpy --from \"$KIT/solutions\" --backend emulator",
+      dpkg_here);
+  expect_within(last_output(), "libjansson4");
+  expect_within(last_output(), "pass, ");
+  put_file("system/usr/lib/gpulab/.toolkit/bin/nvcc", "downloaded");
+  run_shell(0,
+            "! dpkg-deb -c *.deb | grep -e solutions/ -e toolkit/ && %s -r gpulab && test ! -e "
+            "system/usr/lib/gpulab",
+            dpkg_here);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(the_students_tarball_has_only_the_chosen_starters),
@@ -230,6 +261,7 @@ int main(void) {
       SCRATCH_TEST(so_they_do_over_a_release_that_kept_no_checksums),
       SCRATCH_TEST(no_one_is_sent_to_work_in_the_installed_kit),
       SCRATCH_TEST(an_installation_grades_once_its_source_is_gone),
+      SCRATCH_TEST(the_debian_package_grades_and_leaves_nothing_behind),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

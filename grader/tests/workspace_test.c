@@ -106,6 +106,24 @@ static void a_new_lab_works_as_it_is_made(void **state) {
   run_shell(2, "GPULAB_KIT=. gpulab new-lab ../escape");
 }
 
+#define CMAKE "env -u MAKEFLAGS -u MAKELEVEL -u CFLAGS -u LDFLAGS cmake"
+
+static void cmake_compiles_and_grades_a_workspace(void **state) {
+  (void)state;
+#ifdef __SANITIZE_ADDRESS__
+  skip(); // nearly all of the work is CMake's, so the plain run has covered it
+#endif
+  run_shell(0, "gpulab init 'my course' && cd 'my course' && " CMAKE " --preset linux && " CMAKE
+               " --build build/cmake --target 03-saxpy 04-trig-openmp && "
+               "cat build/cmake/compile_commands.json");
+  expect_within(last_output(), "labs/16-softmax/softmax.cu");
+  run_shell(2, CMAKE " --build 'my course/build/cmake' --target grade-03-saxpy");
+  expect_within(last_output(), "wrong");
+  run_shell(0, "cd 'my course' && cp \"$KIT/solutions/03-saxpy/saxpy.cu\" labs/03-saxpy && " CMAKE
+               " --build build/cmake --target grade-03-saxpy");
+  expect_within(last_output(), "pass");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(init_makes_a_workspace_and_overwrites_nothing),
@@ -116,6 +134,7 @@ int main(void) {
       SCRATCH_TEST(every_command_has_help_with_an_example),
       SCRATCH_TEST(colour_is_for_terminals_only),
       SCRATCH_TEST(clangd_finds_no_error_in_a_starter_or_solution),
+      SCRATCH_TEST(cmake_compiles_and_grades_a_workspace),
       SCRATCH_TEST(a_new_lab_works_as_it_is_made),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

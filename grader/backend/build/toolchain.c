@@ -9,8 +9,9 @@
 #include "grader/os/tool.h"
 #include "grader/os/usage.h"
 
-const char NO_NVCC_ADVICE[] = "found no nvcc of CUDA 12 or later. `make setup` installs one, with "
-                              "no need for root or a GPU; or set NVCC to its path";
+const char NO_NVCC_ADVICE[] =
+    "found no nvcc of CUDA 12 or later. `gpulab setup` installs one, with "
+    "no need for root or a GPU; or set NVCC to its path";
 
 // The Makefile needs nvcc before gpulab is built, so the search is a script, which both run.
 __asm__(".pushsection .rodata\n"

@@ -11,8 +11,8 @@ typedef struct {
   Hash identity;        // changes whenever cached builds must not be reused
 } Toolchain;
 
-// Looks for nvcc at $NVCC alone if that is set; otherwise on PATH, under $CUDA_HOME and
-// $CUDA_PATH, in the kit's own .toolkit/ and in the usual system folders.
+// Looks for nvcc at $NVCC alone if that is set; otherwise in the kit's own .toolkit/, on PATH,
+// under $CUDA_HOME and $CUDA_PATH, and in the usual system folders.
 Toolchain toolchain_find(const Paths *paths);
 void toolchain_free(Toolchain *toolchain);
 

@@ -102,7 +102,7 @@ char *disassemble(const Paths *paths, const Toolchain *toolchain, const char *pr
                   Text *error) {
   char *nvdisasm = find_nvdisasm(paths, toolchain);
   if (!nvdisasm) {
-    text_append(error, "found no nvdisasm; `make setup` installs it");
+    text_append(error, "found no nvdisasm; `gpulab setup` installs it");
     return NULL;
   }
   bool is_hidden = paths->sandbox && !sandbox_exposes(paths->sandbox, nvdisasm);

@@ -18,8 +18,16 @@ static void show(Sandbox *sandbox, const char *path) {
 
 // Not the whole prefix: people keep projects in such places as /usr/src and /usr/local/share.
 static void show_installation(Sandbox *sandbox, const char *prefix) {
-  const char *parts[] = {"bin",     "lib",  "lib64",   "libexec",
-                         "include", "nvvm", "targets", "compute-sanitizer"};
+  const char *parts[] = {"bin",
+                         "lib",
+                         "lib64",
+                         "libexec",
+                         "include",
+                         "nvvm",
+                         "targets",
+                         "compute-sanitizer",
+                         "x86_64-conda-linux-gnu",
+                         "aarch64-conda-linux-gnu"};
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     char *path = path_join(prefix, parts[i]);
     show(sandbox, path);

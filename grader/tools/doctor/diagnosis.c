@@ -1,6 +1,7 @@
 #include "grader/tools/doctor/diagnosis.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -100,16 +101,17 @@ static long matching_driver(const char *toolkit) {
   return 0;
 }
 
+// Only what is known not to fit. That they do fit is shown by compiling and running.
 static void diagnose_fit(Diagnosis *diagnosis, const Survey *survey, const char *toolkit) {
   long driver = strtol(survey->driver_version, NULL, 10),
        gcc = strtol(survey->gcc_version, NULL, 10);
   long least_driver = starts_with(toolkit, "12.") ? 525 : 580;
   char *code = format_string("sm_%d\n", survey->capability);
-  char *older_gcc = format_string("Install g++-%d, and `export NVCC_CCBIN=g++-%d`.",
-                                  survey->newest_gcc, survey->newest_gcc);
-  size_t bad_before = diagnosis->bad_count;
+  char *older_gcc =
+      format_string("Run `gpulab setup`; or install g++-%d, and `export NVCC_CCBIN=g++-%d`.",
+                    survey->newest_gcc, survey->newest_gcc);
   if (survey->newest_gcc > 0 && gcc > survey->newest_gcc)
-    diagnosis_add(diagnosis, HEALTH_BAD, "versions", older_gcc,
+    diagnosis_add(diagnosis, HEALTH_NOTE, "versions", older_gcc,
                   "CUDA %s accepts gcc up to %d, not %ld", toolkit, survey->newest_gcc, gcc);
   if (survey->smi_works && !strstr(survey->gpu_codes, code))
     diagnosis_add(diagnosis, HEALTH_BAD, "versions", remedy_for(TROUBLE_UNKNOWN_TARGET),
@@ -120,8 +122,6 @@ static void diagnose_fit(Diagnosis *diagnosis, const Survey *survey, const char 
   else if (survey->smi_works && driver < matching_driver(toolkit))
     diagnosis_add(diagnosis, HEALTH_NOTE, "versions", remedy_for(TROUBLE_PTX_TOO_NEW),
                   "CUDA %s is newer than driver %ld", toolkit, driver);
-  else if (diagnosis->bad_count == bad_before)
-    diagnosis_add(diagnosis, HEALTH_GOOD, "versions", NULL, "they fit each other");
   free(older_gcc);
   free(code);
 }
@@ -181,8 +181,8 @@ void diagnose_cache(Diagnosis *diagnosis, const char *cache) {
 
 void diagnose(Diagnosis *diagnosis, const Survey *survey, const Toolchain *toolchain) {
   diagnose_card(diagnosis, survey);
-  diagnosis_add(diagnosis, HEALTH_GOOD, "system", NULL, "%s%s",
-                *survey->distribution ? survey->distribution : "Linux",
+  diagnosis_add(diagnosis, HEALTH_GOOD, "system", NULL, "%s, glibc %s%s",
+                *survey->distribution ? survey->distribution : "Linux", gnu_get_libc_version(),
                 survey->is_wsl ? ", under WSL" : "");
   if (*survey->gcc_version)
     diagnosis_add(diagnosis, HEALTH_GOOD, "gcc", NULL, "%s", survey->gcc_version);

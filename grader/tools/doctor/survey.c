@@ -140,17 +140,24 @@ static void survey_temporary_folder(Survey *survey) {
   survey->temporary_bytes = is_usable ? (double)space.f_bavail * (double)space.f_frsize : -1;
 }
 
+// nvcc takes a g++ from its own folder before one from PATH.
+static void survey_host_compiler(Survey *survey, const Toolchain *toolchain) {
+  const char *chosen = getenv("NVCC_CCBIN");
+  char *beside = toolchain->nvcc ? path_join(toolchain->toolkit_folder, "bin/g++") : NULL;
+  const char *compiler = chosen && !is_folder(chosen) ? chosen
+                         : beside && is_file(beside)  ? beside
+                                                      : "g++";
+  Text version = {0};
+  bool has_gcc = run_for_output((const char *[]){compiler, "-dumpfullversion", NULL}, &version);
+  survey->gcc_version = text_after(has_gcc ? text_string(&version) : "", "", "\n");
+  text_free(&version);
+  free(beside);
+}
+
 Survey survey_system(const char *root, const Toolchain *toolchain) {
   Survey survey = {0};
   survey_distribution(&survey, root);
-  const char *chosen_gcc = getenv("NVCC_CCBIN");
-  Text version = {0};
-  bool has_gcc =
-      run_for_output((const char *[]){chosen_gcc && !is_folder(chosen_gcc) ? chosen_gcc : "g++",
-                                      "-dumpfullversion", NULL},
-                     &version);
-  survey.gcc_version = text_after(has_gcc ? text_string(&version) : "", "", "\n");
-  text_free(&version);
+  survey_host_compiler(&survey, toolchain);
   survey_bus(&survey, root);
   survey_driver_files(&survey, root);
   survey_card(&survey);

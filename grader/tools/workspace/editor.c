@@ -8,6 +8,9 @@
 #include "grader/os/files.h"
 #include "grader/result/result.h"
 
+static const char FOR_THIS_MACHINE[] =
+    "# Written by `gpulab init` for this machine. To renew it, delete it first.\n";
+
 // YAML reads JSON, which saves us from quoting paths by hand. Frees `flags`.
 static void append_flags(Text *settings, StringList *flags) {
   json_t *array = json_array();
@@ -36,8 +39,7 @@ static char *folder_with_headers(const char *toolkit) {
 Text clangd_settings(const Paths *paths, const Toolchain *toolchain) {
   Text settings = {0};
   StringList flags = {0};
-  text_append(&settings,
-              "# Written by `gpulab init` for this machine. To renew it, delete it first.\n");
+  text_append(&settings, "%s", FOR_THIS_MACHINE);
   list_add_format(&flags, "-I%s/common/include", paths->kit);
   append_flags(&settings, &flags);
 
@@ -68,6 +70,22 @@ Text vscode_settings(void) {
 
 Text vscode_extensions(void) {
   Text settings = {0};
-  text_append(&settings, "{\"recommendations\": [\"llvm-vs-code-extensions.vscode-clangd\"]}\n");
+  text_append(&settings, "{\"recommendations\": [\"llvm-vs-code-extensions.vscode-clangd\", "
+                         "\"ms-vscode.cmake-tools\"]}\n");
+  return settings;
+}
+
+// Within these brackets, CMake takes every character as it is. Frees `folder`.
+static void append_folder(Text *settings, const char *name, char *folder) {
+  text_append(settings, "set(%s [====[%s]====])\n", name, folder);
+  free(folder);
+}
+
+Text cmake_settings(const Paths *paths, const Toolchain *toolchain) {
+  Text settings = {0};
+  text_append(&settings, "%s", FOR_THIS_MACHINE);
+  append_folder(&settings, "KIT_FOLDER", copy_string(paths->kit));
+  append_folder(&settings, "GPULAB_FOLDER", copy_string(paths->programs));
+  if (toolchain->nvcc) append_folder(&settings, "NVCC_FOLDER", path_folder(toolchain->nvcc));
   return settings;
 }

@@ -4,5 +4,6 @@
 #include "grader/backend/build/toolchain.h"
 
 Text clangd_settings(const Paths *paths, const Toolchain *toolchain);
+Text cmake_settings(const Paths *paths, const Toolchain *toolchain); // for CMakeLists.txt
 Text vscode_settings(void);
 Text vscode_extensions(void);

@@ -81,6 +81,17 @@ static void add_if_absent(WorkspaceFilling *filling, const char *name, const cha
   text_free(&contents);
 }
 
+static void add_cmake_project(WorkspaceFilling *filling, const Paths *paths,
+                              const Toolchain *toolchain) {
+  const char *names[] = {"CMakeLists.txt", "CMakePresets.json"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    char *original = format_string("%s/common/workspace/%s", paths->kit, names[i]);
+    add_if_absent(filling, names[i], original, (Text){0});
+    free(original);
+  }
+  add_if_absent(filling, ".gpulab.cmake", NULL, cmake_settings(paths, toolchain));
+}
+
 static bool lacks_code(const char *folder, const char *kit, const Lab *lab,
                        const StringList *files) {
   bool lacks = false;
@@ -119,6 +130,7 @@ bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *too
   add_if_absent(&filling, ".clangd", NULL, clangd_settings(paths, toolchain));
   add_if_absent(&filling, ".vscode/settings.json", NULL, vscode_settings());
   add_if_absent(&filling, ".vscode/extensions.json", NULL, vscode_extensions());
+  add_cmake_project(&filling, paths, toolchain);
   text_append(report, "Added %zu files to %s", filling.added, folder);
   if (filling.kept > 0) text_append(report, ", and left the %zu that were there", filling.kept);
   text_append(report, ".\n");
