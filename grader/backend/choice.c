@@ -60,13 +60,14 @@ int prepare_machine(Session *session, const Catalog *catalog, BackendChoice choi
 }
 
 int choose_device(Session *session, const char *name) {
-  if (!name || strcmp(name, DEFAULT_PROFILE) == 0) return EXIT_PASSED;
+  if (!name) return EXIT_PASSED;
   Text error = {0};
   int status = emulation_load_profile(session->paths, name, &session->card, &error)
                    ? EXIT_PASSED
                    : usage_error("%s", text_string(&error));
   // A file must still be found from another folder.
-  session->device = ends_with(name, ".ini") ? realpath(name, NULL) : copy_string(name);
+  if (strcmp(name, DEFAULT_PROFILE) != 0)
+    session->device = ends_with(name, ".ini") ? realpath(name, NULL) : copy_string(name);
   text_free(&error);
   return status;
 }

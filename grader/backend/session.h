@@ -26,7 +26,7 @@ typedef struct Session {
   uint64_t seed;
   bool is_full;
   char *device; // the card that estimates are shown for; NULL for the H100
-  Profile card; // that one
+  Profile card; // that one, if any was named
   Turns turns;
 
   Probe probes[MAX_BACKENDS];

@@ -13,6 +13,7 @@
 #include "grader/judge/judge.h"
 #include "grader/judge/machine.h"
 #include "grader/os/files.h"
+#include "grader/render/terminal/estimate.h"
 #include "grader/render/terminal/feedback.h"
 #include "grader/render/terminal/summary.h"
 #include "grader/result/result.h"
@@ -24,7 +25,7 @@ typedef struct {
   bool names_isolation;
   BackendChoice backend;
   uint64_t seed;
-  bool is_json, is_full;
+  bool is_json, is_full, shows_profile;
 
   json_t *intake_notes; // about `submission`, by lab
 } GradeOptions;
@@ -41,6 +42,8 @@ static bool check_options(const GradeOptions *options) {
     usage_error("--from and --submission both say where the files are; give one");
   else if (options->platform && options->is_json)
     usage_error("--json and --format both say what to print; give one");
+  else if (options->shows_profile && (options->platform || options->is_json))
+    usage_error("--profile is for the terminal; --json has the same figures without it");
   else if (options->from && !is_folder(options->from))
     usage_error("--from %s: there is no such folder", options->from);
   else if (options->submission && access(options->submission, R_OK) != 0)
@@ -57,6 +60,7 @@ static bool parse_options(int argc, char **argv, GradeOptions *options) {
                                  {"seed", required_argument, NULL, 's'},
                                  {"json", no_argument, NULL, 'j'},
                                  {"full", no_argument, NULL, 'F'},
+{"profile", no_argument, NULL, 'P'},
                                  {"submission", required_argument, NULL, 'u'},
                                  {"format", required_argument, NULL, 'p'},
                                  {"sandbox", required_argument, NULL, 'x'},
@@ -71,6 +75,7 @@ static bool parse_options(int argc, char **argv, GradeOptions *options) {
     case 's': is_good = parse_whole_number("--seed", optarg, INT64_MAX, &options->seed); break;
     case 'j': options->is_json = true; break;
     case 'F': options->is_full = true; break;
+    case 'P': options->shows_profile = true; break;
     case 'u': options->submission = optarg; break;
     case 'p': is_good = parse_platform(optarg, options); break;
     case 'x': is_good = parse_isolation(optarg, &options->isolation); break;
@@ -79,6 +84,7 @@ static bool parse_options(int argc, char **argv, GradeOptions *options) {
     }
     options->names_isolation |= option == 'x' || option == 'n';
   }
+  if (options->shows_profile && !options->device) options->device = DEFAULT_PROFILE;
   return is_good && check_options(options);
 }
 
@@ -101,6 +107,12 @@ static void show_result(const json_t *result, const GradeOptions *options) {
   print_text(&text, stdout);
 }
 
+static void show_profile(const json_t *result, const Profile *card) {
+  Text text = {0};
+  render_estimate_profile(&text, result, card);
+  print_text(&text, stdout);
+}
+
 // Adds each lab's result to the run, and returns the worst exit status among them.
 static int grade_labs(const Catalog *catalog, Session *session, const GradeOptions *options,
                       json_t *run) {
@@ -120,6 +132,7 @@ static int grade_labs(const Catalog *catalog, Session *session, const GradeOptio
       json_object_set(result, "intake",
                       json_object_get(options->intake_notes, catalog->labs[i].name));
     show_result(result, options);
+    if (options->shows_profile) show_profile(result, &session->card);
     int status = verdict_exit_status(verdict_at(result));
     if (status > worst) worst = status;
     json_array_append_new(json_object_get(run, "labs"), result);
@@ -232,13 +245,14 @@ static int grade(const Paths *found, int argc, char **argv) {
 const Command GRADE_COMMAND = {
     "grade", "build, check and score labs",
     "usage: gpulab grade [LAB...] [--from DIR] [--backend auto|gpu|emulator] [--seed N] [--json]\n"
-    "                    [--device NAME] [--full] [--submission PATH]\n"
+    "                    [--device NAME] [--profile] [--full] [--submission PATH]\n"
     "                    [--sandbox WAY] [--no-sandbox] [--format PLATFORM]\n\n"
     "Grades the labs named, or all. LAB is a number, a name or both: 3, saxpy, 03-saxpy.\n\n"
     "  --from DIR     take the handed-in files from DIR/NN-name/ (default: labs)\n"
     "  --backend B    auto uses a GPU if there is one; gpu insists on it; emulator never does\n"
     "  --device NAME  the card that times are estimated for: h100 (the default), h200, a100, t4,\n"
     "                 rtx3060, rtx4060, rtx4090 or a profile's .ini file. No points depend on it\n"
+    "  --profile      add each kernel's registers, occupancy, hit rates and place on the roofline\n"
     "  --seed N       use the same inputs as the run that had this seed\n"
     "  --json         print the results as JSON\n"
     "  --full         also run a lab's original, full-size problem\n\n"

@@ -3,6 +3,7 @@
 // its time is scaled by the work that the check states for each size.
 #include "grader/judge/estimate.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,13 +47,17 @@ static bool rehearse_serial(Estimator *estimator, size_t room, Text *failure) {
 }
 
 // A small case would run from the CPU's caches, and a long one keep the student waiting.
-static bool wants_larger_serial_case(const Estimator *estimator) {
+static void time_serial_version(Estimator *estimator, Text *failure) {
   const double enough_seconds = 0.02;
-  if (estimator->serial.case_count == 0) return false;
-  const TimingEvidence *run = &estimator->serial.cases[0].timing.run;
-  return run->timing.serial_seconds > 0 && run->timing.serial_seconds < enough_seconds &&
-         run->size < estimator->full_size.cases[0].timing.run.size &&
-         estimator->serial.room < MOST_SERIAL_ROOM;
+  if (estimator->serial.case_count == 0) return;
+  const TimingEvidence *small = &estimator->serial.cases[0].timing.run;
+  double seconds = small->timing.serial_seconds;
+  if (seconds <= 0 || seconds >= enough_seconds ||
+      small->size >= estimator->full_size.cases[0].timing.run.size)
+    return;
+  size_t room = LEAST_SERIAL_ROOM;
+  for (; seconds < enough_seconds && room < MOST_SERIAL_ROOM; room *= 2) seconds *= 2;
+  rehearse_serial(estimator, room, failure);
 }
 
 // The task named after the function decides, and where there is none, all of them.
@@ -69,7 +74,7 @@ static bool any_task_passed(const Evidence *evidence) {
   return false;
 }
 
-// Finds what is timed, and how long the serial version takes. Returns whether to go on.
+// Finds what is timed. Returns whether to go on.
 static bool prepare(Estimator *estimator, Text *failure) {
   estimator->full_size = (Rehearsal){.kind = REHEARSE_PLAN, .room = SIZE_MAX};
   if (!rehearse(estimator, NULL, &estimator->full_size, failure) ||
@@ -78,8 +83,6 @@ static bool prepare(Estimator *estimator, Text *failure) {
     return false;
   for (size_t i = 0; i < estimator->serial.case_count; i++)
     if (!has_passed(estimator->subject.evidence, estimator->serial.cases[i].entry)) return false;
-  while (wants_larger_serial_case(estimator))
-    if (!rehearse_serial(estimator, 2 * estimator->serial.room, failure)) return false;
   return true;
 }
 
@@ -120,39 +123,46 @@ static void take_timings(const Estimator *estimator, Rehearsal *modelled, LabEst
   }
 }
 
-// No output is judged, so code that does less than its job at this size must show by its time.
-static bool is_possible(const LabEstimate *estimate) {
-  for (size_t i = 0; i < estimate->timing_count; i++)
-    if (!estimate->timings[i].is_lower_bound &&
-        !(estimate->timings[i].run.share <= IMPOSSIBLE_SHARE))
-      return false;
-  return true;
+// No output is judged, so code that does less than its job at this size must show by its time, or
+// by moving far fewer bytes than the job needs.
+static bool does_whole_job(const EstimatedTiming *timing, const Profile *card) {
+  double bytes = card->attributes[ATTRIBUTE_L2CacheSize]; // these may never reach DRAM
+  for (size_t i = 0; i < timing->kernels.count; i++) {
+    const KernelEstimate *kernel = &timing->kernels.kernels[i];
+    bytes += kernel->is_rough ? INFINITY : kernel->dram_bytes;
+  }
+  return timing->is_lower_bound ||
+         (timing->run.share <= IMPOSSIBLE_SHARE &&
+          (timing_is_mostly_copies(timing) || bytes >= timing->run.work.bytes / 2));
+}
+
+// Returns NULL with the cause in `failure`.
+static char *machine_code(const Estimator *estimator, const Build *build, Text *failure) {
+  const Session *session = estimator->subject.session;
+  if (build->program)
+    return estimator->job->checked_on->disassemble(session->paths, &session->toolchain,
+                                                   build->program, failure);
+  text_append(failure, "The code does not build for that card.");
+  return NULL;
 }
 
 static void estimate_on(const Estimator *estimator, const char *device, const Build *build,
-                        LabEstimate *estimate, Text *failure) {
-  const Session *session = estimator->subject.session;
-  if (!emulation_load_profile(session->paths, device, &estimate->card, failure)) return;
-  if (!build->program) {
-    text_append(failure, "The code does not build for that card.");
-    return;
-  }
-  char *sass = estimator->job->checked_on->disassemble(session->paths, &session->toolchain,
-                                                       build->program, failure);
+                        const char *sass, LabEstimate *estimate, Text *failure) {
   Rehearsal modelled = {.kind = REHEARSE_MODEL,
                         .room = MODEL_ROOM,
                         .device = device,
                         .sass = sass,
                         .full_size = &estimator->full_size,
                         .serial = &estimator->serial};
-  if (sass && rehearse(estimator, build, &modelled, failure))
+  if (emulation_load_profile(estimator->subject.session->paths, device, &estimate->card, failure) &&
+      rehearse(estimator, build, &modelled, failure))
     take_timings(estimator, &modelled, estimate);
-  if (!is_possible(estimate)) {
+  for (size_t i = 0; i < estimate->timing_count; i++) {
+    if (does_whole_job(&estimate->timings[i], &estimate->card)) continue;
     lab_estimate_free(estimate);
     text_append(failure, "The kernels do too little at the timed size to be doing the whole job.");
   }
   rehearsal_free(&modelled);
-  free(sass);
 }
 
 static void conclude(Evidence *evidence, const char *device, Text *failure, LabEstimate *estimate) {
@@ -167,6 +177,41 @@ static void conclude(Evidence *evidence, const char *device, Text *failure, LabE
   text_free(failure);
 }
 
+static void estimate_reference(Estimator *estimator, Text *failure) {
+  const Build *build = &estimator->job->checked;
+  Text disassembly_failure = {0};
+  char *sass = NULL;
+  // Each takes about half a second, and one core.
+#pragma omp parallel sections num_threads(2)
+  {
+    time_serial_version(estimator, failure);
+#pragma omp section
+    sass = machine_code(estimator, build, &disassembly_failure);
+  }
+  text_append(failure, "%s", text_string(&disassembly_failure));
+  if (failure->length == 0)
+    estimate_on(estimator, DEFAULT_PROFILE, build, sass, &estimator->subject.evidence->reference,
+                failure);
+  text_free(&disassembly_failure);
+  free(sass);
+}
+
+static void estimate_requested(const Estimator *estimator) {
+  const Job *job = estimator->job;
+  const Session *session = estimator->subject.session;
+  Evidence *evidence = estimator->subject.evidence;
+  const Build *build = job->for_device.target ? &job->for_device : &job->checked;
+  Text failure = {0};
+  char *sass = machine_code(estimator, build, &failure);
+  if (sass) estimate_on(estimator, session->device, build, sass, &evidence->requested, &failure);
+  if (build->capability > (int)profile_capability(&session->card))
+    list_add_format(&evidence->notes,
+                    "This toolkit cannot build for that card, so the estimate is of code for sm_%d.",
+                    build->capability);
+  conclude(evidence, session->device, &failure, &evidence->requested);
+  free(sass);
+}
+
 void estimate_timings(Subject subject, const Job *job, const LabCheck *check) {
   Evidence *evidence = subject.evidence;
   if (!job->checked_on->disassemble || !check->time || evidence->was_not_emulated ||
@@ -175,20 +220,11 @@ void estimate_timings(Subject subject, const Job *job, const LabCheck *check) {
   Estimator estimator = {.subject = subject, .job = job, .check = check};
   Text failure = {0};
   bool is_ready = prepare(&estimator, &failure);
-  if (is_ready)
-    estimate_on(&estimator, DEFAULT_PROFILE, &job->checked, &evidence->reference, &failure);
+  if (is_ready) estimate_reference(&estimator, &failure);
   conclude(evidence, DEFAULT_PROFILE, &failure, &evidence->reference);
-  const char *device = subject.session->device;
-  if (is_ready && device) {
-    const Build *build = job->for_device.target ? &job->for_device : &job->checked;
-    estimate_on(&estimator, device, build, &evidence->requested, &failure);
-    if (build->capability > (int)profile_capability(&subject.session->card))
-      list_add_format(
-          &evidence->notes,
-          "This toolkit cannot build for that card, so the estimate is of code for sm_%d.",
-          build->capability);
-    conclude(evidence, device, &failure, &evidence->requested);
-  }
+  if (is_ready && subject.session->device &&
+      estimator.serial.case_count == estimator.full_size.case_count)
+    estimate_requested(&estimator);
   if (evidence->reference.failure.length > 0 && job->lab->most_estimated_ms > 0)
     list_add(&evidence->review, "With no estimate, the bound on its time was not applied.");
   rehearsal_free(&estimator.serial);

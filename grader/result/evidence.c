@@ -64,6 +64,13 @@ void evidence_forget_timing(Evidence *evidence, size_t point_count, size_t note_
   evidence->ran_out_of_time = false;
 }
 
+bool timing_is_mostly_copies(const EstimatedTiming *timing) {
+  double in_kernels = 0;
+  for (size_t i = 0; i < timing->kernels.count; i++)
+    in_kernels += timing->kernels.kernels[i].seconds;
+  return in_kernels <= timing->run.timing.seconds / 2;
+}
+
 void lab_estimate_free(LabEstimate *estimate) {
   free(estimate->device);
   for (size_t i = 0; i < estimate->timing_count; i++) {

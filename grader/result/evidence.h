@@ -110,6 +110,8 @@ const char *doubt_description(TimingDoubt doubt);
 // Forgets a timed pass, so that it can be run again. The counts are those from before it.
 void evidence_forget_timing(Evidence *evidence, size_t point_count, size_t note_count);
 
+bool timing_is_mostly_copies(const EstimatedTiming *timing);
+
 void lab_estimate_free(LabEstimate *estimate);
 void outcome_free(Outcome *outcome);
 void evidence_free(Evidence *evidence, const Lab *lab);

@@ -169,12 +169,7 @@ static json_t *kernels_json(const Estimates *kernels, const Profile *card) {
 
 // That of the slowest kernel, unless most of the time goes to copies.
 static const char *timing_limit(const EstimatedTiming *timing) {
-  double in_kernels = 0;
-  for (size_t i = 0; i < timing->kernels.count; i++)
-    in_kernels += timing->kernels.kernels[i].seconds;
-  return in_kernels > timing->run.timing.seconds / 2
-             ? limit_name(estimates_slowest(&timing->kernels)->longest.limit)
-             : "copies";
+  return timing_is_mostly_copies(timing) ? "copies" : limit_name(estimates_slowest(&timing->kernels)->longest.limit);
 }
 
 static json_t *estimate_json(const Evidence *evidence) {

@@ -41,7 +41,7 @@ static void an_estimate_stands_apart_from_what_is_measured(void **state) {
   assert_true(number_at(estimate(), "speedup") > 0 && !is_set_at(last_result(0), "speedup"));
   assert_int_equal(json_array_size(json_object_get(last_result(0), "timings")), 0);
 
-  run_shell(0, "OMP_NUM_THREADS=1 " GRADE " --json");
+  run_shell(0, "OMP_NUM_THREADS=1 " GRADE " --seed 2 --json");
   assert_true(number_at(first_timing(), "seconds") == seconds);
   run_shell(0, "gpulab history && GPULAB_KIT=kit gpulab report --from work && cat report.html");
   expect_within(last_output(), "x on an H100  ");

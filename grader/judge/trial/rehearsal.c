@@ -47,6 +47,7 @@ void rehearse_scored_case(Trial *trial, const char *label, size_t size, Timing t
   Work full_work = rehearsal->full_size->cases[index].timing.run.work;
   rehearsal->l2_divisor = (unsigned)fmin(round(work_ratio(full_work, work)), 1024);
   rehearsal->running = scored;
+  trial->random_state = index; // nothing is judged, and a grade should not depend on the seed
   trial->stopwatch = (Stopwatch){.wants_serial = rehearsal->kind == REHEARSE_SERIAL};
   deferred->run(trial, deferred->size);
   rehearsal->running = NULL;

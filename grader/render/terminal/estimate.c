@@ -16,6 +16,8 @@ static void render_kernel(Text *text, const json_t *kernel) {
   if (number_at(kernel, "launches") > 1)
     text_append(&line, " in %.0f launches", number_at(kernel, "launches"));
   text_append(&line, ". %s", text_at(kernel, "explanation"));
+  if (is_set_at(kernel, "is_rough"))
+    text_append(&line, " This is rough: its work depends on data that the model left unfinished.");
   append_wrapped(text, KERNEL_MARGIN, text_string(&line));
   text_free(&line);
 }
@@ -54,4 +56,20 @@ void render_estimate(Text *text, const json_t *result, const Palette *palette) {
   const json_t *timing;
   json_array_foreach (json_object_get(estimate, "timings"), index, timing)
     render_timing(text, timing);
+}
+
+void render_estimate_profile(Text *text, const json_t *result, const Profile *card) {
+  const json_t *timing, *timings = json_object_get(json_object_get(result, "estimate"), "timings");
+  if (json_array_size(timings) == 0)
+    text_append(text, "No profile of %s: it has no estimate.\n\n", text_at(result, "lab"));
+  size_t index;
+  json_array_foreach (timings, index, timing) {
+    Estimates kernels = {0};
+    text_append(text, "Profile of %s, at size %.0f", text_at(timing, "label"),
+                number_at(timing, "modelled_size"));
+    if (estimates_from_json(json_object_get(timing, "kernels"), &kernels))
+      estimates_render_profile(text, &kernels, card);
+    text_append(text, "\n");
+    estimates_free(&kernels);
+  }
 }

@@ -3,6 +3,10 @@
 
 #include <jansson.h>
 
+#include "common/emulator/card/profile.h"
 #include "grader/render/terminal/style.h"
 
 void render_estimate(Text *text, const json_t *result, const Palette *palette);
+
+// What --profile adds. The result's estimate must be for this card.
+void render_estimate_profile(Text *text, const json_t *result, const Profile *card);
