@@ -106,6 +106,7 @@ typedef struct {
   LaneMask unnamed;     // lanes that ran it though their own mask leaves them out
   LaneMask missing;     // live lanes in the mask that can never come; the others go on without them
   LaneMask bad_sources; // lanes that shuffled from a lane which took no part, and got 0
+  const uint64_t *values; // that the lanes brought
 } WarpSync;
 
 // An instruction that a traced warp has just run. A move of a constant into a register that

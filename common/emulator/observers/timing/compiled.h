@@ -4,13 +4,15 @@
 #include "common/emulator/ir/kernel.h"
 #include "common/emulator/observers/timing/sass.h"
 
-// What ptxas made of a PTX instruction that accesses memory.
+// What ptxas made of a PTX instruction that accesses memory, or matches values across a warp.
 typedef struct {
   uint32_t site;
   uint8_t bytes;      // for each lane: ptxas joins neighbouring accesses into a wider one
   bool merges_lanes;  // those that want one word are served together, as all but most atomics are
   bool is_aggregated; // an atomic that one lane does for the whole warp
   bool retries;       // an atomic that is a loop around a compare-and-swap
+  bool takes_lock;    // a compare-and-swap, in a kernel that also exchanges
+  bool is_local;      // to a thread's own array, at an index that only running can tell
   bool is_float_atomic, bypasses_l1;
 } CompiledAccess;
 
@@ -52,11 +54,24 @@ typedef struct {
   bool is_data_dependent; // something that it loads can steer a branch or form an address
 } CompiledKernel;
 
-// The access that an instruction makes, or NO_INDEX. One that only prepares its address makes none.
-static inline uint32_t compiled_access_at(const CompiledKernel *compiled, size_t instruction) {
-  uint32_t site = compiled->site_of[instruction];
-  if (site == NO_INDEX) return NO_INDEX;
-  SassKind kind = compiled->code.instructions[instruction].kind;
-  bool is_constant = kind == SASS_CONSTANT && compiled->kernel->sites[site].space == SPACE_CONSTANT;
-  return sass_is_access(kind) || is_constant ? compiled->access_of[site] : NO_INDEX;
+// One that only prepares an address makes none, and nor does a spill.
+static inline bool makes_access(const SassInstruction *instruction, const Site *site) {
+  bool accesses = site->kind == SITE_LOAD || site->kind == SITE_STORE || site->kind == SITE_ATOMIC;
+  switch (instruction->kind) {
+  case SASS_MATCH: return site->kind == SITE_WARP_DATA;
+  case SASS_CONSTANT: return accesses && site->space == SPACE_CONSTANT;
+  case SASS_LOCAL_LOAD:
+  case SASS_LOCAL_STORE:
+    return accesses && site->space == SPACE_LOCAL && instruction->operand == NO_INDEX;
+  default: return accesses && sass_is_access(instruction->kind);
+  }
+}
+
+// The access that an instruction makes, or NO_INDEX.
+static inline uint32_t compiled_access_at(const CompiledKernel *compiled, size_t index) {
+  uint32_t site = compiled->site_of[index];
+  return site != NO_INDEX &&
+                 makes_access(&compiled->code.instructions[index], &compiled->kernel->sites[site])
+             ? compiled->access_of[site]
+             : NO_INDEX;
 }

@@ -50,7 +50,7 @@ static double heaviest(AtomicLoads *loads, const Workload *workload) {
 }
 
 static void add_list(AtomicLoads *slices, AtomicLoads *sectors, const Workload *workload, size_t t,
-                     const RequestList *list, bool is_float) {
+                     const RequestList *list, const CompiledAccess *access) {
   enum { OFFSET_BITS = 40 };
   const TimingConstants *timing = &workload->card->timing;
   const BlockTrace *trace = workload->traces[t];
@@ -64,9 +64,10 @@ static void add_list(AtomicLoads *slices, AtomicLoads *sectors, const Workload *
       // The sector with that word takes so many rounds, and the others at least one.
       add_load(slices, array | (uint64_t)((double)offset / timing->l2_slice_bytes), t,
                weight * (rounds + sector_count(line->sectors) - 1) * timing->atomic_interval);
-      if (is_float && sector_count(line->sectors) == 1)
-        add_load(sectors, array | offset | line->sectors, t,
-                 weight * rounds * timing->float_atomic_interval);
+      if (!access->is_float_atomic && !access->takes_lock) continue;
+      double cycles = access->takes_lock ? timing->lock_interval : rounds * timing->float_atomic_interval;
+      EACH_BIT (sector, (LaneMask)line->sectors)
+        add_load(sectors, array | offset | sector, t, weight * cycles);
     }
   }
 }
@@ -79,7 +80,7 @@ double hot_atomic_interval(const Workload *workload) {
       if (compiled->kernel->sites[compiled->accesses[a].site].kind != SITE_ATOMIC) continue;
       for (uint32_t warp = 0; warp < workload->traces[t]->warp_count; warp++)
         add_list(&slices, &sectors, workload, t, trace_list(workload->traces[t], warp, a),
-                 compiled->accesses[a].is_float_atomic);
+                 &compiled->accesses[a]);
     }
   double lines = slices.lines * (double)workload->blocks_per_sm / (double)workload->trace_count;
   return fmax(heaviest(&slices, workload), heaviest(&sectors, workload)) / fmax(lines, 1);

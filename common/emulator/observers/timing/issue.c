@@ -73,7 +73,7 @@ static double load_line(Sm *sm, const SmWarp *warp, const LineAccess *line, doub
   double fills = sm->memory->totals.l1_fills, done = memory_load(sm->memory, line, start);
   double cycles = (sm->memory->totals.l1_fills - fills) * sm->timing->wavefront_interval;
   serve(unit_of(sm, warp, UNIT_LOAD_STORE), start, cycles);
-  *(line->array ? &sm->accesses.global : &sm->accesses.local) += cycles;
+  *(line->array == &sm->memory->local ? &sm->accesses.local : &sm->accesses.global) += cycles;
   return done;
 }
 
@@ -82,7 +82,9 @@ static Service access_global(Sm *sm, SmWarp *warp, const Replay *replay, double 
   const WarpRequest *request = replay->request;
   SassKind kind = warp->next->kind;
   bool has_result = warp->next->write_scoreboard != NO_SCOREBOARD || kind == SASS_LOAD;
-  double cycles = fmax(request->wavefronts * timing->wavefront_interval,
+  // L1 hands back one register at a time, even if all lanes want the same data.
+  double wavefronts = fmax(request->wavefronts, (double)warp->next->bytes / WORD_BYTES);
+  double cycles = fmax(wavefronts * timing->wavefront_interval,
                        ceil(request->line_count * timing->l1_tag_interval - 0.1));
   Service service = occupy(sm, warp, now, cycles, 0);
   double start = service.done, done = start;
@@ -98,6 +100,7 @@ static Service access_global(Sm *sm, SmWarp *warp, const Replay *replay, double 
   if (kind != SASS_LOAD) warp->stores_done = service.taken + timing->store_latency;
   if (!has_result) hold_unit(sm, warp, done);
   service.done = done + (cycles - timing->wavefront_interval) * timing->wavefront_latency;
+  sm->accesses_done = fmax(sm->accesses_done, fmax(service.done, warp->stores_done));
   if (kind == SASS_LOAD) warp->copies_done = fmax(warp->copies_done, service.done);
   return service;
 }
@@ -121,32 +124,49 @@ static Service access_memory(Sm *sm, SmWarp *warp, double now) {
 // The lanes' copies of one word of local memory make up one line.
 static Service access_local(Sm *sm, SmWarp *warp, double now) {
   enum { ALL_SECTORS = (1 << LINE_SECTORS) - 1 };
+  const TimingConstants *timing = sm->timing;
   const SassInstruction *instruction = warp->next;
+  const WarpRequest *request = next_request(sm, warp).request;
+  if (!request) return occupy(sm, warp, now, timing->wavefront_interval, 0);
   uint32_t words = instruction->bytes / WORD_BYTES,
            frame_words = sm->workload->resources.frame_bytes / WORD_BYTES + 1;
-  uint64_t first = instruction->operand != NO_INDEX
-                       ? instruction->operand / WORD_BYTES
-                       : (scramble(sm->memory->l1.uses) >> 32) % frame_words;
-  Service service = occupy(sm, warp, now, words * sm->timing->wavefront_interval, 0);
+  LineRequest whole = {.sectors = ALL_SECTORS, .whole_sectors = ALL_SECTORS};
+  whole.line = instruction->operand != NO_INDEX
+                   ? instruction->operand / WORD_BYTES
+                   : (uint32_t)(scramble(sm->memory->l1.uses) >> 32) % frame_words;
+  const LineRequest *lines =
+      request->line_count ? &warp->block->trace->lines[request->first_line] : &whole;
+  uint32_t count = words * (request->line_count ? request->line_count : 1);
+  double cycles = fmax(words * timing->wavefront_interval, count * timing->l1_tag_interval);
+  Service service = occupy(sm, warp, now, cycles, 0);
   double start = service.done;
-  for (uint32_t i = 0; i < words; i++) {
-    LineAccess line = {.line = (uint64_t)warp->slot * frame_words + first + i,
-                       .request = {.sectors = ALL_SECTORS, .whole_sectors = ALL_SECTORS}};
+  for (uint32_t i = 0; i < count; i++) {
+    LineAccess line = {.request = lines[i / words], .array = &sm->memory->local};
+    line.line = (uint64_t)warp->slot * frame_words + (line.request.line + i % words) % frame_words;
+    sm->accesses.local_sectors += sector_count(line.request.sectors);
     if (instruction->kind == SASS_LOCAL_LOAD)
       service.done = fmax(service.done, load_line(sm, warp, &line, start));
     else
       hold_unit(sm, warp, memory_store(sm->memory, &line, start));
   }
-  sm->accesses.local += words * sm->timing->wavefront_interval;
-  sm->accesses.local_sectors += words * LINE_SECTORS;
+  sm->accesses.local += cycles;
   return service;
+}
+
+static Service match_values(Sm *sm, SmWarp *warp, double now) {
+  const WarpRequest *request = next_request(sm, warp).request;
+  double share = (request ? request->wavefronts : 1.0) / WARP_LANES;
+  return occupy(sm, warp, now, share * sm->timing->match_interval,
+                fmax(share * sm->timing->match_latency, sm->timing->shuffle_latency));
 }
 
 static Service load_constant(Sm *sm, SmWarp *warp, double now) {
   const WarpRequest *request = next_request(sm, warp).request;
   double cycles = (request ? request->wavefronts : 1) * sm->timing->constant_interval;
-  return occupy(sm, warp, now, cycles,
+  Service service = occupy(sm, warp, now, cycles,
                 sm->timing->constant_latency + cycles - sm->timing->constant_interval);
+  service.done = fmax(service.done, sm->timing->l2_latency); // a launch starts with this cache cold
+  return service;
 }
 
 // Instructions of fixed latency hold no scoreboard: ptxas has put their wait into the stall counts.
@@ -166,7 +186,7 @@ static Service execute(Sm *sm, SmWarp *warp, double now) {
     return occupy(sm, warp, now, timing->special_interval, timing->special_latency);
   case SASS_SHUFFLE:
     return occupy(sm, warp, now, timing->shuffle_interval, timing->shuffle_latency);
-  case SASS_MATCH: return occupy(sm, warp, now, timing->match_interval, timing->match_latency);
+  case SASS_MATCH: return match_values(sm, warp, now);
   case SASS_BARRIER:
     return occupy(sm, warp, now, timing->barrier_interval, timing->barrier_latency);
   case SASS_CONSTANT: return load_constant(sm, warp, now);
@@ -204,10 +224,20 @@ static double read_registers(Sm *sm, const SmWarp *warp, double now) {
   return cycles;
 }
 
+static double issue_interval(const TimingConstants *timing, const SassInstruction *instruction) {
+  switch (instruction->kind) {
+  case SASS_MULTIPLY: return timing->multiply_issue_interval;
+  case SASS_WIDE_MULTIPLY: return timing->wide_multiply_issue_interval;
+  case SASS_FP64: return timing->fp64_issue_interval;
+  default: return instruction->has_wide_address ? timing->global_issue_interval : 1;
+  }
+}
+
 double issue(Sm *sm, SmWarp *warp, double now) {
   const SassInstruction *instruction = warp->next;
   double resume = now + instruction->stall;
-  serve(unit_of(sm, warp, UNIT_ISSUE), now, read_registers(sm, warp, now));
+  serve(unit_of(sm, warp, UNIT_ISSUE), now,
+        fmax(read_registers(sm, warp, now), issue_interval(sm->timing, instruction)));
   if (instruction->kind == SASS_WAIT)
     return fmax(resume,
                 scoreboard_free_at(&warp->scoreboards[instruction->read_scoreboard % SCOREBOARDS],
@@ -216,6 +246,6 @@ double issue(Sm *sm, SmWarp *warp, double now) {
   hold(warp, instruction->read_scoreboard, service.taken);
   hold(warp, instruction->write_scoreboard, service.done);
   if (instruction->kind == SASS_FENCE && !sass_has_modifier(instruction, "CTA"))
-    return fmax(resume, warp->stores_done) + sm->timing->l2_latency;
+    return fmax(resume, sm->accesses_done) + sm->timing->l2_latency;
   return instruction->kind == SASS_BARRIER ? fmax(resume, service.done) : resume;
 }

@@ -47,6 +47,16 @@ static bool accesses_memory(const Site *site) {
   return site->kind == SITE_LOAD || site->kind == SITE_STORE || site->kind == SITE_ATOMIC;
 }
 
+static bool is_atomic(const Site *site, const char *operation) {
+  return site->kind == SITE_ATOMIC && strstr(site->opcode, operation);
+}
+
+static bool exchanges(const Kernel *kernel) {
+  for (size_t i = 0; i < kernel->site_count; i++)
+    if (is_atomic(&kernel->sites[i], ".exch.")) return true;
+  return false;
+}
+
 static void note_access(CompiledKernel *compiled, const SassInstruction *instruction,
                         const Site *site) {
   if (compiled->access_of[site->index] == NO_INDEX) {
@@ -54,6 +64,8 @@ static void note_access(CompiledKernel *compiled, const SassInstruction *instruc
     *APPEND(compiled->accesses, compiled->access_count) =
         (CompiledAccess){.site = site->index,
                          .merges_lanes = site->kind != SITE_ATOMIC,
+.takes_lock = is_atomic(site, ".cas.") && exchanges(compiled->kernel),
+.is_local = instruction->kind >= SASS_LOCAL_LOAD,
                          .is_float_atomic = site->kind == SITE_ATOMIC && site->is_float};
   }
   CompiledAccess *access = &compiled->accesses[compiled->access_of[site->index]];
@@ -76,10 +88,7 @@ static void find_accesses(CompiledKernel *compiled) {
     const SassInstruction *instruction = &compiled->code.instructions[i];
     const Site *site =
         compiled->site_of[i] == NO_INDEX ? NULL : &kernel->sites[compiled->site_of[i]];
-    bool is_written = site && accesses_memory(site);
-    if (is_written && (sass_is_access(instruction->kind) ||
-                       (instruction->kind == SASS_CONSTANT && site->space == SPACE_CONSTANT)))
-      note_access(compiled, instruction, site);
+    if (site && makes_access(instruction, site)) note_access(compiled, instruction, site);
     if (instruction->kind == SASS_LOCAL_STORE &&
         !(site && site->kind == SITE_STORE &&
           (site->space == SPACE_LOCAL || site->space == SPACE_GENERIC)))

@@ -6,10 +6,6 @@
 #include "common/base/memory.h"
 #include "common/emulator/card/rates.h"
 
-// Local memory is used again by each block that takes the place, and so is always warm, unless
-// there is too much of it for L2.
-static const SharedArray LOCAL_MEMORY = {0};
-
 // A load's request and a packet of a store's data are alike, but no packet to L2 is this short.
 enum { SHORTEST_WRITE_PACKETS = 2 };
 
@@ -19,21 +15,30 @@ static double l1_bytes(const Workload *workload) {
   return fmax(all - (double)workload->shared_bytes * workload->occupancy.blocks, all / 8);
 }
 
+// Each block that takes a place uses its local memory again, so DRAM sees only what L2 cannot hold.
+static SharedArray local_memory(double lines, double l2_lines) {
+  double overflow = lines > l2_lines ? 1 - l2_lines / lines : 0;
+  return (SharedArray){
+      .read_share = 1, .write_share = overflow, .fill_share = overflow, .is_scattered = true};
+}
+
 MemoryPath *memory_path_create(const Workload *workload, const Sharing *sharing) {
   const Profile *card = workload->card;
   const TimingConstants *timing = &card->timing;
   double active = workload_active_sms(workload),
          load = active / card->attributes[ATTRIBUTE_MultiProcessorCount];
   double copy_interval = active * profile_hertz(card) / profile_dram_bytes_per_second(card);
-  // A cache larger than all that the sample touches would only take long to set up.
-  double touched =
+  double local_lines =
       (double)workload->resources.frame_bytes * workload->threads * workload->resident / LINE_BYTES;
+  // A cache larger than all that the sample touches would only take long to set up.
+  double touched = local_lines;
   for (size_t i = 0; i < workload->trace_count; i++)
     touched += (double)workload->traces[i]->line_count;
   double l2_lines =
       card->attributes[ATTRIBUTE_L2CacheSize] * timing->l2_private_share / active / LINE_BYTES;
   MemoryPath *memory = allocate(1, sizeof *memory);
   memory->timing = timing;
+  memory->local = local_memory(local_lines, l2_lines);
   memory->hot_atomic_interval = sharing->hot_atomic_interval;
   memory->l1 = cache_create(l1_bytes(workload) / LINE_BYTES);
   memory->l2 = cache_create(fmin(l2_lines, 2 * touched));
@@ -84,35 +89,42 @@ static bool happens(const MemoryPath *memory, uint64_t line, double share) {
 
 static double evict_earlier_data(MemoryPath *memory, const SharedArray *array, uint32_t sectors,
                                  double now) {
-  return use_dram(memory, &LOCAL_MEMORY,
+  return use_dram(memory, &(SharedArray){.is_scattered = false},
                   array->eviction_share * SECTOR_BYTES * sector_count(sectors),
                   memory->dram_write_interval, now);
+}
+
+// Most loads are a little faster than the mean and a few much slower, and neighbours fare alike. A
+// warp waits for the slowest of its loads, and a block for the slowest of its warps.
+static double dram_delay(const TimingConstants *timing, uint64_t line) {
+  uint64_t neighbours = (uint64_t)fmax(timing->l2_slice_bytes / LINE_BYTES, 1);
+  double even = (double)(scramble(line / neighbours) >> 32) * 0x1p-32;
+  return (4 * even * even * even - 1) * timing->dram_spread;
 }
 
 // Returns when the sectors would be back in the SM if the link were free.
 static double read_l2(MemoryPath *memory, const LineAccess *access, uint32_t sectors, double now) {
   const TimingConstants *timing = memory->timing;
-  const SharedArray *array = access->array ? access->array : &LOCAL_MEMORY;
+  const SharedArray *array = access->array;
   CacheLine *line = cache_touch(&memory->l2, access->line);
   uint32_t missing = sectors & ~line->valid, fetched = sector_pairs(missing) & ~line->valid;
   memory->totals.l2_sectors += sector_count(sectors);
   line->valid |= (uint8_t)fetched;
   if (missing) evict_earlier_data(memory, array, fetched, now);
-  if (missing && happens(memory, access->line, access->array ? array->read_share : 1)) {
-    double spread = (double)(scramble(memory->dram_begun) >> 32) * 0x1p-31 - 1;
+  if (missing && happens(memory, access->line, array->read_share)) {
     memory->totals.l2_misses += sector_count(missing);
     line->ready = use_dram(memory, array, SECTOR_BYTES * sector_count(fetched),
                            memory->dram_read_interval, now) +
-                  spread * timing->dram_spread;
+                  dram_delay(timing, access->line);
   } else if (missing && happens(memory, ~access->line, array->waiting_share)) {
-    line->ready = now + loaded_latency(timing, memory->dram_load);
+    line->ready = now + loaded_latency(timing, memory->dram_load) + dram_delay(timing, access->line);
   }
   return fmax(now + timing->l2_latency, line->ready);
 }
 
 // Returns when DRAM has caught up to within its own latency.
 static double write_l2(MemoryPath *memory, const LineAccess *access, double now) {
-  const SharedArray *array = access->array ? access->array : &LOCAL_MEMORY;
+  const SharedArray *array = access->array;
   CacheLine *line = cache_touch(&memory->l2, access->line);
   uint32_t sectors = access->request.sectors, dirtied = sectors & ~line->dirty;
   uint32_t unfilled = dirtied & ~line->valid & ~access->request.whole_sectors;

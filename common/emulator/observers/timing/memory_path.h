@@ -27,6 +27,7 @@ enum { MAX_DRAM_REQUESTS = 1 << 12 }; // under way at once
 typedef struct {
   const TimingConstants *timing;
   SectorCache l1, l2;
+  SharedArray local; // stands for all of local memory
   Server to_l2, from_l2, hot_slice;
   double to_l2_interval, from_l2_interval, hot_atomic_interval;
   double dram_read_interval, dram_write_interval; // for a byte
@@ -41,7 +42,7 @@ typedef struct {
 MemoryPath *memory_path_create(const Workload *workload, const Sharing *sharing);
 void memory_path_free(MemoryPath *memory);
 
-// One line's part of a request. Local memory has no `array`.
+// One line's part of a request.
 typedef struct {
   uint64_t line; // unique over all arrays
   LineRequest request;

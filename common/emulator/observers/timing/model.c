@@ -51,7 +51,7 @@ static double busiest_sm_cycles(const Workload *workload, const Sharing *sharing
 // Over many waves the SMs even out, so the mean of all blocks counts, not the sample's.
 static double sample_correction(const Workload *workload) {
   if (workload->blocks_per_sm <= workload->resident) return 1;
-  return workload->mean_instructions / mean_instructions(workload, false);
+  return workload_busiest_mean_instructions(workload) / mean_instructions(workload, false);
 }
 
 // The longest warp takes at least as long as it would with the card to itself.

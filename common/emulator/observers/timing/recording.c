@@ -104,6 +104,11 @@ void recording_take_access(void *block, const Access *access) {
   trace_add_access(((RecordedBlock *)block)->trace, access);
 }
 
+void recording_take_sync(void *state, const WarpSync *sync) {
+  RecordedBlock *block = state;
+  if (block->trace) trace_add_sync(block->trace, sync);
+}
+
 void recording_end_block(void *state) {
   RecordedBlock *block = state;
   RecordingWorker *worker = block->worker;
@@ -160,6 +165,7 @@ bool recording_finish(Recording *recording) {
     traced_instructions += (double)trace->instructions;
   }
   if (!workload->trace_count) return false;
+  workload_spread_own_traces(workload);
   // Blocks that ran before the launch proved too long are from its start, and no fair sample.
   workload->mean_instructions = workload->blocks_run == workload->blocks
                                     ? (double)workload->instructions / (double)workload->blocks

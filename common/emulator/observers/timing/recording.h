@@ -29,5 +29,6 @@ void *recording_create_block(void *worker);
 bool recording_traces_block(void *block, uint64_t index);
 void recording_take_run(void *block, const BasicBlockRun *run);
 void recording_take_access(void *block, const Access *access);
+void recording_take_sync(void *block, const WarpSync *sync);
 void recording_end_block(void *block);
 void recording_take_counts(void *launch, const SiteCount *counts);

@@ -24,9 +24,9 @@ static const char *const MNEMONICS[SASS_KIND_COUNT] = {
     [SASS_COMMIT] = " LDGDEPBAR ",
     [SASS_WAIT] = " DEPBAR ",
     [SASS_BARRIER] = " BAR ",
-    [SASS_SHUFFLE] = " SHFL REDUX ",
+    [SASS_SHUFFLE] = " SHFL ",
     [SASS_MATCH] = " MATCH ",
-    [SASS_CONSTANT] = " LDC S2R ",
+    [SASS_CONSTANT] = " LDC S2R B2R REDUX ",
     [SASS_LOAD] = " LD LDG LDS LDGSTS ",
     [SASS_STORE] = " ST STG STS ",
     [SASS_ATOMIC] = " ATOM ATOMG ATOMS RED REDG ",
@@ -73,6 +73,17 @@ static uint32_t stack_offset(const char *operands) {
   return base[3] == '+' ? (uint32_t)strtoul(base + 4, NULL, 16) : 0;
 }
 
+static const char INTERNAL[] = "$__internal_";
+
+// As in "$__internal_0_$__cuda_sm20_rem_u64". Those that divide integers do all of that work, and
+// the others deal with rare operands.
+static void note_internal_function(SassInstruction *instruction, const char *name) {
+  if (strstr(name, "_div_s") || strstr(name, "_div_u") || strstr(name, "_rem_"))
+    instruction->helper = (uint32_t)strtoul(name + strlen(INTERNAL), NULL, 10) + 1;
+  else
+    instruction->is_slow_path = true;
+}
+
 static void read_operands(SassInstruction *instruction, const char *operands) {
   const char *label = strstr(operands, "`(.L_x_");
   unsigned scoreboard;
@@ -84,8 +95,10 @@ static void read_operands(SassInstruction *instruction, const char *operands) {
   if (instruction->kind == SASS_WAIT && sscanf(operands, " SB%1u, %x", &scoreboard,
                                                &instruction->operand) == 2) // NOLINT(cert-err34-c)
     instruction->read_scoreboard = (uint8_t)(scoreboard % SCOREBOARDS);
-  instruction->is_slow_path |= sass_has_modifier(instruction, "COLLECTIVE") ||
-                               (instruction->kind == SASS_CALL && strstr(operands, "$__internal"));
+  const char *callee = instruction->kind == SASS_CALL ? strstr(operands, INTERNAL) : NULL;
+  if (callee) note_internal_function(instruction, callee);
+  instruction->is_slow_path |= sass_has_modifier(instruction, "COLLECTIVE");
+  instruction->has_wide_address = sass_has_modifier(instruction, "E");
   instruction->bytes = sass_has_modifier(instruction, "128")  ? 16
                        : sass_has_modifier(instruction, "64") ? 8
                                                               : 4;
@@ -102,9 +115,13 @@ static void read_sources(SassReader *reader, SassInstruction *instruction, const
     char *end;
     long own = strtol(at + 1, &end, 10) % 256 + 1;
     if (own != registers[0] && own != registers[1]) {
-      instruction->bank_reads[own % REGISTER_BANKS]++;
-      if (own != reader->kept_registers[slot])
-        instruction->fresh_bank_reads[own % REGISTER_BANKS]++;
+      bool is_pair = instruction->kind == SASS_FP64 ||
+                     (instruction->kind == SASS_WIDE_MULTIPLY && slot == SOURCE_SLOTS - 1);
+      for (long number = own; number <= own + is_pair; number++) {
+        instruction->bank_reads[number % REGISTER_BANKS]++;
+        if (own != reader->kept_registers[slot])
+          instruction->fresh_bank_reads[number % REGISTER_BANKS]++;
+      }
     }
     registers[slot] = own;
     reader->kept_registers[slot] = starts_with(end + (*end == '|'), ".reuse") ? own : 0;
@@ -123,7 +140,7 @@ static void read_instruction(SassReader *reader, const char *text) {
   snprintf(instruction->mnemonic, MAX_MNEMONIC_BYTES, "%.*s", (int)length, text);
   instruction->kind = kind_of(instruction);
   read_operands(instruction, text + length);
-  if (instruction->kind <= SASS_MULTIPLY) read_sources(reader, instruction, text + length);
+  if (instruction->kind <= SASS_FP64) read_sources(reader, instruction, text + length);
 }
 
 // The upper half of the encoding has the schedule, from its bit 41 on.
@@ -152,7 +169,9 @@ static void read_line(SassReader *reader, const char *line) {
     reader->next.has_label = true;
   } else if (line[0] == '$') {
     reader->next.has_label = reader->next.starts_function = true;
-    reader->next.is_slow_path = starts_with(line, "$__internal");
+    reader->next.is_slow_path = false;
+    reader->next.helper = 0;
+    if (starts_with(line, INTERNAL)) note_internal_function(&reader->next, line);
   }
 }
 

@@ -51,7 +51,8 @@ typedef struct {
   // Registers that it reads from each bank: all, and those that the instruction before it has not
   // left in the reuse cache.
   uint8_t bank_reads[REGISTER_BANKS], fresh_bank_reads[REGISTER_BANKS];
-  bool is_predicated;
+  uint32_t helper; // from 1: the function for dividing integers that it calls or is part of
+  bool is_predicated, has_wide_address;
   bool has_label; // some versions of nvdisasm label every spill, so this need not start a block
   bool is_branch_target, starts_function;
   bool is_slow_path; // of an operation that ptxas expands: it is for rare operands or stray lanes

@@ -69,8 +69,9 @@ static void count_trace(const Sharing *sharing, ArraySample *samples, const Bloc
   const CompiledKernel *compiled = trace->compiled;
   for (size_t i = 0; i < trace->warp_count * compiled->access_count; i++) {
     const RequestList *list = &trace->lists[i];
-    SiteKind kind =
-        compiled->kernel->sites[compiled->accesses[i % compiled->access_count].site].kind;
+    const CompiledAccess *access = &compiled->accesses[i % compiled->access_count];
+    if (access->is_local) continue;
+    SiteKind kind = compiled->kernel->sites[access->site].kind;
     for (uint32_t at = list->first; at; at = trace->requests[at].next) {
       const WarpRequest *request = &trace->requests[at];
       const LineRequest *lines = trace->lines + request->first_line;

@@ -58,6 +58,7 @@ typedef struct {
   Server units[WARP_SCHEDULERS][UNIT_COUNT]; // those of the whole SM are the first scheduler's
   MemoryPath *memory;
   AccessTotals accesses;
+  double accesses_done; // all so far, to global memory: a fence waits for that
 } Sm;
 
 static inline Server *unit_of(Sm *sm, const SmWarp *warp, Unit unit) {

@@ -153,4 +153,6 @@ const Observer timing_observer = {.create = create,
                                              .basic_block = recording_take_run,
                                              .access = recording_take_access,
                                              .constant_access = recording_take_access,
-                                             .counts = recording_take_counts}};
+                                             .local_access = recording_take_access,
+.warp_sync = recording_take_sync,
+.counts = recording_take_counts}};

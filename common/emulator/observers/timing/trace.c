@@ -102,12 +102,61 @@ static Cost count_wavefronts(const Access *access, const CompiledAccess *compile
   return layout_wavefronts(&widened, 0, kind, merges);
 }
 
-// One of the lanes that want a word gets it in each round of a compare-and-swap loop.
+// The lanes' copies of one word of local memory make up one line.
+static uint8_t add_local_lines(BlockTrace *trace, const Access *access) {
+  enum { SECTOR_LANES = SECTOR_BYTES / WORD_BYTES, WHOLE_SECTOR = (1 << SECTOR_LANES) - 1 };
+  uint8_t count = 0;
+  for (LaneMask left = access->actor.lanes; left; count++) {
+    uint64_t word = (access->start + access->deltas[lowest_lane(left)]) / WORD_BYTES;
+    LaneMask lanes = 0;
+    EACH_BIT (lane, left)
+      if ((access->start + access->deltas[lane]) / WORD_BYTES == word) lanes |= 1u << lane;
+    left &= ~lanes;
+    LineRequest line = {.line = (uint32_t)word};
+    for (int sector = 0; sector < LINE_SECTORS; sector++, lanes >>= SECTOR_LANES) {
+      if (lanes & WHOLE_SECTOR) line.sectors |= (uint8_t)(1 << sector);
+      if ((lanes & WHOLE_SECTOR) == WHOLE_SECTOR) line.whole_sectors |= (uint8_t)(1 << sector);
+    }
+    *APPEND(trace->lines, trace->line_count) = line;
+  }
+  return count;
+}
+
+enum { CONTENDED_WORDS = 1 << 14 };
+
+typedef struct Contention {
+  uint32_t updates[CONTENDED_WORDS]; // by word of shared memory
+  uint32_t rounds[MAX_BLOCK_WARPS];
+} Contention;
+
+// In each round of a compare-and-swap loop, a word goes to one of the block's threads that want it.
 static void count_retries(BlockTrace *trace, const Access *access) {
-  uint32_t rounds = 1;
-  EACH_BIT (lane, access->actor.lanes)
-    if (lanes_on_word_of(access, lane) > rounds) rounds = lanes_on_word_of(access, lane);
-  add_runs(trace, access->actor.warp, access->actor.site->index, 1, rounds - 1);
+  if (!trace->contention) trace->contention = allocate(1, sizeof *trace->contention);
+  uint32_t *rounds = &trace->contention->rounds[access->actor.warp], before = *rounds;
+  EACH_BIT (lane, access->actor.lanes) {
+    uint64_t word = (access->start + access->deltas[lane]) / WORD_BYTES;
+    uint32_t updates = ++trace->contention->updates[word % CONTENDED_WORDS];
+    uint32_t own = before + (lanes_collide(access) ? lanes_on_word_of(access, lane) : 1);
+    if (*rounds < own) *rounds = own;
+    if (*rounds < updates) *rounds = updates;
+  }
+  add_runs(trace, access->actor.warp, access->actor.site->index, 1, *rounds - before - 1);
+}
+
+// Returns NULL if the list is full.
+static RequestList *count_request(BlockTrace *trace, uint32_t warp, uint32_t access) {
+  RequestList *list = &trace->lists[warp * trace->compiled->access_count + access];
+  list->count++;
+  return list->kept_lines < trace->lines_per_list ? list : NULL;
+}
+
+static void keep_request(BlockTrace *trace, RequestList *list, WarpRequest request) {
+  uint32_t place = (uint32_t)trace->request_count;
+  *APPEND(trace->requests, trace->request_count) = request;
+  *(list->first ? &trace->requests[list->last].next : &list->first) = place;
+  list->last = place;
+  list->kept++;
+  list->kept_lines += request.line_count ? request.line_count : 1;
 }
 
 void trace_add_access(BlockTrace *trace, const Access *access) {
@@ -115,25 +164,35 @@ void trace_add_access(BlockTrace *trace, const Access *access) {
   uint8_t array = access->space == SPACE_GLOBAL ? note_array(trace, access) : 0;
   if (index == NO_INDEX || access->continues) return;
   const CompiledAccess *compiled = &trace->compiled->accesses[index];
-  if (compiled->retries && lanes_collide(access)) count_retries(trace, access);
-  RequestList *list = &trace->lists[access->actor.warp * trace->compiled->access_count + index];
-  list->count++;
-  if (list->kept_lines >= trace->lines_per_list) return;
+  if (compiled->retries && access->space == SPACE_SHARED) count_retries(trace, access);
+  RequestList *list = count_request(trace, access->actor.warp, index);
+  if (!list) return;
 
-  Cost cost = count_wavefronts(access, compiled);
-  WarpRequest request = {.first_line = (uint32_t)trace->line_count,
-                         .wavefronts = (uint8_t)cost.cost,
-                         .ideal_wavefronts = (uint8_t)cost.ideal};
-  if (access->space == SPACE_GLOBAL) {
+  WarpRequest request = {.first_line = (uint32_t)trace->line_count};
+  Cost cost = access->space == SPACE_LOCAL ? (Cost){1, 1} : count_wavefronts(access, compiled);
+  request.wavefronts = (uint8_t)cost.cost;
+  request.ideal_wavefronts = (uint8_t)cost.ideal;
+  if (compiled->is_local) {
+    request.line_count = add_local_lines(trace, access);
+  } else if (access->space == SPACE_GLOBAL) {
     request.line_count = add_lines(trace, access, compiled, array);
     request.ideal_sectors = (uint8_t)layout_sectors(access->layout, access->start).ideal;
   }
-  uint32_t place = (uint32_t)trace->request_count;
-  *APPEND(trace->requests, trace->request_count) = request;
-  *(list->first ? &trace->requests[list->last].next : &list->first) = place;
-  list->last = place;
-  list->kept++;
-  list->kept_lines += request.line_count ? request.line_count : 1;
+  keep_request(trace, list, request);
+}
+
+// A match takes a turn for each different value.
+void trace_add_sync(BlockTrace *trace, const WarpSync *sync) {
+  uint32_t index = trace->compiled->access_of[sync->actor.site->index];
+  RequestList *list = index == NO_INDEX ? NULL : count_request(trace, sync->actor.warp, index);
+  if (!list) return;
+  WarpRequest request = {0};
+  for (LaneMask left = sync->actor.lanes; left; request.wavefronts++) {
+    uint64_t value = sync->values[lowest_lane(left)];
+    EACH_BIT (lane, sync->actor.lanes)
+      if (sync->values[lane] == value) left &= ~(1u << lane);
+  }
+  keep_request(trace, list, request);
 }
 
 static void count_issues(BlockTrace *trace, uint32_t warp, const float *block_runs) {
@@ -168,12 +227,15 @@ void trace_finish(BlockTrace *trace) {
     count_issues(trace, warp, block_runs);
   }
   free(trace->site_runs);
+  free(trace->contention);
   trace->site_runs = NULL;
+  trace->contention = NULL;
 }
 
 void trace_free(BlockTrace *trace) {
   if (!trace) return;
   free(trace->site_runs);
+  free(trace->contention);
   free(trace->block_runs);
   free(trace->loop_runs);
   free(trace->lists);

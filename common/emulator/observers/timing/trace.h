@@ -8,7 +8,7 @@ enum { LINE_BYTES = 128, LINE_SECTORS = LINE_BYTES / SECTOR_BYTES };
 
 // A request's part in one cache line.
 typedef struct {
-  uint32_t line;                  // counted from the start of the array
+  uint32_t line;                  // counted from the start of the array, or of the frame
   uint8_t array;                  // in BlockTrace.arrays
   uint8_t sectors, whole_sectors; // a bit for each that it touches, and for each that it covers
   uint8_t lanes_on_a_word;        // the most that want the same one
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
   uint32_t next; // of the same warp and instruction, or 0
   uint32_t first_line;
-  uint8_t line_count; // 0 unless it is for global memory
+  uint8_t line_count; // 0 unless it is for global or local memory
   uint8_t wavefronts, ideal_wavefronts;
   uint8_t ideal_sectors;
 } WarpRequest;
@@ -49,6 +49,7 @@ typedef struct {
 
   uint32_t *site_runs;           // by warp, then site; only until the block has ended
   float *block_runs, *loop_runs; // by warp, then SASS block or loop; only from then on
+  struct Contention *contention; // only until the block has ended, and NULL until needed
   RequestList *lists;            // by warp, then CompiledKernel.accesses
   WarpRequest *requests;
   LineRequest *lines;
@@ -61,6 +62,7 @@ BlockTrace *trace_create(const CompiledKernel *compiled, uint32_t warp_count,
                          uint32_t lines_per_list);
 void trace_add_run(BlockTrace *trace, const BasicBlockRun *run);
 void trace_add_access(BlockTrace *trace, const Access *access);
+void trace_add_sync(BlockTrace *trace, const WarpSync *sync);
 void trace_finish(BlockTrace *trace);
 void trace_free(BlockTrace *trace);
 

@@ -167,6 +167,23 @@ static double count_iterations(Hearing *hearing, const CompiledKernel *compiled,
   return arrivals > 0 ? whole_runs(believed, arrivals) : 0;
 }
 
+// ptxas's own functions come of no PTX, and follow all that call them.
+static double count_calls(const CompiledKernel *compiled, const float *block_runs, uint32_t callee) {
+  const SassInstruction *code = compiled->code.instructions;
+  uint32_t helper = code[compiled->blocks[callee].first].helper;
+  double calls = 0;
+  for (const SassBlock *block = compiled->blocks; block < compiled->blocks + callee; block++)
+    for (uint32_t i = block->first; i < block->first + block->count; i++)
+      if (code[i].kind == SASS_CALL && code[i].helper == helper)
+        calls += block_runs[block - compiled->blocks];
+  return calls;
+}
+
+static bool is_in_helper(const CompiledKernel *compiled, const SassBlock *block) {
+  const SassInstruction *first = &compiled->code.instructions[block->first];
+  return first->helper && first->kind != SASS_CALL && block->loop;
+}
+
 void count_sass_runs(const CompiledKernel *compiled, const uint32_t *site_runs, float *block_runs,
                      float *loop_runs) {
   Hearing hearing = {site_runs, allocate(compiled->part_count + 1, sizeof(double)),
@@ -175,6 +192,13 @@ void count_sass_runs(const CompiledKernel *compiled, const uint32_t *site_runs, 
   for (uint32_t i = 0; i < compiled->block_count; i++) {
     const SassBlock *block = &compiled->blocks[i];
     const SassLoop *loop = &compiled->loops[block->loop];
+    if (is_in_helper(compiled, block)) {
+      if (loop->first == i)
+        loop_runs[block->loop] = loop->is_function ? (float)count_calls(compiled, block_runs, i)
+                                                   : loop_runs[loop->parent];
+      block_runs[i] = block->never_runs ? 0 : loop_runs[block->loop];
+      continue;
+    }
     if (block->loop && loop->first == i)
       loop_runs[block->loop] =
           (float)count_iterations(&hearing, compiled, loop, loop_runs[loop->parent]);

@@ -34,3 +34,9 @@ static inline size_t workload_own_traces(const Workload *workload) {
   return workload->blocks_per_sm < workload->trace_count ? workload->blocks_per_sm
                                                          : workload->trace_count;
 }
+
+// Takes those evenly from all over the sample, as an SM's blocks are. The first stays.
+void workload_spread_own_traces(Workload *workload);
+
+// Of a block on the busiest SM: more than the launch's mean, if blocks differ.
+double workload_busiest_mean_instructions(const Workload *workload);
