@@ -1,7 +1,7 @@
 # make          builds build/gpulab
 # make demo     sets up what is missing, grades the solutions and prints the table
 # make test     sets up what is missing and runs every test that this machine can
-# make test-long  sweeps over seeds and toolkits, for up to an hour; CI does not run it
+# make test-long  sweeps over mutants, seeds and toolkits, for up to an hour; CI does not run it
 # make test-systems [SYSTEMS=...]  runs the demo on other systems, each made from nothing
 # make lint     checks format, layers, static analysis, compiler warnings and shell scripts
 # make bench    measures each tuned solution, and the emulator, beside its yardstick
@@ -76,7 +76,7 @@ test:
 
 # One seed, so that a test fails on every run or on none. `gpulab verify` alone takes a fresh one.
 verify-%: $(PROGRAMS)
-	$(BUILD)/gpulab verify $* --seed 1
+	$(BUILD)/gpulab verify $* --seed 1 --quick
 
 # One test runs as, for example, `make build/tests/verdicts_test.run`. The GPU's driver needs the
 # addresses that ASan would otherwise keep closed.
@@ -88,6 +88,8 @@ tests: $(addsuffix .run,$(UNIT_TESTS) $(END_TO_END_TESTS))
 test-long:
 	@$(SETUP) build toolkit
 	+@$(ON_ALL_CORES) all
+	sh grader/tests/targets.sh $(NVCC_PATH) $(TOOLKITS)
+	$(BUILD)/gpulab verify --mutate --seed 1
 	sh grader/tests/sweep.sh $(BUILD)/gpulab $(NVCC_PATH) $(TOOLKITS)
 
 SYSTEMS ?= debian-12 debian-13 debian-13-driver-550 debian-13-no-root debian-testing \

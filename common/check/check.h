@@ -3,7 +3,7 @@
 // A lab has tasks, and a task has cases, smallest first. A case makes buffers, calls one of the
 // student's functions and says what it expects. The grader itself checks that inputs are unchanged
 // and that nothing around the buffers was written. All tasks run twice: under the checkers (the
-// emulator and the sanitizers) and then on the hardware, if it is there.
+// emulator and the sanitizers) and then on the hardware, if it is there. Large cases come last.
 #pragma once
 
 #include <stdbool.h>
@@ -20,6 +20,7 @@ enum { MAX_TASKS = 8 };
 typedef struct {
   const char *name;
   void (*run)(Trial *trial);
+  void (*run_large)(Trial *trial); // cases too large for the checkers, or NULL
 } Task;
 
 typedef struct {
@@ -38,8 +39,12 @@ bool trial_is_emulated(const Trial *trial);
 bool trial_is_checked(const Trial *trial);
 
 // For the rest of the task, emulates these devices: profile names with commas between, or "" for a
-// machine with none. Returns false, and changes nothing, on hardware.
+// machine with none. A name may have changes: "h100+WarpSize=32". Returns false, and changes
+// nothing, on hardware.
 bool trial_use_devices(Trial *trial, const char *profiles);
+
+// The same for an H100 cut down to two SMs, on which a grid sized to the card has to loop early.
+void trial_use_small_card(Trial *trial);
 
 // For the rest of the task, gives OpenMP this many threads; 0 is one for each core.
 void trial_use_threads(Trial *trial, int threads);
@@ -93,9 +98,16 @@ void fill_bits(Trial *trial, Buffer *buffer);
 void fill_reals(Trial *trial, Buffer *buffer, double low, double high);
 void fill_integers(Trial *trial, Buffer *buffer, int64_t least, int64_t most);
 
+// Reals of either sign, from 2^-exponent to 2^exponent in size. Some are 0, and some repeat.
+void fill_wide_reals(Trial *trial, Buffer *buffer, int exponent);
+
 // Sizes that catch wrong guards and grids: 0, 1, primes, and block sizes plus or minus one.
 extern const size_t AWKWARD_SIZES[];
 extern const size_t AWKWARD_SIZE_COUNT;
+
+// The first sizes that 16 bits, and a float, cannot hold. 65,535 blocks of 256 end below the
+// second.
+enum { PAST_16_BITS = (1 << 16) + 1, PAST_24_BITS = (1 << 24) + 1 };
 
 // ---- Calls ----
 
@@ -130,6 +142,7 @@ double case_result(const Trial *trial);
 typedef struct {
   uint64_t launches, flops;
   uint64_t event_timings; // answers from cudaEventElapsedTime
+  uint64_t early_timings; // those asked for before the host had waited for the end event
   uint64_t bytes_to_device, bytes_to_host, bytes_within_device;
   uint64_t copies, pageable_bytes; // between host and device, both ways together
   uint64_t own_device_bytes; // the most at once, besides the case's buffers; managed memory counts
@@ -143,7 +156,7 @@ typedef struct {
   bool left_download_unfinished; // it returned without waiting for a copy to the host
 } Activity;
 
-// NULL on hardware.
+// NULL on hardware, and in large cases.
 const Activity *case_activity(const Trial *trial);
 
 // ---- Judging ----
@@ -166,7 +179,7 @@ bool expect_each(Trial *trial, const Buffer *buffer, Reference *reference, const
 bool expect_equal(Trial *trial, const Buffer *buffer, const void *elements);
 
 // Fails the case unless its kernels did at least this much arithmetic. Moving an answer that the
-// host worked out is no such work. Passes on hardware, where nothing is counted.
+// host worked out is no such work. Passes where there is no Activity.
 bool expect_flops(Trial *trial, double least);
 
 // Fails the case for a reason of the check's own: whole sentences.
@@ -184,7 +197,7 @@ void case_charge_figure(Trial *trial, const char *name, double spent);
 
 // ---- Timing ----
 
-// `wanted`, halved until a case of so many bytes for each fits in host and device memory.
+// `wanted`, halved until a case of so many bytes for each fits in memory. For large cases too.
 size_t size_that_fits(Trial *trial, size_t wanted, size_t bytes_for_each);
 
 typedef struct {

@@ -6,14 +6,20 @@
 #include "common/base/clock.h"
 #include "common/check/trig_reference.h"
 
-// One pass over random values by `entry`, which takes (x, first, n).
+// `entry` takes (x, first, n).
+static inline bool trig_call_and_judge(Trial *trial, const char *entry, const Buffer *x,
+                                       size_t first) {
+  return CALL(trial, entry, buffer_argument(x), size_argument(first), size_argument(x->count)) &&
+         expect_each(trial, x, trig_reference, &(TrigInputs){x->before, first, 1});
+}
+
+// One pass over random values.
 static inline bool trig_case(Trial *trial, const char *entry, Location location, size_t first,
                              size_t n) {
   if (!case_begin(trial, "first = %zu, n = %zu", first, n)) return false;
   Buffer *x = case_buffer(trial, "x", IN_OUT, FLOAT32, n, location);
   fill_reals(trial, x, -1, 1);
-  if (!CALL(trial, entry, buffer_argument(x), size_argument(first), size_argument(n))) return false;
-  if (!expect_each(trial, x, trig_reference, &(TrigInputs){x->before, first, 1})) return false;
+  if (!trig_call_and_judge(trial, entry, x, first)) return false;
   if (serial_timer_start(trial)) {
     trig_serial_pass(x->before, first, n);
     serial_timer_stop(trial);
@@ -25,7 +31,7 @@ static inline size_t trig_random_first(Trial *trial, size_t n) {
   return (size_t)random_integer(trial, 1, (int64_t)(TRIG_LARGEST_V - n));
 }
 
-// The cases that every version must pass: awkward sizes, then the hardest values of v.
+// The cases that every version must pass: awkward sizes, then the hardest values of v and of x.
 static inline void trig_cases(Trial *trial, const char *entry, Location location) {
   for (size_t i = 0; i < AWKWARD_SIZE_COUNT; i++)
     trig_case(trial, entry, location, 1, AWKWARD_SIZES[i]);
@@ -33,11 +39,20 @@ static inline void trig_cases(Trial *trial, const char *entry, Location location
   const size_t hard_values[] = {
       1 << 24,  // from here on, a float cannot hold every whole number
       31942902, // these two lie nearest to a pole of the tangent
-      42781604,
-      TRIG_LARGEST_V - SPAN,
+      42781604, TRIG_LARGEST_V - SPAN / 2,
+      SPAN / 2, // v starts at 0
   };
   for (size_t i = 0; i < LENGTH_OF(hard_values); i++)
     trig_case(trial, entry, location, hard_values[i] - SPAN / 2, SPAN);
+  if (!case_begin(trial, "first = 1, n = %d, x zero, huge and tiny", SPAN)) return;
+  Buffer *x = case_buffer(trial, "x", IN_OUT, FLOAT32, SPAN, location);
+  fill_wide_reals(trial, x, 100);
+  trig_call_and_judge(trial, entry, x, 1);
+}
+
+static inline void trig_large_case(Trial *trial, const char *entry, Location location, size_t n) {
+  n = size_that_fits(trial, n, sizeof(float));
+  trig_case(trial, entry, location, trig_random_first(trial, n), n);
 }
 
 // Shows what the same array adds up to in three different orders.

@@ -7,6 +7,7 @@
 #include "common/check/check.h"
 
 enum { TRIG_LARGEST_V = 1 << 26, TRIG_FULL_COUNT = 50000000, TRIG_FULL_PASSES = 20 };
+enum { TRIG_LARGE_COUNT = (1 << 25) + 1 };
 
 // A generous count of the operations of a short sine, cosine and quotient.
 enum { TRIG_FLOPS_PER_ELEMENT = 32 };

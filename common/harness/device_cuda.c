@@ -111,3 +111,28 @@ const char *device_wait(void) {
 const char *device_unchecked_error(void) {
   return has_device() ? describe(cudaGetLastError()) : NULL;
 }
+
+// A prefetch is only a hint, but a card without concurrent managed access, as under WSL, refuses
+// it. The linker's --wrap sends the student's calls here, so that they are graded alike everywhere.
+static bool takes_prefetches(void) {
+  int can = 0;
+  cudaDeviceGetAttribute(&can, cudaDevAttrConcurrentManagedAccess, 0);
+  return can;
+}
+
+__typeof__(cudaMemPrefetchAsync) __real_cudaMemPrefetchAsync, __wrap_cudaMemPrefetchAsync;
+
+#if CUDART_VERSION < 13000
+cudaError_t __wrap_cudaMemPrefetchAsync(const void *start, size_t bytes, int device,
+                                        cudaStream_t stream) {
+  if (!takes_prefetches()) return cudaSuccess;
+  return __real_cudaMemPrefetchAsync(start, bytes, device, stream);
+}
+#else
+cudaError_t __wrap_cudaMemPrefetchAsync(const void *start, size_t bytes,
+                                        struct cudaMemLocation location, unsigned flags,
+                                        cudaStream_t stream) {
+  if (!takes_prefetches()) return cudaSuccess;
+  return __real_cudaMemPrefetchAsync(start, bytes, location, flags, stream);
+}
+#endif

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/emulator/abi/hooks.h"
 #include "common/harness/device.h"
 #include "common/harness/entry.h"
 
@@ -71,6 +72,7 @@ static const RequestArgument *argument_at(size_t position) {
   return &request.arguments[position];
 }
 
+size_t requested_version(void) { return request.version; }
 int64_t integer_of_argument(size_t position) { return argument_at(position)->integer; }
 double real_of_argument(size_t position) { return argument_at(position)->real; }
 
@@ -136,6 +138,13 @@ static bool has_device_buffer(void) {
   return false;
 }
 
+static double call_entry(const LabEntry *entry) {
+  if (request.hides_errors) gpulab_hide_errors(true);
+  double result = entry->call();
+  if (request.hides_errors) gpulab_hide_errors(false);
+  return result;
+}
+
 static void serve_request(void) {
   const LabEntry *entry = requested_entry();
   if (!entry->call) stop(entry->name, REPLY_UNDEFINED);
@@ -150,7 +159,7 @@ static void serve_request(void) {
   bool uses_device_clock = request.is_timed && has_device_buffer();
   double start = seconds_now();
   if (uses_device_clock) device_clock_start();
-  Reply reply = {.kind = REPLY_RETURNED, .result = entry->call()};
+  Reply reply = {.kind = REPLY_RETURNED, .result = call_entry(entry)};
   if (uses_device_clock) device_clock_stop();
   const char *error = device_wait();
   reply.seconds = seconds_now() - start;
@@ -166,7 +175,9 @@ static void serve_request(void) {
   send_reply((Reply){.kind = REPLY_FINISHED}, NULL);
 }
 
-int main(void) {
+// The linker's --wrap starts the program here, so a main() that the student left in does no harm.
+int __wrap_main(void);
+int __wrap_main(void) {
   while (receive(&request, sizeof request)) serve_request();
   return EXIT_SUCCESS;
 }

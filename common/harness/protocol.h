@@ -42,10 +42,12 @@ typedef struct {
 
 typedef struct {
   char entry[MAX_NAME_BYTES];
+  size_t version; // see entry.h
   size_t arena_bytes;
   int threads; // for OpenMP; 0 is one for each core
   bool is_timed;
-  bool is_checked; // a checker sees every access, so device buffers go without guard zones
+  bool is_checked;   // a checker sees every access, so device buffers go without guard zones
+  bool hides_errors; // only on the emulator
   size_t buffer_count, argument_count;
   RequestBuffer buffers[MAX_BUFFERS];
   RequestArgument arguments[MAX_ARGUMENTS];

@@ -64,7 +64,7 @@ static int capability(const Gpu *gpu) {
 }
 
 static void configure_runner(RunnerOptions *options, bool is_checked, const char *devices) {
-  (void)is_checked;
+  options->skips_checks = !is_checked;
   options->profiles = devices;
 }
 

@@ -20,6 +20,7 @@ Build harness_build(const Session *session, const Backend *backend) {
                  .capability = backend->capability ? backend->capability(&session->gpu) : 0};
   add_common_sources(&build, session, "harness/harness.c");
   add_common_sources(&build, session, backend->harness_sources);
+  list_add_words(&build.link_flags, "-Xlinker --wrap=main -Xlinker --wrap=cudaMemPrefetchAsync");
   return build;
 }
 
@@ -56,7 +57,8 @@ static bool ask_for_ceilings(Runner *runner, size_t host_bytes, Ceilings *ceilin
       .arguments = {{.buffer = 0}, {.integer = (int64_t)host_bytes, .buffer = -1}}};
   runner_send(runner, &request);
   Reply reply = {0};
-  while (runner_await(runner, MAX_SECONDS, &reply) && reply.kind < REPLY_FINISHED)
+  while (runner_await(runner, (Patience){.seconds = MAX_SECONDS}, &reply) &&
+         reply.kind < REPLY_FINISHED)
     if (reply.kind == REPLY_READY) runner_let_go(runner);
   if (reply.kind == REPLY_FINISHED) memcpy(ceilings, runner->arena + GUARD_BYTES, sizeof *ceilings);
   if (ceilings->copy_bytes_per_s > 0) return true;

@@ -25,8 +25,9 @@ typedef struct Session {
   Gpu gpu; // `found` is false if the GPU is not to be used
   uint64_t seed;
   bool is_full;
-  char *device; // the card that estimates are shown for; NULL for the H100
-  Profile card; // that one, if any was named
+  bool shows_progress; // on stderr
+  char *device;        // the card that estimates are shown for; NULL for the H100
+  Profile card;        // that one, if any was named
   Turns turns;
 
   Probe probes[MAX_BACKENDS];

@@ -227,7 +227,8 @@ static int grade(const Paths *found, int argc, char **argv) {
   Catalog catalog;
   Paths paths = *found;
   Sandbox sandbox = {0};
-  Session session = {.paths = &paths, .seed = options.seed, .is_full = options.is_full};
+  Session session = {
+      .paths = &paths, .seed = options.seed, .is_full = options.is_full, .shows_progress = true};
   int status = load_named_labs(&catalog, &paths, argc, argv);
   if (status == EXIT_PASSED) status = choose_device(&session, options.device);
   if (options.platform) drop_measured_points(&catalog);

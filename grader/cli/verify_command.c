@@ -3,14 +3,19 @@
 #include "grader/cli/labs.h"
 #include "grader/judge/machine.h"
 #include "grader/render/terminal/summary.h"
-#include "grader/tools/verify/verify.h"
+#include "grader/tools/verify/mutation.h"
 
 static bool parse_options(int argc, char **argv, VerifyOptions *options, BackendChoice *backend,
                           uint64_t *seed) {
-  const struct option known[] = {
-      {"backend", required_argument, NULL, 'b'}, {"seed", required_argument, NULL, 's'},
-      {"only", required_argument, NULL, 'o'},    {"timed", no_argument, NULL, 't'},
-      {"verbose", no_argument, NULL, 'v'},       {0}};
+  const struct option known[] = {{"backend", required_argument, NULL, 'b'},
+                                 {"seed", required_argument, NULL, 's'},
+                                 {"only", required_argument, NULL, 'o'},
+                                 {"timed", no_argument, NULL, 't'},
+                                 {"verbose", no_argument, NULL, 'v'},
+                                 {"quick", no_argument, NULL, 'q'},
+                                 {"mutate", no_argument, NULL, 'm'},
+                                 {"on-hardware", no_argument, NULL, 'H'},
+                                 {0}};
   bool is_good = true;
   for (int option; is_good && (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
     switch (option) {
@@ -19,6 +24,9 @@ static bool parse_options(int argc, char **argv, VerifyOptions *options, Backend
     case 'o': options->only = optarg; break;
     case 't': options->is_timed = true; break;
     case 'v': options->is_verbose = true; break;
+    case 'm': options->mutates = true; break;
+    case 'H': options->compares_hardware = true; break;
+    case 'q': options->is_quick = true; break;
     default: is_good = false;
     }
   }
@@ -33,8 +41,11 @@ static int verify_labs(const Catalog *catalog, Session *session, const VerifyOpt
   json_decref(run);
   VerifyTally tally = {0};
   for (size_t i = 0; i < catalog->count; i++)
-    verify_lab(&catalog->labs[i], session, options, &tally);
-  if (tally.passed + tally.failed == 0)
+    (options->mutates ? verify_mutants : verify_lab)(&catalog->labs[i], session, options, &tally);
+  if (options->compares_hardware)
+    printf("verify: the hardware agrees with the checkers on %zu of %zu\n", tally.agreed,
+           tally.compared);
+  if (tally.passed + tally.failed == 0 && options->only)
     return usage_error("--only %s matches nothing", options->only);
   printf("verify: %zu passed, %zu failed\n", tally.passed, tally.failed);
   return tally.failed > 0 ? EXIT_WORK_FAILED : EXIT_PASSED;
@@ -57,12 +68,16 @@ static int verify(const Paths *paths, int argc, char **argv) {
 const Command VERIFY_COMMAND = {
     "verify", "test the labs' own checks (for authors)",
     "usage: gpulab verify [LAB...] [--backend auto|gpu|emulator] [--seed N] [--only TEXT]\n"
-    "                     [--timed] [--verbose]\n\n"
+    "                     [--mutate] [--quick] [--on-hardware] [--timed] [--verbose]\n\n"
     "Proves that each starter fails, each solution passes, spoiled outputs are noticed, and each\n"
     "file of solutions/NN-name/mistakes/ and others/ gets the grade that it states.\n\n"
     "  --only TEXT    just the versions whose names contain TEXT\n"
+    "  --mutate       instead, change the solution mechanically, and list the mutants that pass\n"
+    "  --quick        leave out the large cases of the versions that should pass, and of mutants\n"
+    "  --on-hardware  run the wrong versions on the hardware too, and compare the verdicts\n"
     "  --timed        also time the versions that pass, to set the Fast thresholds by\n"
     "  --verbose      show the feedback that each version gets\n\n"
-    "Example:\n"
-    "  gpulab verify saxpy --only guard --verbose\n",
+    "Examples:\n"
+    "  gpulab verify saxpy --only guard --verbose\n"
+    "  gpulab verify saxpy --mutate\n",
     verify};

@@ -6,6 +6,7 @@
 #include "common/base/exit_status.h"
 #include "grader/cli/labs.h"
 #include "grader/os/child.h"
+#include "grader/os/files.h"
 #include "grader/os/hash.h"
 #include "grader/os/streams.h"
 #include "grader/render/terminal/style.h"
@@ -28,13 +29,10 @@ typedef struct {
 // on WSL and NFS, and a time stamp may be too coarse.
 static Hash hash_files(const Watch *watch) {
   const Lab *lab = &watch->catalog.labs[watch->current];
-  Hasher hasher = hash_begin();
-  for (size_t i = 0; i < lab->files.count; i++) {
-    char *path = format_string("%s/%s/%s", watch->work, lab->name, lab->files.items[i]);
-    hash_file(&hasher, path);
-    free(path);
-  }
-  return hash_end(&hasher);
+  char *folder = path_join(watch->work, lab->name);
+  Hash hash = submission_hash(lab, folder);
+  free(folder);
+  return hash;
 }
 
 // A change counts once it has stood for one round, so that half of a save is never graded.

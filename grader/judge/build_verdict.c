@@ -58,20 +58,25 @@ static bool includes_others_work(const Job *job, const Build *build) {
   return false;
 }
 
-static void explain_link_error(const char *log, Text *explanation) {
-  if (strstr(log, "multiple definition of `main'"))
-    text_append(explanation, "Remove main(): the grader has its own, which calls your functions.");
-  else
-    text_append(explanation, "The code does not link.");
+// The first line that speaks of an error, or else the last.
+static void explain_build_fault(const char *log, Text *explanation) {
+  size_t end = strlen(log);
+  while (end > 0 && log[end - 1] == '\n') end--;
+  const char *error = strstr(log, "error"), *line = error ? error : log + end;
+  while (line > log && line[-1] != '\n') line--;
+  char *cause = format_string("%.*s", (int)strcspn(line, "\n"), line);
+  text_append(explanation, "The grader could not build this lab: ");
+  source_append_clean(explanation, *cause ? cause : "the compiler failed, and printed nothing");
+  free(cause);
 }
 
 static void fail_build(Job *job, const Build *build) {
   const char *log = text_string(&build->log);
   Outcome *whole = &job->evidence.whole;
   if (build->status == BUILD_FAULT)
-    text_append(outcome_fail(whole, VERDICT_FAULT, NULL), "The grader could not build this lab.");
+    explain_build_fault(log, outcome_fail(whole, VERDICT_FAULT, NULL));
   else if (build->status == BUILD_LINK_ERROR)
-    explain_link_error(log, outcome_fail(whole, VERDICT_COMPILE_ERROR, NULL));
+    text_append(outcome_fail(whole, VERDICT_COMPILE_ERROR, NULL), "The code does not link.");
   else
     text_append(outcome_fail(whole, VERDICT_COMPILE_ERROR, NULL), "The code does not compile.");
   text_free(&job->evidence.compiler_log);

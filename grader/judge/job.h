@@ -16,5 +16,7 @@ typedef struct {
   // For `gpulab verify`; set them after job_begin.
   const char *only_task;
   Tamper tamper;
-  bool is_untimed, skips_estimate;
+  size_t version; // see common/harness/entry.h
+  bool is_untimed, skips_estimate, skips_large;
+  bool stops_at_failure; // so the points mean nothing
 } Job;

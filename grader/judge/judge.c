@@ -76,6 +76,7 @@ void job_begin(Job *job, const Session *session, const Lab *lab, const char *fol
   SubmissionStatus status =
       submission_take(&job->submission, &own, lab, folder, first_file, &error);
   if (status == SUBMISSION_TAKEN) {
+    list_add_all(&job->evidence.notes, &job->submission.notes);
     plan_builds(job, session);
   } else {
     Verdict verdict = status == SUBMISSION_FAULT ? VERDICT_FAULT : VERDICT_MISSING;

@@ -1,6 +1,7 @@
 #include "grader/judge/passes.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,15 +9,24 @@
 #include "grader/judge/estimate.h"
 #include "grader/judge/trial/run.h"
 
+static bool has_hung(const Evidence *evidence) {
+  for (size_t i = 0; i < evidence->task_count; i++)
+    if (evidence->tasks[i].checked.verdict == VERDICT_HANG) return true;
+  return false;
+}
+
 static Pass checked_pass(const Job *job) {
   return (Pass){.backend = job->checked_on,
                 .build = &job->checked,
                 .is_checked = true,
+                .is_impatient = job->stops_at_failure || has_hung(&job->evidence),
+                .stops_at_finding = job->stops_at_failure,
+                .version = job->version,
                 .tamper = job->tamper};
 }
 
 static Pass hardware_pass(const Job *job) {
-  return (Pass){.backend = job->timed_on, .build = &job->hardware};
+  return (Pass){.backend = job->timed_on, .build = &job->hardware, .version = job->version};
 }
 
 static void run_task(Subject subject, Pass pass, const Task *task, Outcome *outcome) {
@@ -69,16 +79,110 @@ static void check_without_emulator(Subject subject, const Job *job, const Task *
                     task->name);
 }
 
+static uint64_t failed_calls(const Findings *findings) {
+  uint64_t calls = 0;
+  for (size_t i = 0; i < findings->count; i++)
+    if (findings->items[i].kind == FINDING_API_ERROR && !findings->items[i].is_warning)
+      calls += findings->items[i].count;
+  return calls;
+}
+
+// Code that gives up on a failed call must not score below code that never looks. So it is run
+// again, with the failure hidden from it. Returns whether its results are then right.
+static bool retry_with_errors_hidden(Subject subject, const Job *job, const Task *task,
+                                     Outcome *outcome) {
+  Pass pass = checked_pass(job);
+  pass.hides_errors = true;
+  Findings first = subject.evidence->findings;
+  subject.evidence->findings = (Findings){0};
+  Outcome again = {0};
+  run_task(subject, pass, task, &again);
+  bool is_right = again.verdict == VERDICT_UNSAFE;
+  if (is_right) {
+    findings_merge(&first, &subject.evidence->findings);
+    outcome->verdict = VERDICT_UNSAFE;
+    text_free(&outcome->explanation);
+    text_append(&outcome->explanation, "A CUDA call failed, and your code rightly stopped: see "
+                                       "the findings. Had it gone on, the results would be right.");
+  }
+  findings_free(&subject.evidence->findings);
+  subject.evidence->findings = first;
+  outcome_free(&again);
+  return is_right;
+}
+
+static bool has_given_up(Verdict verdict) {
+  return verdict == VERDICT_CUDA_ERROR || verdict == VERDICT_EARLY_EXIT ||
+         verdict == VERDICT_CRASH || verdict == VERDICT_WRONG;
+}
+
 static void run_both_passes(Subject subject, const Job *job, const Task *task,
                             TaskEvidence *evidence) {
   evidence->name = copy_string(task->name);
+  uint64_t failed_before = failed_calls(&subject.evidence->findings);
   if (job->checked.program) run_task(subject, checked_pass(job), task, &evidence->checked);
+  // A GPU cannot hide errors, and would only stop the code again.
+  if (failed_calls(&subject.evidence->findings) > failed_before &&
+      has_given_up(evidence->checked.verdict) && !job->stops_at_failure &&
+      retry_with_errors_hidden(subject, job, task, &evidence->checked))
+    return;
   if (!job->timed_on || !job->hardware.program) return;
   if (!job->checked.program || evidence->checked.verdict == VERDICT_UNSUPPORTED)
     check_without_emulator(subject, job, task, &evidence->checked);
   // What hangs under the checkers would freeze a GPU that also drives a display.
   if (evidence->checked.verdict != VERDICT_HANG)
     run_task(subject, hardware_pass(job), task, &evidence->hardware);
+}
+
+// Slow work is not wrong work, so a case that takes too long is left to the instructor.
+static void run_large_pass(Subject subject, Pass pass, const Task *task, Outcome *outcome) {
+  pass.is_checked = false;
+  pass.is_large = true;
+  char *name = format_string("%s, large", task->name);
+  Outcome large = {0};
+  free(trial_run(subject, pass, name, task->run_large, &large));
+  if (large.met_time_limit) {
+    list_add_format(&subject.evidence->review, "%s was too slow to be checked with %s.", task->name,
+                    large.failing_case);
+  } else if (large.verdict != VERDICT_PASS) {
+    outcome_free(outcome);
+    *outcome = large;
+    large = (Outcome){0};
+  }
+  outcome_free(&large);
+  free(name);
+}
+
+// The student can start on this while the other tasks' large cases run.
+static void announce_first_failure(const Evidence *evidence) {
+  for (size_t i = 0; i < evidence->task_count; i++) {
+    const Outcome *outcome = task_outcome(&evidence->tasks[i]);
+    if (outcome->verdict == VERDICT_PASS) continue;
+    const char *explanation = text_string(&outcome->explanation);
+    fprintf(stderr, "gpulab: %s: %s%s%s. %.*s\ngpulab: the other tasks' large cases are next\n",
+            evidence->tasks[i].name, verdict_name(outcome->verdict),
+            outcome->failing_case ? " with " : "",
+            outcome->failing_case ? outcome->failing_case : "", (int)strcspn(explanation, "\n"),
+            explanation);
+    return;
+  }
+}
+
+// Only for tasks that are clean so far: without the checkers, an unsafe one would fare by luck.
+static void run_large_cases(Subject subject, const Job *job, const Task *const *tasks) {
+  Evidence *evidence = subject.evidence;
+  bool is_announced = !subject.session->shows_progress;
+  for (size_t i = 0; i < evidence->task_count; i++) {
+    TaskEvidence *task = &evidence->tasks[i];
+    if (!tasks[i]->run_large || task_outcome(task)->verdict != VERDICT_PASS) continue;
+    if (job->stops_at_failure && !evidence_is_clean(evidence)) return;
+    if (!is_announced) announce_first_failure(evidence);
+    is_announced = true;
+    if (job->checked_on != job->timed_on && !evidence->was_not_emulated)
+      run_large_pass(subject, checked_pass(job), tasks[i], &task->checked);
+    if (job->hardware.program && task->checked.verdict != VERDICT_HANG)
+      run_large_pass(subject, hardware_pass(job), tasks[i], &task->hardware);
+  }
 }
 
 // A wrong answer at a large size is a wrong answer. It goes to the task named after the function
@@ -92,7 +196,7 @@ static void blame_task(Evidence *evidence, const char *entry, Outcome *failure) 
   *failure = (Outcome){0};
 }
 
-static void run_large_cases(Subject subject, const Job *job, Pass pass, const char *name,
+static void run_timed_cases(Subject subject, const Job *job, Pass pass, const char *name,
                             void (*run)(Trial *trial)) {
   Evidence *evidence = subject.evidence;
   if (!run || !evidence_is_clean(evidence) || evidence->ran_out_of_time) return;
@@ -120,7 +224,7 @@ static void run_timing(Subject subject, const Job *job, const LabCheck *check) {
   for (int attempt = 1;; attempt++) {
     // The inputs follow from the name, and no attempt may get those of an earlier one.
     char *name = attempt == 1 ? copy_string("time") : format_string("time %d", attempt);
-    run_large_cases(subject, job, hardware_pass(job), name, check->time);
+    run_timed_cases(subject, job, hardware_pass(job), name, check->time);
     free(name);
     if (evidence->doubt == DOUBT_NONE || !evidence_is_clean(evidence)) return;
     if (attempt == MOST_ATTEMPTS) break;
@@ -151,15 +255,20 @@ static const char *find_omission(const Job *job) {
 static void run_check(Job *job, Session *session, const LabCheck *check) {
   Evidence *evidence = &job->evidence;
   Subject subject = {session, job->lab, &job->submission, evidence, job->timed_on != NULL};
-  for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++)
-    if (!job->only_task || strcmp(job->only_task, check->tasks[i].name) == 0)
-      run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);
+  const Task *tasks[MAX_TASKS];
+  for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++) {
+    if (job->only_task && strcmp(job->only_task, check->tasks[i].name) != 0) continue;
+    if (job->stops_at_failure && !evidence_is_clean(evidence)) break;
+    tasks[evidence->task_count] = &check->tasks[i];
+    run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);
+  }
+  if (!job->skips_large) run_large_cases(subject, job, tasks);
 
   if (evidence->task_count > 0 && job->hardware.program && !job->is_untimed)
     run_timing(subject, job, check);
   if (!job->skips_estimate) estimate_timings(subject, job, check);
   if (evidence->task_count > 0 && session->is_full)
-    run_large_cases(subject, job, job->hardware.program ? hardware_pass(job) : checked_pass(job),
+    run_timed_cases(subject, job, job->hardware.program ? hardware_pass(job) : checked_pass(job),
                     "full", check->full);
   const char *omission = find_omission(job);
   if (omission)

@@ -1,4 +1,5 @@
-// The order of grading: all tasks under the checkers, all on hardware, and then the timing.
+// The order of grading: all tasks under the checkers, and on hardware, then their large cases, and
+// then the timing.
 #pragma once
 
 #include "grader/judge/job.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
+#include "grader/lab/own_headers.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"
 
@@ -34,14 +35,26 @@ static char *describe_todo(const char *path, const char *source) {
   return text_release(&clean);
 }
 
+static char *read_beside(const char *name, const void *folder) {
+  char *path = path_join(folder, name);
+  Text text = {0}, ignored = {0};
+  bool is_read = read_user_text(path, MAX_SOURCE_BYTES, &text, &ignored);
+  char *source = is_read ? copy_string(text_string(&text)) : NULL;
+  text_free(&ignored);
+  text_free(&text);
+  free(path);
+  return source;
+}
+
 static bool read_originals(Submission *submission, const Lab *lab, const char *first_file,
-                           StringList *sources, Text *error) {
+                           HandedInCode *code, Text *error) {
   for (size_t i = 0; i < lab->files.count && error->length == 0; i++) {
     char *path = i == 0 && first_file ? copy_string(first_file)
                                       : path_join(submission->folder, lab->files.items[i]);
     Text source = {0}, cause = {0};
     if (read_user_text(path, MAX_SOURCE_BYTES, &source, &cause)) {
-      list_add(sources, text_string(&source));
+      list_add(&code->names, lab->files.items[i]);
+      list_add(&code->texts, text_string(&source));
       if (!submission->first_todo)
         submission->first_todo = describe_todo(path, text_string(&source));
     } else {
@@ -51,17 +64,29 @@ static bool read_originals(Submission *submission, const Lab *lab, const char *f
     text_free(&source);
     free(path);
   }
+  if (error->length == 0) add_own_headers(code, lab, read_beside, submission->folder);
   return error->length == 0;
 }
 
-static bool write_copies(const Submission *submission, const Lab *lab, const StringList *sources) {
+static Hash hash_of_files(const HandedInCode *code) {
+  Hasher hasher = hash_begin();
+  for (size_t i = 0; i < code->names.count; i++) {
+    hash_string(&hasher, code->names.items[i]);
+    hash_string(&hasher, code->texts.items[i]);
+  }
+  return hash_end(&hasher);
+}
+
+static bool write_copies(const Submission *submission, const HandedInCode *code) {
   if (is_file(submission->snapshot)) unlink(submission->snapshot); // a damaged cache
   // Touching the folder keeps the cache from pruning it.
   bool written =
       make_folders(submission->snapshot) && utimensat(AT_FDCWD, submission->snapshot, NULL, 0) == 0;
-  for (size_t i = 0; i < sources->count && written; i++) {
-    char *path = path_join(submission->snapshot, lab->files.items[i]);
-    written = replace_file(path, sources->items[i], strlen(sources->items[i]));
+  for (size_t i = 0; i < code->names.count && written; i++) {
+    char *path = path_join(submission->snapshot, code->names.items[i]), *parent = path_folder(path);
+    written = make_folders(parent) &&
+              replace_file(path, code->texts.items[i], strlen(code->texts.items[i]));
+    free(parent);
     free(path);
   }
   return written;
@@ -70,28 +95,37 @@ static bool write_copies(const Submission *submission, const Lab *lab, const Str
 SubmissionStatus submission_take(Submission *submission, const Paths *paths, const Lab *lab,
                                  const char *folder, const char *first_file, Text *error) {
   *submission = (Submission){.folder = copy_string(folder)};
-  StringList sources = {0};
+  HandedInCode code = {0};
   SubmissionStatus status = SUBMISSION_UNREADABLE;
-  if (read_originals(submission, lab, first_file, &sources, error)) {
-    Hasher hasher = hash_begin();
-    for (size_t i = 0; i < sources.count; i++) {
-      hash_string(&hasher, lab->files.items[i]);
-      hash_string(&hasher, sources.items[i]);
-    }
-    submission->hash = hash_end(&hasher);
+  if (read_originals(submission, lab, first_file, &code, error)) {
+    submission->hash = hash_of_files(&code);
     submission->snapshot = path_join(paths->cache, submission->hash.hex);
-    status = write_copies(submission, lab, &sources) ? SUBMISSION_TAKEN : SUBMISSION_FAULT;
+    list_add_all(&submission->notes, &code.notes);
+    status = write_copies(submission, &code) ? SUBMISSION_TAKEN : SUBMISSION_FAULT;
     if (status == SUBMISSION_FAULT)
       text_append(error, "Cannot write to %s: %s.", paths->cache, strerror(errno));
   }
-  list_free(&sources);
+  handed_in_code_free(&code);
   return status;
+}
+
+Hash submission_hash(const Lab *lab, const char *folder) {
+  Submission submission = {.folder = copy_string(folder)};
+  HandedInCode code = {0};
+  Text ignored = {0};
+  read_originals(&submission, lab, NULL, &code, &ignored);
+  Hash hash = hash_of_files(&code);
+  text_free(&ignored);
+  handed_in_code_free(&code);
+  submission_free(&submission);
+  return hash;
 }
 
 void submission_free(Submission *submission) {
   free(submission->folder);
   free(submission->snapshot);
   free(submission->first_todo);
+  list_free(&submission->notes);
   *submission = (Submission){0};
 }
 

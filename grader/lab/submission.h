@@ -1,5 +1,5 @@
-// The files handed in for one lab. They are copied once, so that what is hashed, compiled and
-// quoted is the same text however the originals change, and nothing beside them is picked up.
+// The files handed in for one lab, with the student's own headers. They are copied once, so that
+// what is hashed, compiled and quoted is the same text however the originals change.
 #pragma once
 
 #include "common/diag/source_view.h"
@@ -14,6 +14,7 @@ typedef struct {
   char *snapshot; // the folder of the copies, in the cache
   Hash hash;
   char *first_todo; // "FILE:LINE: TODO ...", or NULL
+  StringList notes; // about given files that the student has changed
 } Submission;
 
 typedef enum { SUBMISSION_TAKEN, SUBMISSION_UNREADABLE, SUBMISSION_FAULT } SubmissionStatus;
@@ -23,6 +24,9 @@ typedef enum { SUBMISSION_TAKEN, SUBMISSION_UNREADABLE, SUBMISSION_FAULT } Submi
 SubmissionStatus submission_take(Submission *submission, const Paths *paths, const Lab *lab,
                                  const char *folder, const char *first_file, Text *error);
 void submission_free(Submission *submission);
+
+// What submission_take would give as `hash`, without making copies.
+Hash submission_hash(const Lab *lab, const char *folder);
 
 SourceView submission_view(const Submission *submission);
 

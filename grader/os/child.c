@@ -16,6 +16,7 @@
 #include "common/base/clock.h"
 #include "common/base/io.h"
 #include "common/base/memory.h"
+#include "grader/os/leftovers.h"
 #include "grader/os/usage.h"
 
 enum { MAX_LIVE_CHILDREN = 1024, WATCH_INTERVAL_MS = 20, SIGNAL_STATUS = 128 };
@@ -37,6 +38,11 @@ static void end_children_and_die(int signal_number) {
     pid_t target = live_children[i];
     if (target != 0) kill(target, SIGKILL);
   }
+  for (size_t i = 0; i < MAX_LIVE_CHILDREN; i++) {
+    pid_t target = live_children[i];
+    if (target != 0) waitpid(abs(target), NULL, 0); // so that it writes no more files
+  }
+  leftovers_remove();
   raise(signal_number);
 }
 

@@ -90,5 +90,6 @@ void child_resume(const Child *child);
 void child_free(Child *child);
 void child_options_free(ChildOptions *options);
 
-// Makes Ctrl-C and its kin end every child too. Call once, at the start.
+// Makes Ctrl-C and its kin end every child and remove temporary folders too. Call once, at the
+// start.
 void end_children_on_signals(void);

@@ -16,6 +16,7 @@
 
 #include "common/base/io.h"
 #include "common/base/memory.h"
+#include "grader/os/leftovers.h"
 
 char *path_join(const char *folder, const char *name) {
   return format_string("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
@@ -79,9 +80,12 @@ bool make_private_folder(const char *path) {
 
 char *make_scratch_folder(const char *parent) {
   char *path = path_join(parent, SCRATCH_PREFIX "XXXXXX");
-  if (mkdtemp(path)) return path;
-  free(path);
-  return NULL;
+  if (!mkdtemp(path)) {
+    free(path);
+    return NULL;
+  }
+  leftover_add(path);
+  return path;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
@@ -93,6 +97,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void remove_tree(const char *path) {
   enum { MAX_OPEN_FOLDERS = 16 };
   nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+  leftover_forget(path);
 }
 
 void list_folder(const char *folder, const char *suffix, StringList *paths) {

@@ -31,7 +31,8 @@ bool make_private_folder(const char *path);
 
 #define SCRATCH_PREFIX "gpulab-scratch-"
 
-// Makes a new private folder inside `parent`. Returns NULL with the cause in errno.
+// Makes a new private folder inside `parent`, which Ctrl-C removes. Returns NULL with the cause in
+// errno.
 char *make_scratch_folder(const char *parent);
 
 // Removes a file, or a folder and all in it. Links are not followed.

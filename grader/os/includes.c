@@ -1,5 +1,6 @@
 #include "grader/os/includes.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,12 +31,9 @@ static const char *skip_comment(const char *at) {
   return end ? end + 2 : at + strlen(at);
 }
 
-CodeReferences code_references(const char *path) {
-  enum { MAX_BYTES = 16 << 20 };
+CodeReferences references_in_source(const char *source) {
   CodeReferences references = {0};
-  Text code = {0}, error = {0};
-  read_user_text(path, MAX_BYTES, &code, &error);
-  for (const char *at = text_string(&code); *at;) {
+  for (const char *at = source; *at;) {
     if (starts_with(at, "//") || starts_with(at, "/*"))
       at = skip_comment(at);
     else if (*at == '#')
@@ -45,6 +43,14 @@ CodeReferences code_references(const char *path) {
     else
       at++;
   }
+  return references;
+}
+
+CodeReferences code_references(const char *path) {
+  enum { MAX_BYTES = 16 << 20 };
+  Text code = {0}, error = {0};
+  read_user_text(path, MAX_BYTES, &code, &error);
+  CodeReferences references = references_in_source(text_string(&code));
   text_free(&error);
   text_free(&code);
   return references;
@@ -72,15 +78,36 @@ static char *without_dots(const char *folder, const char *name) {
   return text_release(&path);
 }
 
+char *path_beside(const char *from, const char *name) {
+  char *folder = path_folder(from), *path = without_dots(folder, name);
+  free(folder);
+  return path;
+}
+
 char *find_referenced_file(const char *name, const char *from, const StringList *folders) {
-  char *beside = path_folder(from), *path = without_dots(beside, name);
-  free(beside);
+  char *path = path_beside(from, name);
   for (size_t i = 0; !is_file(path); i++) {
     free(path);
     if (i == folders->count) return NULL;
     path = without_dots(folders->items[i], name);
   }
   return path;
+}
+
+Hash hash_of_code(const char *source) {
+  Text code = {0};
+  for (const char *at = source; *at; at++) {
+    if (starts_with(at, "/*"))
+      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 1 : at + strlen(at) - 1;
+    else if (starts_with(at, "//"))
+      at += strcspn(at, "\n") - 1;
+    else if (!isspace((unsigned char)*at))
+      text_append_bytes(&code, at, 1);
+  }
+  Hasher hasher = hash_begin();
+  hash_string(&hasher, text_string(&code));
+  text_free(&code);
+  return hash_end(&hasher);
 }
 
 bool is_code_file(const char *path) {

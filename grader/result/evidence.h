@@ -11,6 +11,7 @@
 // One task in one pass. A task that ends as VERDICT_UNSAFE had the right outputs.
 typedef struct {
   bool has_run, was_tampered_with;
+  bool met_time_limit; // a hang that may only be slowness
   Verdict verdict;
   char *failing_case; // or the first with a finding
   Text explanation;

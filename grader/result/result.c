@@ -59,6 +59,32 @@ static json_t *strings_json(const StringList *list) {
 }
 
 // Why a part has lost its points or has none, where the figures do not show that.
+static void explain_safe_points(const Evidence *evidence, Text *why) {
+  for (size_t i = 0; i < evidence->task_count; i++) {
+    Verdict verdict = task_outcome(&evidence->tasks[i])->verdict;
+    if (verdict == VERDICT_PASS || verdict == VERDICT_UNSAFE) continue;
+    text_append(why, "%s%s",
+                why->length ? ", "
+                            : "A task earns these only once its results are right. Not right yet: ",
+                evidence->tasks[i].name);
+  }
+  if (why->length > 0) text_append(why, ".");
+  for (size_t i = 0; i < evidence->findings.count; i++) {
+    const Finding *finding = &evidence->findings.items[i];
+    if (finding->is_warning) continue;
+    text_append(why, "%sThe first finding is: %s", why->length ? " " : "",
+                finding_kind_name(finding->kind));
+    if (place_is_known(finding->place)) text_append(why, ", at line %u", finding->place.line);
+    text_append(why, ".");
+    break;
+  }
+  for (size_t i = 0; i < evidence->task_count && why->length == 0; i++)
+    if (task_outcome(&evidence->tasks[i])->verdict == VERDICT_UNSAFE)
+      text_append(why, "%s is unsafe.", evidence->tasks[i].name);
+  if (evidence->whole.verdict != VERDICT_PASS && why->length == 0)
+    text_append(why, "The code could not be run.");
+}
+
 static json_t *why_json(const Lab *lab, const Evidence *evidence, Part part) {
   Text why = {0};
   const EstimatedTiming *slow = timing_beyond_bound(lab, evidence);
@@ -70,6 +96,8 @@ static json_t *why_json(const Lab *lab, const Evidence *evidence, Part part) {
         slow->run.label, slow->is_lower_bound ? "over " : "~", 1e3 * slow->run.timing.seconds,
         bound_ms(lab, slow),
         bound_ms(lab, slow) < lab->most_estimated_ms ? " for a single block" : "");
+  else if (part == PART_SAFE)
+    explain_safe_points(evidence, &why);
   else if (part == PART_FAST && lab->fast_is_estimated)
     text_append(&why, "%s", text_string(&evidence->reference.failure));
   else if (part == PART_FAST && evidence->doubt != DOUBT_NONE)

@@ -2,29 +2,48 @@
 #include "grader/result/result.h"
 #include "grader/tests/support.h"
 
-static const json_t *task_of(const json_t *result, size_t index) {
-  return json_array_get(json_object_get(result, "tasks"), index);
+#define GRADE_OWN "GPULAB_KIT=kit gpulab grade --backend emulator --seed 1 --json "
+
+static void copy_kit(void) {
+  run_shell(0, "cp -R \"$KIT/grader/tests/stored/own-labs\" kit && ln -s \"$KIT/common\" kit");
 }
 
-static void their_solutions_grade_as_they_did(void **state) {
+static void expect_full_marks(const json_t *result) {
+  assert_string_equal(text_at(result, "verdict"), "pass");
+  assert_true(number_at(result, "points") == 10 && number_at(result, "max_points") == 10);
+  assert_int_equal(json_array_size(json_object_get(result, "review")), 0);
+}
+
+// The search's second task reads little of its graph.
+static void their_solutions_get_full_marks(void **state) {
   (void)state;
-  run_shell(0,
-            "cp -R \"$KIT/grader/tests/stored/own-labs\" kit && ln -s \"$KIT/common\" kit && "
-            "GPULAB_KIT=kit gpulab grade --from kit/solutions --backend emulator --seed 1 --json; "
-            "test $? -le 1");
-  const json_t *bfs = last_result(0), *nbody = last_result(1);
-  assert_string_equal(text_at(nbody, "verdict"), "pass");
-  assert_true(number_at(nbody, "points") == 10 && number_at(nbody, "max_points") == 10);
-  assert_string_equal(text_at(task_of(bfs, 0), "verdict"), "pass");
-  assert_true(number_at(bfs, "points") >= 5 && number_at(bfs, "max_points") == 10);
-  // That release took the second task, whose kernels read little of their input, for host work.
-  if (verdict_at(bfs) != VERDICT_PASS)
-    expect_within(text_at(task_of(bfs, 1), "explanation"), "ernel");
+  copy_kit();
+  run_shell(0, GRADE_OWN "--from kit/solutions");
+  expect_full_marks(last_result(0));
+  expect_full_marks(last_result(1));
+}
+
+static void an_output_may_start_with_a_memset_but_needs_a_kernel(void **state) {
+  (void)state;
+  copy_kit();
+  run_shell(1, GRADE_OWN "--from kit/hand-ins");
+  expect_full_marks(last_result(0));
+  assert_string_equal(text_at(last_result(1), "verdict"), "wrong");
+  expect_within(last_output(), "No kernel was launched");
+}
+
+static void a_check_that_prints_poison_calls_it_unwritten(void **state) {
+  (void)state;
+  copy_kit();
+  run_shell(1, GRADE_OWN "61 --from kit/labs");
+  expect_within(last_output(), "parent[0] is a value that was never written");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SCRATCH_TEST(their_solutions_grade_as_they_did),
+      SCRATCH_TEST(their_solutions_get_full_marks),
+      SCRATCH_TEST(an_output_may_start_with_a_memset_but_needs_a_kernel),
+      SCRATCH_TEST(a_check_that_prints_poison_calls_it_unwritten),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

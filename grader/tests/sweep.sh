@@ -5,7 +5,7 @@
 set -eu
 gpulab=$1
 shift
-deadline=$(($(date +%s) + ${SWEEP_MINUTES:-45} * 60))
+deadline=$(($(date +%s) + ${SWEEP_MINUTES:-25} * 60))
 runs=0 failures=0
 
 while :; do

@@ -41,7 +41,7 @@ static void a_compile_error_names_the_students_own_file(void **state) {
   (void)state;
   expect_grade("y[0] = ;", "compile-error", 0, "does not compile");
   expect_within(last_errors(), "work/01-twice/twice.c:6:");
-  expect_grade("}\nint main(void) { return 0;", "compile-error", 0, "Remove main()");
+  expect_grade("void absent(void); absent();", "compile-error", 0, "does not link");
 }
 
 static void a_crash_is_placed_at_its_line(void **state) {

@@ -13,11 +13,20 @@ typedef struct {
   DeviceFacts devices[MAX_DEVICES];
 } Machine;
 
+#define WITH_CAPABILITY(major, minor)                                                              \
+  " rtx4060+ComputeCapabilityMajor=" #major "+ComputeCapabilityMinor=" #minor
+
+// With the real ones, these take in every row of the handout's table of cores.
+static const char GENERATIONS[] = "a100 t4 rtx3060" WITH_CAPABILITY(1, 3) WITH_CAPABILITY(2, 0)
+    WITH_CAPABILITY(2, 1) WITH_CAPABILITY(3, 5) WITH_CAPABILITY(5, 0) WITH_CAPABILITY(6, 0)
+        WITH_CAPABILITY(6, 1) WITH_CAPABILITY(7, 0) WITH_CAPABILITY(10, 0) WITH_CAPABILITY(12, 0);
+
 static const struct {
   const char *profiles, *description;
 } MACHINES[] = {{"h100", "an emulated machine with one device"},
                 {"9600gso,rtx4060,h200", "an emulated machine with three devices"},
-                {"", "an emulated machine with no device"}};
+                {"", "an emulated machine with no device"},
+                {GENERATIONS, "an emulated machine with a device of each generation"}};
 
 static bool query_machine(Trial *trial, Machine *machine) {
   if (!case_begin(trial, "the grader's own query")) return false;
@@ -54,51 +63,60 @@ static int cores_per_multiprocessor(int major, int minor) {
   return major == 7 || ((major == 6 || major == 8) && minor == 0) ? 64 : 128;
 }
 
-static void compare_field(Trial *trial, const char *name, double got, double wanted, double slack) {
-  if (fabs(got - wanted) <= slack * wanted) return;
+typedef struct {
+  const char *name;
+  double got, unwritten, wanted;
+} Field;
+
+static void compare_field(Trial *trial, Field field, double slack) {
+  if (fabs(field.got - field.wanted) <= slack * field.wanted) return;
   case_fail(trial, "The report is wrong.");
-  case_advise(trial, "  %s: expected %.12g, got %.12g", name, wanted, got);
+  if (field.got == field.unwritten)
+    case_advise(trial, "  %s: expected %.12g, never written", field.name, field.wanted);
+  else
+    case_advise(trial, "  %s: expected %.12g, got %.12g", field.name, field.wanted, field.got);
 }
 
-static void compare_report(Trial *trial, const DeviceReport *got, const DeviceFacts *facts) {
-#define QUERIED(field)                                                                             \
-  { #field, (double)got->field, (double)facts->field }
-  const struct {
-    const char *name;
-    double got, wanted;
-  } fields[] = {QUERIED(major),
-                QUERIED(minor),
-                QUERIED(global_memory_bytes),
-                QUERIED(multiprocessors),
-                QUERIED(shared_bytes_per_block),
-                QUERIED(registers_per_block),
-                QUERIED(constant_bytes),
-                QUERIED(l2_bytes),
-                QUERIED(warp_size),
-                QUERIED(max_threads_per_block),
-                QUERIED(max_block[0]),
-                QUERIED(max_block[1]),
-                QUERIED(max_block[2]),
-                QUERIED(max_grid[0]),
-                QUERIED(max_grid[1]),
-                QUERIED(max_grid[2]),
-                QUERIED(clock_khz),
-                QUERIED(memory_clock_khz),
-                QUERIED(memory_bus_bits),
-                QUERIED(has_watchdog),
-                QUERIED(compute_mode)};
+static void compare_report(Trial *trial, const Buffer *report, const DeviceFacts *facts) {
+  const DeviceReport *got = report->after, *blank = report->before;
+#define FIELD(name, wanted) ((Field){#name, (double)got->name, (double)blank->name, wanted})
+#define QUERIED(name) FIELD(name, (double)facts->name)
+  const Field fields[] = {QUERIED(major),
+                          QUERIED(minor),
+                          QUERIED(global_memory_bytes),
+                          QUERIED(multiprocessors),
+                          QUERIED(shared_bytes_per_block),
+                          QUERIED(registers_per_block),
+                          QUERIED(constant_bytes),
+                          QUERIED(l2_bytes),
+                          QUERIED(warp_size),
+                          QUERIED(max_threads_per_block),
+                          QUERIED(max_block[0]),
+                          QUERIED(max_block[1]),
+                          QUERIED(max_block[2]),
+                          QUERIED(max_grid[0]),
+                          QUERIED(max_grid[1]),
+                          QUERIED(max_grid[2]),
+                          QUERIED(clock_khz),
+                          QUERIED(memory_clock_khz),
+                          QUERIED(memory_bus_bits),
+                          QUERIED(has_watchdog),
+                          QUERIED(compute_mode)};
   if (strncmp(got->name, facts->name, sizeof got->name) != 0) {
     case_fail(trial, "The name should be \"%s\".", facts->name);
     return; // most likely nothing is filled in yet
   }
-  for (size_t i = 0; i < LENGTH_OF(fields); i++)
-    compare_field(trial, fields[i].name, fields[i].got, fields[i].wanted, 0);
+  for (size_t i = 0; i < LENGTH_OF(fields); i++) compare_field(trial, fields[i], 0);
   const double slack = 1e-5; // working in float is fine
   double cores = facts->multiprocessors * cores_per_multiprocessor(facts->major, facts->minor);
-  compare_field(trial, "cores", got->cores, cores, 0);
-  compare_field(trial, "peak_gb_per_s", got->peak_gb_per_s,
-                2e-6 * facts->memory_clock_khz * facts->memory_bus_bits / 8, slack);
-  compare_field(trial, "peak_gflops", got->peak_gflops, 2e-6 * cores * facts->clock_khz, slack);
+  compare_field(trial, FIELD(cores, cores), 0);
+  if (got->cores != cores)
+    case_advise(trial, "    Look up compute capability %d.%d in the handout's table.", facts->major,
+                facts->minor);
+  compare_field(trial,
+                FIELD(peak_gb_per_s, 2e-6 * facts->memory_clock_khz * facts->memory_bus_bits / 8),
+                slack);
+  compare_field(trial, FIELD(peak_gflops, 2e-6 * cores * facts->clock_khz), slack);
 }
 
 static void check_device(Trial *trial, const Machine *machine, const char *where, int device) {
@@ -109,7 +127,7 @@ static void check_device(Trial *trial, const Machine *machine, const char *where
   if ((case_result(trial) != 0) != exists)
     case_fail(trial, "describe_device should return %d here.", exists);
   else if (exists && device < MAX_DEVICES)
-    compare_report(trial, report->after, &machine->devices[device]);
+    compare_report(trial, report, &machine->devices[device]);
 }
 
 static void check_reports(Trial *trial, const Machine *machine, const char *where) {
@@ -121,5 +139,5 @@ static void check_reports(Trial *trial, const Machine *machine, const char *wher
 static void check_count_devices(Trial *trial) { on_each_machine(trial, check_count); }
 static void check_describe_device(Trial *trial) { on_each_machine(trial, check_reports); }
 
-const LabCheck LAB_CHECK = {
-    .tasks = {{"count_devices", check_count_devices}, {"describe_device", check_describe_device}}};
+const LabCheck LAB_CHECK = {.tasks = {{"count_devices", check_count_devices, NULL},
+                                      {"describe_device", check_describe_device, NULL}}};

@@ -25,7 +25,8 @@ typedef struct {
 // How many CUDA devices there are: 0 on a machine with none, or with no driver.
 LAB_FUNCTION int count_devices(void);
 
-// Fills in the report and returns 1, or returns 0 if there is no such device.
+// Fills in the report and returns 1, or returns 0 if there is no such device. `device` may be any
+// number, and the card of any compute capability in the handout's table.
 LAB_FUNCTION int describe_device(int device, DeviceReport *report);
 
 #ifdef GPULAB_HARNESS

@@ -1,4 +1,5 @@
 // Lab 02: what the grader calls. The grader uses its own copy of this file.
+// `bytes` is anything from 1 up, past 2^32 too, and `milliseconds` any time above 0.
 #pragma once
 
 #include "gpulab.h"

@@ -17,10 +17,12 @@ static const Route ROUTES[] = {
     {"pinned D>H", DEVICE_TO_HOST, ON_DEVICE, ON_PINNED_HOST},
     {"D>D", DEVICE_TO_DEVICE, ON_DEVICE, ON_DEVICE},
 };
-static const Route *const PAGEABLE_UPLOAD = &ROUTES[0], *const PINNED_UPLOAD = &ROUTES[1];
+static const Route *const PAGEABLE_UPLOAD = &ROUTES[0], *const PINNED_UPLOAD = &ROUTES[1],
+                          *const WITHIN_DEVICE = &ROUTES[4];
 
 // One size is no whole number of words.
 static const size_t SIZES[] = {4 << 10, 64 << 10, 1000003, 4 << 20, 32 << 20};
+enum { LARGE_BYTES = (1 << 26) + 3 };
 
 static double bytes_moved(size_t bytes, Direction direction) {
   return (double)bytes * (direction == DEVICE_TO_DEVICE ? 2 : 1);
@@ -35,12 +37,16 @@ static void advise_on_ratio(Trial *trial, double ratio) {
 }
 
 static void check_gb_per_second(Trial *trial) {
-  enum { ROUNDS = 4 };
+  enum { ROUNDS = 4, EXTREME_ROUNDS = 2 };
   const char *names[] = {"HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE"};
-  for (int i = 0; i < ROUNDS * (int)LENGTH_OF(names); i++) {
+  for (int i = 0; i < (ROUNDS + EXTREME_ROUNDS) * (int)LENGTH_OF(names); i++) {
     Direction direction = (Direction)(i % LENGTH_OF(names));
     size_t bytes = (size_t)random_integer(trial, 1, 4) << (20 + i + i / 4); // up to past 2^32
     double milliseconds = (double)random_integer(trial, 1, 40) / 4;
+    if (i >= ROUNDS * (int)LENGTH_OF(names)) { // a few bytes in a moment, or many in minutes
+      bytes = (size_t)random_integer(trial, 1, i % 2 ? 999 : INT64_C(1) << 40);
+      milliseconds = random_real(trial, 1, 2) * (i % 2 ? 1e-3 : 1e5);
+    }
     if (!case_begin(trial, "%zu bytes in %g ms, %s", bytes, milliseconds, names[direction]) ||
         !CALL(trial, "gb_per_second", size_argument(bytes), real_argument(milliseconds),
               integer_argument(direction)))
@@ -85,6 +91,9 @@ static void require_real_copies(Trial *trial, Direction direction, size_t bytes)
   if (seen->event_timings == 0)
     case_fail(trial,
               "Time the copies with CUDA events. A host clock does not wait for the device.");
+  else if (seen->early_timings > 0)
+    case_fail(trial, "The time was asked for before the stop event had been waited for. A GPU then "
+                     "answers cudaErrorNotReady. Call cudaEventSynchronize first.");
   else if (copied[direction] < 2 * bytes)
     case_fail(trial,
               "Copy at least twice: the first copy pays for setting up, so leave it untimed.");
@@ -125,11 +134,25 @@ static void check_measure_copy(Trial *trial) {
 }
 
 static void check_staged_upload(Trial *trial) {
-  const size_t bytes = 4 << 20;
-  check_figure(trial, "measure_staged_upload", PAGEABLE_UPLOAD, PINNED_UPLOAD, bytes,
-               probe_seconds(trial, PINNED_UPLOAD, bytes));
+  const size_t sizes[] = {PAST_16_BITS, 4 << 20};
+  double probed[LENGTH_OF(sizes)];
+  for (size_t i = 0; i < LENGTH_OF(sizes); i++)
+    probed[i] = probe_seconds(trial, PINNED_UPLOAD, sizes[i]);
+  for (size_t i = 0; i < LENGTH_OF(sizes); i++)
+    check_figure(trial, "measure_staged_upload", PAGEABLE_UPLOAD, PINNED_UPLOAD, sizes[i],
+                 probed[i]);
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"gb_per_second", check_gb_per_second},
-                                      {"measure_copy", check_measure_copy},
-                                      {"measure_staged_upload", check_staged_upload}}};
+static void check_large_copy(Trial *trial) {
+  copy_case(trial, STUDENT, "measure_copy", WITHIN_DEVICE, size_that_fits(trial, LARGE_BYTES, 2));
+}
+
+static void check_large_upload(Trial *trial) {
+  copy_case(trial, STUDENT, "measure_staged_upload", PAGEABLE_UPLOAD,
+            size_that_fits(trial, LARGE_BYTES, 2));
+}
+
+const LabCheck LAB_CHECK = {
+    .tasks = {{"gb_per_second", check_gb_per_second, NULL},
+              {"measure_copy", check_measure_copy, check_large_copy},
+              {"measure_staged_upload", check_staged_upload, check_large_upload}}};

@@ -1,4 +1,5 @@
 // Lab 03: what the grader calls. The grader uses its own copy of this file.
+// n is anything from 0 to what memory holds. The floats may have any sign and size, or be 0.
 #pragma once
 
 #include "gpulab.h"

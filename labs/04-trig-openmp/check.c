@@ -22,6 +22,10 @@ static void check_pass(Trial *trial) {
   for (int round = 0; round < 3; round++) random_case(trial, CONTENDED_SIZE);
 }
 
+static void check_large_pass(Trial *trial) {
+  trig_large_case(trial, "trig_pass", ON_HOST, TRIG_LARGE_COUNT);
+}
+
 static void time_pass(Trial *trial) {
   size_t n = size_that_fits(trial, TIMED_SIZE, sizeof(float));
   score_timing(trial, "trig_pass", n, time_case(trial, random_case, n),
@@ -38,5 +42,6 @@ static void run_full_size(Trial *trial) {
   trig_full_run(trial, "trig_pass", ON_HOST, "OpenMP");
 }
 
-const LabCheck LAB_CHECK = {
-    .tasks = {{"trig_pass", check_pass}}, .time = time_pass, .full = run_full_size};
+const LabCheck LAB_CHECK = {.tasks = {{"trig_pass", check_pass, check_large_pass}},
+                            .time = time_pass,
+                            .full = run_full_size};

@@ -4,7 +4,7 @@
 #include "gpulab.h"
 
 // One pass: x[i] = x[i] + sin(v) + cos(v) - tan(v) for every i below n, where v is
-// (float)(first + i). first + n is at most 2^26.
+// (float)(first + i). first and n are from 0 up, first + n is at most 2^26, and x holds any floats.
 LAB_FUNCTION void trig_pass(float *x, size_t first, size_t n);
 
 #ifdef GPULAB_HARNESS

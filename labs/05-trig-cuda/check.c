@@ -15,9 +15,23 @@ static void check_device(Trial *trial) {
   trig_cases(trial, "trig_pass_device", ON_DEVICE);
   device_case(trial, COUNTED_SIZE);
   case_charge(trial, "element", COUNTED_SIZE);
+  trial_use_small_card(trial);
+  device_case(trial, 3 * COUNTED_SIZE);
 }
 
-static void check_host(Trial *trial) { trig_cases(trial, "trig_pass_host", ON_HOST); }
+static void check_host(Trial *trial) {
+  trig_cases(trial, "trig_pass_host", ON_HOST);
+  trial_use_small_card(trial);
+  host_case(trial, PAST_16_BITS);
+}
+
+static void check_large_device(Trial *trial) {
+  trig_large_case(trial, "trig_pass_device", ON_DEVICE, TRIG_LARGE_COUNT);
+}
+
+static void check_large_host(Trial *trial) {
+  trig_large_case(trial, "trig_pass_host", ON_HOST, PAST_24_BITS);
+}
 
 // Keeps the smallest size from which the GPU has won at every size so far.
 static void update_break_even(size_t *size, size_t n, Timing timing) {
@@ -68,7 +82,7 @@ static void run_full_size(Trial *trial) {
   trig_full_run(trial, "trig_pass_device", ON_DEVICE, "GPU, data on the device");
 }
 
-const LabCheck LAB_CHECK = {
-    .tasks = {{"trig_pass_device", check_device}, {"trig_pass_host", check_host}},
-    .time = time_pass,
-    .full = run_full_size};
+const LabCheck LAB_CHECK = {.tasks = {{"trig_pass_device", check_device, check_large_device},
+                                      {"trig_pass_host", check_host, check_large_host}},
+                            .time = time_pass,
+                            .full = run_full_size};

@@ -4,7 +4,8 @@
 #include "gpulab.h"
 
 // One pass: x[i] = x[i] + sin(v) + cos(v) - tan(v) for every i below n, where v is
-// (float)(first + i). first + n is at most 2^26. The array is already in device memory.
+// (float)(first + i). first and n are from 0 up, first + n is at most 2^26, and x holds any floats.
+// The array is already in device memory.
 LAB_FUNCTION void trig_pass_device(float *d_x, size_t first, size_t n);
 
 // The same for an array in host memory, computed on the GPU whatever its size.

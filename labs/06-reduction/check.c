@@ -2,7 +2,8 @@
 // on an array that one long chain of additions gets wrong.
 #include "common/check/trig_cases.h"
 
-enum { LOPSIDED_SIZE = 65537, COUNTED_SIZE = 400009, TIMED_SIZE = 1 << 27 };
+enum { LOPSIDED_SIZE = PAST_16_BITS, COUNTED_SIZE = 400009, TIMED_SIZE = 1 << 27 };
+enum { MANY_TILES_SIZE = 1100009, LARGE_SIZE = (1 << 26) + 1 }; // past 65,535 blocks of 1,024
 
 // The handout's rule. Up to 1,025 elements it allows every order there is.
 static size_t longest_chain(size_t n) {
@@ -59,11 +60,22 @@ static void whole_numbers_case(Trial *trial, size_t n) {
   }
 }
 
-static void reals_case(Trial *trial, size_t n) {
-  if (!case_begin(trial, "n = %zu, real numbers", n)) return;
+static void reals_case(Trial *trial, size_t n, double low, double high) {
+  if (!case_begin(trial, "n = %zu, real numbers from %g to %g", n, low, high)) return;
   Buffer *x = case_buffer(trial, "x", INPUT, FLOAT32, n, ON_DEVICE);
-  fill_reals(trial, x, -1, 3);
+  fill_reals(trial, x, low, high);
   sum_and_judge(trial, x, false);
+}
+
+static void unkind_cases(Trial *trial) {
+  enum { SIZE = 4099 };
+  const double ranges[][2] = {{-3, -1}, {1e30, 3e30}, {-3e-30, 1e-30}, {0.1, 0.1}, {0, 0}};
+  for (size_t i = 0; i < LENGTH_OF(ranges); i++)
+    reals_case(trial, SIZE, ranges[i][0], ranges[i][1]);
+  if (!case_begin(trial, "n = %d, zeros among other numbers", SIZE)) return;
+  Buffer *x = case_buffer(trial, "x", INPUT, FLOAT32, SIZE, ON_DEVICE);
+  fill_integers(trial, x, 0, 3);
+  sum_and_judge(trial, x, true);
 }
 
 // A float of 2^24 does not change when less than 1 is added, so one accumulator loses all the
@@ -81,11 +93,18 @@ static void lopsided_case(Trial *trial) {
 static void check_sum(Trial *trial) {
   for (size_t i = 0; i < AWKWARD_SIZE_COUNT; i++) {
     whole_numbers_case(trial, AWKWARD_SIZES[i]);
-    reals_case(trial, AWKWARD_SIZES[i]);
+    reals_case(trial, AWKWARD_SIZES[i], -1, 3);
   }
+  unkind_cases(trial);
   lopsided_case(trial);
   whole_numbers_case(trial, COUNTED_SIZE);
   case_charge(trial, "element", COUNTED_SIZE);
+  trial_use_small_card(trial);
+  whole_numbers_case(trial, MANY_TILES_SIZE);
+}
+
+static void check_large_sum(Trial *trial) {
+  whole_numbers_case(trial, size_that_fits(trial, LARGE_SIZE, sizeof(float)));
 }
 
 static void time_sum(Trial *trial) {
@@ -120,4 +139,4 @@ static void run_full_size(Trial *trial) {
 }
 
 const LabCheck LAB_CHECK = {
-    .tasks = {{"sum_array", check_sum}}, .time = time_sum, .full = run_full_size};
+    .tasks = {{"sum_array", check_sum, check_large_sum}}, .time = time_sum, .full = run_full_size};

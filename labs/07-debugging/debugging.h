@@ -1,5 +1,7 @@
 // Lab 07: what the grader calls. The grader uses its own copy of this file.
-// All arrays are in device memory, outputs start uninitialized, and any count may be 0.
+// All arrays are in device memory, outputs start uninitialized, and any count may be 0. An array
+// has fewer than 2^31 elements. Floats have any sign and size; cells have any value, and their sums
+// wrap round.
 #pragma once
 
 #include "gpulab.h"

@@ -1,13 +1,22 @@
 // Checks a transpose. It does no arithmetic, so every element must be exact.
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
 #include "common/check/check.h"
 
 enum { COUNTED_ROWS = 256, COUNTED_COLUMNS = 384, TIMED_COLUMNS = 8192, TIMED_SIZE = 1 << 26 };
+enum { LONGEST_SIDE = 32768, LARGE_SIDE = 4099 };
 
 // Square and not, thin both ways, and on either side of the usual tiles and of multiples of 4.
 static const size_t SHAPES[][2] = {{0, 0},    {0, 5},   {5, 0},    {1, 1},    {2, 3},
                                    {3, 2},    {1, 70},  {70, 1},   {31, 33},  {32, 32},
                                    {33, 31},  {32, 96}, {3, 1025}, {1025, 3}, {100, 37},
                                    {37, 100}, {65, 65}, {128, 64}, {68, 132}, {129, 255}};
+
+// These are left out of the smallest cases, which are meant to be read.
+static const float EXTREMES[] = {0, FLT_MAX, -FLT_MAX, FLT_MIN, FLT_TRUE_MIN, INFINITY, -INFINITY};
+enum { FEW_ELEMENTS = 2000 };
 
 // In strips, which keep the strided side in the cache.
 static void reference(const float *in, float *out, size_t rows, size_t columns) {
@@ -32,6 +41,8 @@ static void transpose_case(Trial *trial, size_t rows, size_t columns) {
   in->columns = columns;
   out->columns = rows;
   fill_reals(trial, in, -9, 9);
+  if (in->count > FEW_ELEMENTS)
+    memcpy((float *)in->before + in->count / 2, EXTREMES, sizeof EXTREMES);
   if (!CALL(trial, "transpose", buffer_argument(in), buffer_argument(out), size_argument(rows),
             size_argument(columns)))
     return;
@@ -49,6 +60,17 @@ static void check_transpose(Trial *trial) {
   for (size_t i = 0; i < LENGTH_OF(SHAPES); i++) transpose_case(trial, SHAPES[i][0], SHAPES[i][1]);
   transpose_case(trial, COUNTED_ROWS, COUNTED_COLUMNS);
   case_charge(trial, "element", COUNTED_ROWS * COUNTED_COLUMNS);
+  trial_use_small_card(trial);
+  transpose_case(trial, 3, LONGEST_SIDE);
+  transpose_case(trial, LONGEST_SIDE, 3);
+  transpose_case(trial, 515, 517);
+}
+
+static void check_large_transpose(Trial *trial) {
+  transpose_case(trial, 33, LONGEST_SIDE - 1);
+  transpose_case(trial, LONGEST_SIDE - 1, 33);
+  size_t columns = LARGE_SIDE + 2;
+  transpose_case(trial, size_that_fits(trial, LARGE_SIDE, 3 * sizeof(float) * columns), columns);
 }
 
 static void timed_case(Trial *trial, size_t n) {
@@ -61,4 +83,5 @@ static void time_transpose(Trial *trial) {
                (Work){.bytes = 2.0 * sizeof(float) * (double)n});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"transpose", check_transpose}}, .time = time_transpose};
+const LabCheck LAB_CHECK = {.tasks = {{"transpose", check_transpose, check_large_transpose}},
+                            .time = time_transpose};

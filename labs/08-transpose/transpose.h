@@ -4,7 +4,8 @@
 #include "gpulab.h"
 
 // d_in is a matrix of `rows` by `columns`, and d_out one of `columns` by `rows`. Both are in device
-// memory, row after row. Sets out[c][r] to in[r][c]. Each side is from 0 to 32,768.
+// memory, row after row. Sets out[c][r] to in[r][c]. Each side is from 0 to 32,768, and
+// the floats may have any value.
 LAB_FUNCTION void transpose(const float *d_in, float *d_out, int rows, int columns);
 
 #ifdef GPULAB_HARNESS

@@ -1,11 +1,12 @@
 // Checks a convolution on a scene that shows where it is wrong; within the rounding bound, on
-// reals; and exactly, on whole numbers, at the timed size.
+// reals; and exactly, on whole numbers, at large sizes.
 #include <math.h>
 
 #include "common/check/picture.h"
 
 enum { RADIUS = 2, SIDE = 2 * RADIUS + 1, WEIGHTS = SIDE * SIDE };
 enum { COUNTED_HEIGHT = 128, COUNTED_WIDTH = 256, TIMED_WIDTH = 8192, TIMED_SIZE = 1 << 26 };
+enum { LONGEST_SIDE = 32768, LARGE_SIDE = 4099 };
 
 // Height and width: smaller than the filter, thin both ways, and on either side of the usual tiles
 // and of multiples of 4.
@@ -83,6 +84,23 @@ static void reals_case(Trial *trial, size_t height, size_t width) {
     expect_flops(trial, (double)job.out->count);
 }
 
+static void wide_case(Trial *trial) {
+  Convolution job;
+  if (!begin(trial, 67, 66, "pixels and weights zero, huge and tiny", &job)) return;
+  fill_wide_reals(trial, job.in, 55);
+  fill_wide_reals(trial, job.filter, 55);
+  if (call_convolve(trial, &job)) expect_picture(trial, job.out, reference, &job);
+}
+
+// Among huge numbers, tiny ones would not be missed.
+static void tiny_case(Trial *trial) {
+  Convolution job;
+  if (!begin(trial, 9, 9, "tiny pixels and weights", &job)) return;
+  fill_reals(trial, job.in, -1e-14, 1e-14);
+  fill_reals(trial, job.filter, -1e-14, 1e-14);
+  if (call_convolve(trial, &job)) expect_picture(trial, job.out, reference, &job);
+}
+
 // One bright pixel draws the filter itself, which tells a mirrored filter from other mistakes.
 static void lone_pixel_case(Trial *trial) {
   enum { IMAGE_SIDE = 9, PIXELS = IMAGE_SIDE * IMAGE_SIDE };
@@ -101,8 +119,12 @@ static void check_convolve(Trial *trial) {
   scene_case(trial, false); // first, since most mistakes are easiest to see on it
   lone_pixel_case(trial);
   for (size_t i = 0; i < LENGTH_OF(SHAPES); i++) reals_case(trial, SHAPES[i][0], SHAPES[i][1]);
+  wide_case(trial);
+  tiny_case(trial);
   reals_case(trial, COUNTED_HEIGHT, COUNTED_WIDTH);
   case_charge(trial, "pixel", COUNTED_HEIGHT * COUNTED_WIDTH);
+  trial_use_small_card(trial);
+  reals_case(trial, 259, 517);
   scene_case(trial, true);
 }
 
@@ -128,9 +150,9 @@ static Expected stored(size_t index, const void *context) {
 
 // Whole numbers whose sums stay below 2^24, so that every order is exact, and so is a float
 // reference. The pixels have more bits than half precision does.
-static void timed_case(Trial *trial, size_t pixels) {
+static void whole_numbers_case(Trial *trial, size_t height, size_t width) {
   Convolution job;
-  if (!begin(trial, pixels / TIMED_WIDTH, TIMED_WIDTH, "whole numbers", &job)) return;
+  if (!begin(trial, height, width, "whole numbers", &job)) return;
   fill_integers(trial, job.in, 1, 4095);
   fill_integers(trial, job.filter, 1, 99);
   if (!call_convolve(trial, &job)) return;
@@ -143,6 +165,17 @@ static void timed_case(Trial *trial, size_t pixels) {
   }
 }
 
+static void check_large_convolve(Trial *trial) {
+  whole_numbers_case(trial, 7, LONGEST_SIDE);
+  whole_numbers_case(trial, LONGEST_SIDE, 7);
+  size_t width = LARGE_SIDE + 2;
+  whole_numbers_case(trial, size_that_fits(trial, LARGE_SIDE, 3 * sizeof(float) * width), width);
+}
+
+static void timed_case(Trial *trial, size_t pixels) {
+  whole_numbers_case(trial, pixels / TIMED_WIDTH, TIMED_WIDTH);
+}
+
 static void time_convolve(Trial *trial) {
   size_t n = size_that_fits(trial, TIMED_SIZE, 2 * sizeof(float));
   score_timing(
@@ -150,4 +183,5 @@ static void time_convolve(Trial *trial) {
       (Work){.bytes = 2.0 * sizeof(float) * (double)n, .flops = 2.0 * WEIGHTS * (double)n});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"convolve", check_convolve}}, .time = time_convolve};
+const LabCheck LAB_CHECK = {.tasks = {{"convolve", check_convolve, check_large_convolve}},
+                            .time = time_convolve};

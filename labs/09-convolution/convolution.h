@@ -10,6 +10,7 @@ enum { RADIUS = 2, FILTER_SIDE = 2 * RADIUS + 1 };
 //
 // The images are in device memory, row after row, and start at multiples of 256 bytes. Each side is
 // from 0 to 32,768. The filter's 25 floats are in HOST memory, and differ from call to call.
+// Pixels and weights may have any sign and size, or be 0.
 LAB_FUNCTION void convolve(const float *d_in, float *d_out, int height, int width,
                            const float *filter);
 

@@ -4,6 +4,7 @@
 
 // At the counted size, even a grid that fills the largest card twice over merges few enough bins.
 enum { CROWDED_SIZE = 70001, COUNTED_SIZE = 2100011, TIMED_SIZE = 1 << 28, SKEW = 90 };
+enum { LARGE_SIZE = (1 << 27) + 3 }; // one bin then passes 2^24, where a float stops counting
 
 static void serial_histogram(const uint8_t *bytes, size_t n, uint32_t *counts) {
   for (size_t i = 0; i < n; i++) counts[bytes[i]]++;
@@ -15,8 +16,8 @@ static void parallel_histogram(const uint8_t *bytes, size_t n, uint32_t *counts)
 }
 
 // Gives about `percent` of the bytes one value.
-static void crowd(Trial *trial, Buffer *buffer, unsigned percent) {
-  uint8_t *bytes = buffer->before, common = (uint8_t)random_bits(trial);
+static void crowd(Trial *trial, Buffer *buffer, unsigned percent, uint8_t common) {
+  uint8_t *bytes = buffer->before;
   uint8_t *dice = case_scratch(trial, buffer->count, 1);
   fill_bits(trial, &(Buffer){.type = UINT8, .count = buffer->count, .before = dice});
   size_t n = buffer->count;
@@ -27,17 +28,20 @@ static void crowd(Trial *trial, Buffer *buffer, unsigned percent) {
 static void advise_on_total(Trial *trial, const Buffer *counts, size_t n) {
   uint64_t total = 0;
   for (size_t bin = 0; bin < BINS; bin++) total += ((const uint32_t *)counts->after)[bin];
-  if (total < n) case_advise(trial, "The counts add up to only %zu of %zu.", (size_t)total, n);
+  if (total >= n) return;
+  case_advise(trial, "The counts add up to only %zu of %zu.", (size_t)total, n);
+  if ((n - total) % (1 << 16) == 0)
+    case_advise(trial, "A multiple of 65,536 is missing: has a counter of 16 bits wrapped round?");
 }
 
-static void histogram_case(Trial *trial, size_t n, unsigned percent) {
-  if (!(percent ? case_begin(trial, "n = %zu, %u%% of the bytes alike", n, percent)
+static void histogram_case(Trial *trial, size_t n, unsigned percent, uint8_t common) {
+  if (!(percent ? case_begin(trial, "n = %zu, %u%% of the bytes alike: %d", n, percent, common)
                 : case_begin(trial, "n = %zu", n)))
     return;
   Buffer *bytes = case_buffer(trial, "bytes", INPUT, UINT8, n, ON_DEVICE);
   Buffer *counts = case_buffer(trial, "counts", OUTPUT, UINT32, BINS, ON_DEVICE);
   fill_bits(trial, bytes);
-  if (percent) crowd(trial, bytes, percent);
+  if (percent) crowd(trial, bytes, percent, common);
   if (!CALL(trial, "histogram", buffer_argument(bytes), size_argument(n), buffer_argument(counts)))
     return;
   uint32_t expected[BINS] = {0};
@@ -49,16 +53,28 @@ static void histogram_case(Trial *trial, size_t n, unsigned percent) {
   }
 }
 
-static void check_histogram(Trial *trial) {
-  for (size_t i = 0; i < AWKWARD_SIZE_COUNT; i++) histogram_case(trial, AWKWARD_SIZES[i], 0);
-  histogram_case(trial, CROWDED_SIZE, SKEW);
-  histogram_case(trial, CROWDED_SIZE, 100); // too many for a counter of 16 bits
-  histogram_case(trial, COUNTED_SIZE, 0);
-  case_charge(trial, "byte", COUNTED_SIZE);
+static void uniform_case(Trial *trial, size_t n) { histogram_case(trial, n, 0, 0); }
+
+static void skewed_case(Trial *trial, size_t n) {
+  histogram_case(trial, n, SKEW, (uint8_t)random_bits(trial));
 }
 
-static void uniform_case(Trial *trial, size_t n) { histogram_case(trial, n, 0); }
-static void skewed_case(Trial *trial, size_t n) { histogram_case(trial, n, SKEW); }
+static void check_histogram(Trial *trial) {
+  for (size_t i = 0; i < AWKWARD_SIZE_COUNT; i++) uniform_case(trial, AWKWARD_SIZES[i]);
+  skewed_case(trial, CROWDED_SIZE);
+  histogram_case(trial, CROWDED_SIZE, 100, 0); // too many for a counter of 16 bits
+  histogram_case(trial, CROWDED_SIZE, 100, BINS - 1);
+  uniform_case(trial, COUNTED_SIZE);
+  case_charge(trial, "byte", COUNTED_SIZE);
+  trial_use_small_card(trial);
+  skewed_case(trial, COUNTED_SIZE);
+}
+
+// On the small card, each block's and each thread's own counts grow as they would on gigabytes.
+static void check_large_histogram(Trial *trial) {
+  trial_use_small_card(trial);
+  skewed_case(trial, size_that_fits(trial, LARGE_SIZE, 2));
+}
 
 static void time_histogram(Trial *trial) {
   size_t n = size_that_fits(trial, TIMED_SIZE, 2);
@@ -67,4 +83,5 @@ static void time_histogram(Trial *trial) {
   score_timing(trial, "skewed bytes", n, time_case(trial, skewed_case, n), work);
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"histogram", check_histogram}}, .time = time_histogram};
+const LabCheck LAB_CHECK = {.tasks = {{"histogram", check_histogram, check_large_histogram}},
+                            .time = time_histogram};

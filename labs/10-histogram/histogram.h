@@ -6,8 +6,8 @@
 enum { BINS = 256 };
 
 // Sets d_counts[v] to the number of the n bytes of d_bytes that equal v, for each v below BINS.
-// Both are in device memory and aligned to 16 bytes, d_counts starts uninitialized, and n is below
-// 2^32.
+// Both are in device memory and aligned to 16 bytes, d_counts starts uninitialized, and n is from 0
+// to below 2^32. The bytes may have any values, and may all be alike.
 LAB_FUNCTION void histogram(const unsigned char *d_bytes, size_t n, unsigned *d_counts);
 
 #ifdef GPULAB_HARNESS

@@ -1,9 +1,13 @@
 // Checks scans and compaction. Both are exact, so there is no tolerance.
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
 #include "common/check/check.h"
 #include "scan.h"
 
-// Tiles of 256 need three levels at the first size, and tiles of 1,024 at the second. The emulator
-// is too slow for the third, at which tiles of 4,096 do.
+// Tiles of 256 need three levels at the first size, tiles of 1,024 at the second, and tiles of
+// 4,096 at the third.
 enum { MIDDLE_SIZE = 70001, COUNTED_SIZE = 1050011, LARGE_SIZE = 17000023, TIMED_SIZE = 1 << 26 };
 
 // Sizes at which a tile of 2,048 or more is exactly full, or has one element.
@@ -23,15 +27,13 @@ static void advise_on_scan(Trial *trial, const Buffer *in, const Buffer *out) {
     case_advise(trial, "The scan is exclusive: out[i] leaves in[i] out, so out[0] is 0.");
 }
 
-// Small cases have small numbers, so that a wrong sum can be followed by hand. None is 0.
-static void scan_case(Trial *trial, const char *entry, size_t n) {
-  if (!case_begin(trial, "n = %zu", n)) return;
+static void scan_values(Trial *trial, const char *entry, size_t n, uint32_t least, uint32_t most) {
+  if (!case_begin(trial, "n = %zu, elements from %u to %u", n, least, most)) return;
   Buffer *in = case_buffer(trial, "in", INPUT, UINT32, n, ON_DEVICE);
   Buffer *out = case_buffer(trial, "out", OUTPUT, UINT32, n, ON_DEVICE);
   Buffer *workspace =
       case_buffer(trial, "workspace", WORKSPACE, UINT32, scan_workspace_bytes(n) / 4, ON_DEVICE);
-  bool is_small = n < SMALL_LIMIT || n == MIDDLE_SIZE;
-  fill_integers(trial, in, 1, is_small ? 9 : UINT32_MAX);
+  fill_integers(trial, in, least, most);
   if (!CALL(trial, entry, buffer_argument(in), buffer_argument(out), size_argument(n),
             buffer_argument(workspace)))
     return;
@@ -44,9 +46,21 @@ static void scan_case(Trial *trial, const char *entry, size_t n) {
   }
 }
 
+// Small cases have small numbers, so that a wrong sum can be followed by hand. None is 0.
+static void scan_case(Trial *trial, const char *entry, size_t n) {
+  scan_values(trial, entry, n, 1, n < SMALL_LIMIT || n == MIDDLE_SIZE ? 9 : UINT32_MAX);
+}
+
+static void extreme_cases(Trial *trial, const char *entry, size_t n) {
+  scan_values(trial, entry, n, 0, 0);
+  scan_values(trial, entry, n, 0, 1);
+  scan_values(trial, entry, n, UINT32_MAX, UINT32_MAX);
+}
+
 static void check_small(Trial *trial) {
   for (size_t i = 0; i < AWKWARD_SIZE_COUNT && AWKWARD_SIZES[i] <= SMALL_LIMIT; i++)
     scan_case(trial, "scan_small", AWKWARD_SIZES[i]);
+  extreme_cases(trial, "scan_small", SMALL_LIMIT - 1);
 }
 
 static void array_case(Trial *trial, size_t n) { scan_case(trial, "scan_array", n); }
@@ -54,28 +68,38 @@ static void array_case(Trial *trial, size_t n) { scan_case(trial, "scan_array", 
 static void check_array(Trial *trial) {
   for (size_t i = 0; i < AWKWARD_SIZE_COUNT; i++) array_case(trial, AWKWARD_SIZES[i]);
   for (size_t i = 0; i < LENGTH_OF(TILE_SIZES); i++) array_case(trial, TILE_SIZES[i]);
+  extreme_cases(trial, "scan_array", TILE_SIZES[3]);
   array_case(trial, MIDDLE_SIZE);
   array_case(trial, COUNTED_SIZE);
   case_charge(trial, "element", COUNTED_SIZE);
-  if (!trial_is_checked(trial)) array_case(trial, LARGE_SIZE);
+  trial_use_small_card(trial);
+  array_case(trial, 4 * MIDDLE_SIZE);
 }
+
+static void check_large_array(Trial *trial) {
+  array_case(trial, size_that_fits(trial, LARGE_SIZE, 4 * sizeof(uint32_t)));
+}
+
+static const float EXTREMES[] = {FLT_MAX, -FLT_MAX, FLT_MIN,   -FLT_MIN, FLT_TRUE_MIN,
+                                 -0.0f,   INFINITY, -INFINITY, 1e-20f,   1e-20f};
 
 // About `percent` of the elements are positive, and a quarter of the others are 0.
 static void keep_case(Trial *trial, size_t n, int percent) {
-  if (!case_begin(trial, "n = %zu, about %d%% positive", n, percent)) return;
+  const char *extremes = n >= MIDDLE_SIZE ? ", some huge, tiny or -0" : "";
+  if (!case_begin(trial, "n = %zu, about %d%% positive%s", n, percent, extremes)) return;
   Buffer *in = case_buffer(trial, "in", INPUT, FLOAT32, n, ON_DEVICE);
   Buffer *out = case_buffer(trial, "out", OUTPUT, FLOAT32, n, ON_DEVICE);
   Buffer *workspace =
       case_buffer(trial, "workspace", WORKSPACE, UINT32, keep_workspace_bytes(n) / 4, ON_DEVICE);
   fill_reals(trial, in, 0.1, 10);
   float *values = in->before, *expected = case_scratch(trial, n, sizeof *expected);
-  size_t kept = 0;
-  for (size_t i = 0; i < n; i++) {
-    if (random_integer(trial, 0, 99) < percent)
-      expected[kept++] = values[i];
-    else
+  for (size_t i = 0; i < n; i++)
+    if (random_integer(trial, 0, 99) >= percent)
       values[i] = random_integer(trial, 0, 3) ? -values[i] : 0;
-  }
+  if (n >= MIDDLE_SIZE) memcpy(values, EXTREMES, sizeof EXTREMES);
+  size_t kept = 0;
+  for (size_t i = 0; i < n; i++)
+    if (values[i] > 0) expected[kept++] = values[i];
   if (!CALL(trial, "keep_positive", buffer_argument(in), buffer_argument(out), size_argument(n),
             buffer_argument(workspace)))
     return;
@@ -94,7 +118,12 @@ static void check_keep(Trial *trial) {
   keep_case(trial, TILE_SIZES[1], 100);
   keep_case(trial, TILE_SIZES[1], 0);
   keep_case(trial, MIDDLE_SIZE, 30);
-  if (!trial_is_checked(trial)) keep_case(trial, LARGE_SIZE / 4, 50);
+  trial_use_small_card(trial);
+  keep_case(trial, 2 * MIDDLE_SIZE, 90);
+}
+
+static void check_large_keep(Trial *trial) {
+  keep_case(trial, size_that_fits(trial, LARGE_SIZE / 2, 5 * sizeof(float)), 50);
 }
 
 static void time_scan(Trial *trial) {
@@ -103,7 +132,7 @@ static void time_scan(Trial *trial) {
                (Work){.bytes = 2.0 * sizeof(uint32_t) * (double)n});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"scan_small", check_small},
-                                      {"scan_array", check_array},
-                                      {"keep_positive", check_keep}},
+const LabCheck LAB_CHECK = {.tasks = {{"scan_small", check_small, NULL},
+                                      {"scan_array", check_array, check_large_array},
+                                      {"keep_positive", check_keep, check_large_keep}},
                             .time = time_scan};

@@ -1,8 +1,8 @@
 // Lab 11: what the grader calls. The grader uses its own copy of this file.
 //
 // Every pointer is to device memory and aligned to 16 bytes. Outputs and workspaces start
-// uninitialized, no output overlaps an input, and n is below 2^31. Sums wrap round, as unsigned
-// sums do in C.
+// uninitialized, no output overlaps an input, and n is from 0 to below 2^31. Elements may have
+// any value, and sums wrap round, as unsigned sums do in C.
 #pragma once
 
 #include "gpulab.h"

@@ -7,8 +7,8 @@
 
 enum { BAND = 27, COUNTED_ROWS = 1 << 12, TIMED_ROWS = 1 << 20, FEW_ROWS = 1 << 16 };
 
-typedef enum { RAGGED, EMPTY, ONE_FULL_ROW, BANDED, POWER_LAW } Pattern;
-typedef enum { WHOLE_NUMBERS, REALS } Numbers;
+typedef enum { RAGGED, EMPTY, ONE_FULL_ROW, BANDED, POWER_LAW, SHORT } Pattern;
+typedef enum { WHOLE_NUMBERS, REALS, WIDE_REALS } Numbers;
 
 typedef struct {
   Pattern pattern;
@@ -31,6 +31,7 @@ static size_t row_length(Shape shape, uint64_t key, size_t row) {
     return smaller(shape.columns, bits % 4 == 0 ? 0 : 1 + bits / 4 % (bits % 7 ? 9 : 150));
   case ONE_FULL_ROW: return row == key % shape.rows ? shape.columns : bits % 64 == 0;
   case BANDED: return BAND;
+  case SHORT: return bits % 5;
   case POWER_LAW: { // the k-th longest row has 2 * rows / k entries
     size_t rank = 1 + (row * 2654435761u + key) % shape.rows;
     return smaller(shape.columns / 4, 2 * shape.rows / rank);
@@ -61,6 +62,10 @@ static void fill_numbers(Trial *trial, Buffer *buffer, Numbers numbers) {
     fill_reals(trial, buffer, -1, 2);
     return;
   }
+  if (numbers == WIDE_REALS) {
+    fill_wide_reals(trial, buffer, 55);
+    return;
+  }
   fill_integers(trial, buffer, -4, 3);
   float *values = buffer->before;
 #pragma omp parallel for if (buffer->count > FEW_ROWS * BAND)
@@ -78,7 +83,8 @@ static Expected reference(size_t row, const void *context) {
   }
   // In any order, a product is rounded once and then passes through fewer additions than the row
   // has entries. One more rounding covers the reference's own.
-  return (Expected){sum, in->numbers == REALS ? magnitude * rounding_bound(end - start + 1) : 0};
+  return (Expected){sum,
+                    in->numbers == WHOLE_NUMBERS ? 0 : magnitude * rounding_bound(end - start + 1)};
 }
 
 static void serial_spmv(size_t rows, const Inputs *in, float *y) {
@@ -105,9 +111,11 @@ static void advise_on_row(Trial *trial, const Buffer *y, const Inputs *in) {
 }
 
 static void spmv_case(Trial *trial, Shape shape, Numbers numbers) {
-  const char *patterns[] = {"ragged rows", "no entries", "one full row", "banded", "power law"};
+  const char *patterns[] = {"ragged rows", "no entries", "one full row",
+                            "banded",      "power law",  "short rows"};
+  const char *kinds[] = {"whole", "real", "zero, huge and tiny"};
   if (!case_begin(trial, "%zu x %zu, %s, %s numbers", shape.rows, shape.columns,
-                  patterns[shape.pattern], numbers == REALS ? "real" : "whole"))
+                  patterns[shape.pattern], kinds[numbers]))
     return;
   size_t rows = shape.rows, entries = 0;
   Buffer *row_starts = case_buffer(trial, "row_starts", INPUT, INT32, rows + 1, ON_DEVICE);
@@ -155,16 +163,28 @@ static void check_spmv(Trial *trial) {
     spmv_case(trial, SHAPES[i], WHOLE_NUMBERS);
     if (SHAPES[i].pattern == RAGGED) spmv_case(trial, SHAPES[i], REALS);
   }
+  spmv_case(trial, (Shape){RAGGED, 257, 1000}, WIDE_REALS);
   Shape banded = {BANDED, COUNTED_ROWS, COUNTED_ROWS};
   spmv_case(trial, banded, REALS);
   case_charge(trial, "entry of a band", entry_count(banded));
   Shape power_law = {POWER_LAW, 2 * COUNTED_ROWS, 2 * COUNTED_ROWS};
   spmv_case(trial, power_law, WHOLE_NUMBERS);
   case_charge(trial, "entry of a power law", entry_count(power_law));
+  trial_use_small_card(trial);
+  spmv_case(trial, (Shape){ONE_FULL_ROW, 3, 4 * PAST_16_BITS}, WHOLE_NUMBERS);
+  spmv_case(trial, power_law, WHOLE_NUMBERS);
+  spmv_case(trial, (Shape){SHORT, PAST_16_BITS, PAST_16_BITS}, WHOLE_NUMBERS);
 }
 
 static void power_law_case(Trial *trial, size_t rows) {
   spmv_case(trial, (Shape){POWER_LAW, rows, rows}, WHOLE_NUMBERS);
+}
+
+static void check_large_spmv(Trial *trial) {
+  enum { POWER_LAW_ROWS = 1 << 17, MOST_ROWS = (1 << 21) + 1, COLUMNS_FOR_EACH_ROW = 9 };
+  power_law_case(trial, POWER_LAW_ROWS);
+  size_t rows = size_that_fits(trial, MOST_ROWS, 80);
+  spmv_case(trial, (Shape){SHORT, rows, COLUMNS_FOR_EACH_ROW * rows}, WHOLE_NUMBERS);
 }
 
 // Only a power law is timed: on a band, even a thread for each row does well.
@@ -176,4 +196,4 @@ static void time_spmv(Trial *trial) {
                (Work){.bytes = 8 * entries + 12 * (double)rows, .flops = 2 * entries});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"spmv", check_spmv}}, .time = time_spmv};
+const LabCheck LAB_CHECK = {.tasks = {{"spmv", check_spmv, check_large_spmv}}, .time = time_spmv};

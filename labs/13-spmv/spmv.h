@@ -5,7 +5,8 @@
 
 // Sets y to A x, for a matrix A in CSR form. Row r has the entries from d_row_starts[r] up to, but
 // not including, d_row_starts[r + 1]; entry k has the value d_values[k], in column d_columns[k].
-// d_row_starts has rows + 1 elements, and its last is `entries`, which is at most 2^30.
+// d_row_starts has rows + 1 elements, and its last is `entries`, which is at most 2^30. There may
+// be any number of rows and columns that an int holds, and the floats may have any sign and size.
 //
 // A need not be square, any row may be empty, and the columns of a row rise. Every pointer is to
 // device memory and aligned to 16 bytes. d_y, which has `rows` elements, starts uninitialized, and

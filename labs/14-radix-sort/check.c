@@ -4,16 +4,18 @@
 #include "common/check/check.h"
 #include "radix_sort.h"
 
-// On hardware, the large size takes any table of counts past what one block scans at once.
-enum { PATTERN_SIZE = 4099, COUNTED_SIZE = 50021, MANY_TILES_SIZE = 270001, LARGE_SIZE = 5000011 };
+// With tiles of up to 4,096 keys, the third size has more than 256 of them. The large size takes
+// any table of counts past what one block scans at once.
+enum { PATTERN_SIZE = 4099, COUNTED_SIZE = 50021, MANY_TILES_SIZE = 1060007, LARGE_SIZE = 7500013 };
 enum { TIMED_SIZE = 1 << 24, KEY_BITS = 32 };
 
 // Every call is many launches, so the emulator gets fewer sizes than in other labs.
 static const size_t SIZES[] = {0, 1, 2, 31, 33, 257, 1025, 2048, 8193};
 
-typedef enum { RANDOM, FEW_VALUES, FALLING, ALL_LARGEST } Pattern;
-static const char *const PATTERN_NAMES[] = {"random keys", "few different keys", "falling keys",
-                                            "every key 2^32 - 1"};
+typedef enum { RANDOM, FEW_VALUES, FALLING, RISING, ALL_ZERO, ALL_LARGEST } Pattern;
+static const char *const PATTERN_NAMES[] = {"random keys",  "few different keys",
+                                            "falling keys", "rising keys",
+                                            "every key 0",  "every key 2^32 - 1"};
 
 static void fill_keys(Trial *trial, Buffer *buffer, Pattern pattern) {
   fill_bits(trial, buffer);
@@ -22,6 +24,8 @@ static void fill_keys(Trial *trial, Buffer *buffer, Pattern pattern) {
     if (pattern == FEW_VALUES) keys[i] &= 0x81018101;
     if (pattern == FALLING)
       keys[i] = (uint32_t)((buffer->count - 1 - i) * (UINT32_MAX / buffer->count));
+    if (pattern == RISING) keys[i] = (uint32_t)(i * (UINT32_MAX / buffer->count));
+    if (pattern == ALL_ZERO) keys[i] = 0;
     if (pattern == ALL_LARGEST) keys[i] = UINT32_MAX;
   }
 }
@@ -76,7 +80,14 @@ static void check_digit(Trial *trial) {
     digit_case(trial, SIZES[i], RANDOM, (int)i * DIGIT_BITS % KEY_BITS);
   for (Pattern pattern = FEW_VALUES; pattern <= ALL_LARGEST; pattern++)
     digit_case(trial, PATTERN_SIZE, pattern, 24);
-  digit_case(trial, trial_is_checked(trial) ? MANY_TILES_SIZE : LARGE_SIZE, RANDOM, 8);
+  trial_use_small_card(trial);
+  digit_case(trial, 2 * PAST_16_BITS, FALLING, 16);
+  digit_case(trial, 3 * PAST_16_BITS, FEW_VALUES, 8);
+  digit_case(trial, MANY_TILES_SIZE, RANDOM, 8);
+}
+
+static void check_large_digit(Trial *trial) {
+  digit_case(trial, size_that_fits(trial, LARGE_SIZE, 6 * sizeof(uint32_t)), FEW_VALUES, 0);
 }
 
 static void sort_case(Trial *trial, size_t n, Pattern pattern) {
@@ -101,10 +112,16 @@ static void random_case(Trial *trial, size_t n) { sort_case(trial, n, RANDOM); }
 static void check_sort(Trial *trial) {
   const size_t sizes[] = {0, 1, 2, 1025};
   for (size_t i = 0; i < LENGTH_OF(sizes); i++) random_case(trial, sizes[i]);
-  sort_case(trial, PATTERN_SIZE, FEW_VALUES);
+  const Pattern patterns[] = {FEW_VALUES, FALLING, ALL_LARGEST};
+  for (size_t i = 0; i < LENGTH_OF(patterns); i++) sort_case(trial, PATTERN_SIZE, patterns[i]);
   random_case(trial, COUNTED_SIZE);
   case_charge(trial, "key", COUNTED_SIZE);
-  if (!trial_is_checked(trial)) sort_case(trial, LARGE_SIZE, FEW_VALUES);
+}
+
+static void check_large_sort(Trial *trial) {
+  trial_use_small_card(trial);
+  sort_case(trial, 3 * PAST_16_BITS, FEW_VALUES);
+  random_case(trial, size_that_fits(trial, LARGE_SIZE, 8 * sizeof(uint32_t)));
 }
 
 static void time_sort(Trial *trial) {
@@ -113,5 +130,6 @@ static void time_sort(Trial *trial) {
                (Work){.bytes = 2.0 * sizeof(uint32_t) * (double)n});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"sort_by_digit", check_digit}, {"sort_keys", check_sort}},
+const LabCheck LAB_CHECK = {.tasks = {{"sort_by_digit", check_digit, check_large_digit},
+                                      {"sort_keys", check_sort, check_large_sort}},
                             .time = time_sort};

@@ -1,7 +1,8 @@
 // Lab 14: what the grader calls. The grader uses its own copy of this file.
 //
 // Every pointer is to device memory and aligned to 16 bytes. d_in must stay as it is, d_out and the
-// workspace start uninitialized, and n is below 2^31.
+// workspace start uninitialized, and n is from 0 to below 2^31. Keys may have any value, in any
+// order, and may all be equal.
 #pragma once
 
 #include "gpulab.h"

@@ -4,7 +4,12 @@
 
 #include "common/check/check.h"
 
-enum { TIMED_SIZE = 1 << 25, COMPARED_SIZE = 1 << 20, SMALL_VARIABLES_BYTES = 1024 };
+enum {
+  WIDE_SIZE = 999,
+  TIMED_SIZE = 1 << 25,
+  COMPARED_SIZE = 1 << 20,
+  SMALL_VARIABLES_BYTES = 1024
+};
 
 typedef struct {
   size_t n, workspace_floats, launch_limit;
@@ -13,7 +18,7 @@ typedef struct {
 // The bound also holds for 3 x^2 - 2 x^3, with one rounding to spare.
 static Expected reference(size_t i, const void *context) {
   double x = ((const float *)context)[i];
-  return (Expected){x * x * (3 - 2 * x), x * x * (3 + 2 * x) * 4.01 * FLOAT_ROUNDOFF};
+  return (Expected){x * x * (3 - 2 * x), x * x * (3 + 2 * fabs(x)) * 4.01 * FLOAT_ROUNDOFF};
 }
 
 static void serial_curve(const float *x, float *y, size_t n) {
@@ -21,7 +26,16 @@ static void serial_curve(const float *x, float *y, size_t n) {
 }
 
 // The curve leaves 0, 0.5 and 1 as they are. Away from those, a skipped element always shows.
-static void fill_input(Trial *trial, Buffer *x) { fill_reals(trial, x, 0.55, 0.95); }
+static void fill_input(Trial *trial, Buffer *x) {
+  if (x->count == WIDE_SIZE)
+    fill_wide_reals(trial, x, 40);
+  else
+    fill_reals(trial, x, 0.55, 0.95);
+}
+
+static const char *values_at(size_t n) {
+  return n == WIDE_SIZE ? ", x negative, zero, huge and tiny" : "";
+}
 
 static void require_limits_kept(Trial *trial, Job job) {
   const Activity *seen = case_activity(trial);
@@ -48,8 +62,8 @@ static void require_limits_kept(Trial *trial, Job job) {
 }
 
 static void chunks_case(Trial *trial, Job job) {
-  if (!case_begin(trial, "n = %zu, workspace_floats = %zu, launch_limit = %zu", job.n,
-                  job.workspace_floats, job.launch_limit))
+  if (!case_begin(trial, "n = %zu, workspace_floats = %zu, launch_limit = %zu%s", job.n,
+                  job.workspace_floats, job.launch_limit, values_at(job.n)))
     return;
   Buffer *x = case_buffer(trial, "x", INPUT, FLOAT32, job.n, ON_PINNED_HOST);
   Buffer *y = case_buffer(trial, "y", OUTPUT, FLOAT32, job.n, ON_PINNED_HOST);
@@ -79,17 +93,25 @@ static void charge_budgets(Trial *trial, Job job) {
 }
 
 static void check_chunks(Trial *trial) {
-  static const Job JOBS[] = {{0, 1000, 1000},     {1, 1000, 1000},      {257, 4096, 4096},
-                             {1001, 1000, 1000},  {4096, 4096, 4096},   {10007, 1003, 1000},
-                             {24576, 6144, 6144}, {50021, 30011, 1009}, {70001, 9001, 100000}};
+  static const Job JOBS[] = {{0, 1000, 1000},         {1, 1000, 1000},     {257, 4096, 4096},
+                             {WIDE_SIZE, 1000, 1000}, {1001, 1000, 1000},  {4096, 4096, 4096},
+                             {10007, 1003, 1000},     {24576, 6144, 6144}, {50021, 30011, 1009},
+                             {70001, 9001, 100000}};
   for (size_t i = 0; i < LENGTH_OF(JOBS); i++) chunks_case(trial, JOBS[i]);
   const Job counted = {500009, 49152, 49152};
   chunks_case(trial, counted);
   charge_budgets(trial, counted);
+  trial_use_small_card(trial);
+  chunks_case(trial, (Job){4 * PAST_16_BITS, 1000003, 2 * PAST_16_BITS});
+}
+
+static void check_large_chunks(Trial *trial) {
+  size_t n = size_that_fits(trial, PAST_24_BITS, 3 * sizeof(float));
+  chunks_case(trial, (Job){n, n / 2 + 3, n});
 }
 
 static void managed_case(Trial *trial, size_t n) {
-  if (!case_begin(trial, "n = %zu", n)) return;
+  if (!case_begin(trial, "n = %zu%s", n, values_at(n))) return;
   Buffer *x = case_buffer(trial, "x", INPUT, FLOAT32, n, ON_HOST);
   Buffer *y = case_buffer(trial, "y", OUTPUT, FLOAT32, n, ON_HOST);
   fill_input(trial, x);
@@ -102,13 +124,21 @@ static void managed_case(Trial *trial, size_t n) {
 }
 
 static void check_managed(Trial *trial) {
-  const size_t sizes[] = {0, 1, 257, 1024, 10007, 70001};
+  const size_t sizes[] = {0, 1, 257, WIDE_SIZE, 1024, 10007, 70001};
   for (size_t i = 0; i < LENGTH_OF(sizes); i++) managed_case(trial, sizes[i]);
+  trial_use_small_card(trial);
+  managed_case(trial, 2 * PAST_16_BITS);
+}
+
+// A real card gets little unified memory: too much can hang a machine.
+static void check_large_managed(Trial *trial) {
+  if (trial_is_emulated(trial))
+    managed_case(trial, size_that_fits(trial, PAST_24_BITS, 3 * sizeof(float)));
 }
 
 static void timed_case(Trial *trial, size_t n) { chunks_case(trial, (Job){n, n / 4, n / 8}); }
 
-// Unified memory is timed only for comparison, and on little data: too much can hang a machine.
+// Unified memory is timed only for comparison, and on little data.
 static void compare_with_managed(Trial *trial) {
   double chunks = time_case(trial, timed_case, COMPARED_SIZE).seconds;
   double managed = time_case(trial, managed_case, COMPARED_SIZE).seconds;
@@ -126,6 +156,6 @@ static void time_streams(Trial *trial) {
   compare_with_managed(trial);
 }
 
-const LabCheck LAB_CHECK = {
-    .tasks = {{"curve_in_chunks", check_chunks}, {"curve_managed", check_managed}},
-    .time = time_streams};
+const LabCheck LAB_CHECK = {.tasks = {{"curve_in_chunks", check_chunks, check_large_chunks},
+                                      {"curve_managed", check_managed, check_large_managed}},
+                            .time = time_streams};

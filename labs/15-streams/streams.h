@@ -1,6 +1,7 @@
 // Lab 15: what the grader calls. The grader uses its own copy of this file.
 //
 // Both functions set h_y[i] to x * x * (3 - 2 * x), where x is h_x[i], for each i below n.
+// n is anything from 0 to what the host's memory holds, and x may have any sign and size.
 #pragma once
 
 #include "gpulab.h"

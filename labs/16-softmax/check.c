@@ -6,15 +6,17 @@
 #include "common/check/check.h"
 
 enum { COUNTED_ROWS = 16, LONG_ROW = 4096, TIMED_SIZE = 1 << 26 };
+enum { MOST_ROWS = 65536, MOST_COLUMNS = 16384 };
 
 // Rows and columns: around a warp, a block and multiples of 4, and too long for shared memory.
 static const size_t SHAPES[][2] = {{0, 0},   {0, 5},    {3, 0},    {1, 1},    {2, 3},
                                    {3, 31},  {5, 32},   {3, 33},   {37, 6},   {9, 132},
                                    {3, 257}, {3, 1025}, {3, 1500}, {3, 4100}, {1, 13001}};
 
-typedef enum { ORDINARY, ZEROS, EXTREME } Values;
+typedef enum { ORDINARY, ZEROS, EXTREME, LARGEST } Values;
 
-static const char *const VALUE_NAMES[] = {"values from -4 to 4", "all zeros", "extreme values"};
+static const char *const VALUE_NAMES[] = {"values from -4 to 4", "all zeros", "extreme values",
+                                          "values near the largest float"};
 
 // The tolerance, in roundings. Adding in any order takes one for each column. A running sum is
 // rescaled at each new largest element, and random rows have few of those. An exponential turns an
@@ -23,6 +25,7 @@ static const char *const VALUE_NAMES[] = {"values from -4 to 4", "all zeros", "e
 static double row_roundoff(size_t columns, double magnitude) {
   enum { FIXED = 128, PER_RESCALING = 6, MOST_RESCALINGS = 64, PER_MAGNITUDE = 16 };
   if (magnitude == 0) return rounding_bound(FIXED);
+  if (magnitude > 1e20) magnitude = 0; // make_largest leaves nothing to round
   size_t rescalings = columns < MOST_RESCALINGS ? columns : MOST_RESCALINGS;
   return rounding_bound(FIXED + columns + PER_RESCALING * rescalings +
                         (size_t)(PER_MAGNITUDE * magnitude));
@@ -78,11 +81,21 @@ static void make_extreme(Trial *trial, float *x, size_t rows, size_t columns) {
   }
 }
 
+// Each element is either the largest of its row, or so far below that its exponential is 0. The
+// rows take turns: both signs; all negative; all the least float there is.
+static void make_largest(float *x, size_t rows, size_t columns) {
+  const float pairs[][2] = {{FLT_MAX, -FLT_MAX}, {-1e35f, -3e38f}, {-FLT_MAX, -FLT_MAX}};
+  for (size_t i = 0; i < rows * columns; i++) x[i] = pairs[i / columns % 3][x[i] < 0];
+}
+
 static void advise(Trial *trial, Values values) {
   if (values == ZEROS) case_advise(trial, "Does the sum take in every element of the row once?");
   if (values == EXTREME)
     case_advise(trial, "expf overflows above 88 and is 0 below -104. Subtract the largest element "
                        "of the whole row first, which may be negative.");
+  if (values == LARGEST)
+    case_advise(trial, "Start the maximum from -INFINITY, and subtract it before any other "
+                       "arithmetic on x.");
 }
 
 static void softmax_case(Trial *trial, size_t rows, size_t columns, Values values) {
@@ -93,6 +106,7 @@ static void softmax_case(Trial *trial, size_t rows, size_t columns, Values value
   x->columns = y->columns = columns;
   if (values != ZEROS) fill_reals(trial, x, -4, 4);
   if (values == EXTREME) make_extreme(trial, x->before, rows, columns);
+  if (values == LARGEST) make_largest(x->before, rows, columns);
   if (!CALL(trial, "softmax", buffer_argument(x), buffer_argument(y), size_argument(rows),
             size_argument(columns)))
     return;
@@ -115,10 +129,23 @@ static void check_softmax(Trial *trial) {
   for (size_t i = 0; i < LENGTH_OF(SHAPES); i++)
     for (Values values = ORDINARY; values <= EXTREME; values++)
       softmax_case(trial, SHAPES[i][0], SHAPES[i][1], values);
+  softmax_case(trial, 3, 33, LARGEST);
+  softmax_case(trial, 3, 1500, LARGEST);
   softmax_case(trial, 1, LONG_ROW, ZEROS);
   softmax_case(trial, 4, LONG_ROW, EXTREME);
   softmax_case(trial, COUNTED_ROWS, LONG_ROW, ORDINARY);
   case_charge(trial, "element", COUNTED_ROWS * LONG_ROW);
+  trial_use_small_card(trial);
+  for (Values values = ORDINARY; values <= EXTREME; values++)
+    softmax_case(trial, 2, MOST_COLUMNS, values);
+  softmax_case(trial, 1031, 3, ORDINARY);
+}
+
+static void check_large_softmax(Trial *trial) {
+  enum { COLUMNS = 257 };
+  softmax_case(trial, 259, MOST_COLUMNS - 1, ORDINARY);
+  softmax_case(trial, size_that_fits(trial, MOST_ROWS, 3 * sizeof(float) * COLUMNS), COLUMNS,
+               ORDINARY);
 }
 
 static void timed_case(Trial *trial, size_t n) {
@@ -131,4 +158,5 @@ static void time_softmax(Trial *trial) {
                (Work){.bytes = 2.0 * sizeof(float) * (double)n});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"softmax", check_softmax}}, .time = time_softmax};
+const LabCheck LAB_CHECK = {.tasks = {{"softmax", check_softmax, check_large_softmax}},
+                            .time = time_softmax};

@@ -42,6 +42,20 @@ __global__ void scan_rows(unsigned *table, unsigned length, unsigned *totals) {
   if (totals && threadIdx.x == 0) totals[blockIdx.x] = carry;
 }
 
+// A bit for each lane with the same digit, which may also be DIGITS.
+__device__ unsigned peers_of(unsigned digit) {
+#if __CUDA_ARCH__ >= 700
+  return __match_any_sync(~0u, digit);
+#else // older cards vote on one bit at a time
+  unsigned peers = ~0u;
+  for (unsigned bit = DIGITS; bit != 0; bit >>= 1) {
+    unsigned lanes = __ballot_sync(~0u, digit & bit);
+    peers &= digit & bit ? lanes : ~lanes;
+  }
+  return peers;
+#endif
+}
+
 // A block is one warp, which takes its tile's keys in order, 32 at a time. That keeps the pass
 // stable.
 __global__ void place_keys(const unsigned *in, unsigned *out, size_t n, int shift,
@@ -55,7 +69,7 @@ __global__ void place_keys(const unsigned *in, unsigned *out, size_t n, int shif
   for (size_t start = tile_start; start < tile_start + TILE && start < n; start += WARP) {
     bool has_key = start + lane < n;
     unsigned key = has_key ? in[start + lane] : 0, digit = has_key ? digit_of(key, shift) : DIGITS;
-    unsigned peers = __match_any_sync(~0u, digit); // a bit for each lane with this digit
+    unsigned peers = peers_of(digit);
     unsigned rank = __popc(peers & lower_lanes);
     __syncwarp(); // next_place is up to date
     if (has_key) out[next_place[digit] + rank] = key;

@@ -3,6 +3,7 @@
 // gpulab_name_allocation(...)`.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -16,6 +17,9 @@ __attribute__((weak)) void gpulab_name_allocation(const void *allocation, const 
 
 // Keeps the bytes, such as poison, but treats them as never written.
 __attribute__((weak)) void gpulab_mark_uninitialized(const void *start, size_t bytes);
+
+// While this is on, a call that fails returns cudaSuccess. Its finding stays.
+__attribute__((weak)) void gpulab_hide_errors(bool is_on);
 
 #ifdef __cplusplus
 }

@@ -1,9 +1,14 @@
 // The thread's last error, and the names and descriptions that the real runtime gives errors.
+#include "common/emulator/abi/hooks.h"
 #include "common/emulator/cudart/shim.h"
 
 static _Thread_local cudaError_t last_error;
+static bool hides_errors;
+
+void gpulab_hide_errors(bool is_on) { hides_errors = is_on; }
 
 cudaError_t shim_set_error(cudaError_t error) {
+  if (hides_errors) return cudaSuccess;
   if (error != cudaSuccess) last_error = error;
   return error;
 }

@@ -18,6 +18,6 @@ typedef struct {
   Profile profiles[MAX_DEVICES];
   uint32_t device_count;
   uint64_t shared_file_bytes, memory_limit, instruction_limit;
-  bool skip_checks, samples_blocks;
+  bool skip_checks, samples_blocks, traces_origins;
   uint64_t sass_bytes;
 } DeviceSetup;

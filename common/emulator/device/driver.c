@@ -14,9 +14,13 @@ Driver *driver_create(const DeviceSetup *setup, const char *sass, uint8_t *share
   for (int device = 0; device < MAX_DEVICES; device++)
     driver->contexts[device].profile = &driver->setup.profiles[device];
   regions_start(&driver->regions, &driver->setup, shared_file);
-  ObserverSetup observing = {
-      driver->regions.space, &driver->findings, &driver->counters, setup->skip_checks, sass,
-      &driver->estimates};
+  ObserverSetup observing = {driver->regions.space,
+                             &driver->findings,
+                             &driver->counters,
+                             setup->skip_checks,
+                             sass,
+                             &driver->estimates,
+                             setup->traces_origins ? &driver->origins : NULL};
   driver->observers = driver->regions.observers = observers_create(&observing, OBSERVER_LIST);
   streams_start(&driver->streams);
   return driver;
@@ -35,6 +39,7 @@ void driver_destroy(Driver *driver) {
   findings_free(&driver->unsupported);
   counters_free(&driver->counters);
   estimates_free(&driver->estimates);
+  value_sample_free(&driver->origins);
   free(driver);
 }
 

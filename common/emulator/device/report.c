@@ -67,6 +67,7 @@ static void take_usage(Driver *driver, json_t *report) {
   driver->reported_traffic = traffic;
   put_count(report, "launches", driver->usage.launches);
   put_count(report, "modelled_times", driver->usage.modelled_times);
+  put_count(report, "early_times", driver->usage.early_times);
   json_object_set_new(report, "copies", by_route(driver->usage.copies));
   json_object_set_new(report, "copied_bytes", by_route(driver->usage.copied_bytes));
   put_count(report, "peak_device_bytes", driver->regions.peak_device_bytes);
@@ -101,6 +102,8 @@ json_t *driver_report(Driver *driver, bool seek_leaks) {
   counters_free(&driver->counters);
   json_object_set_new(report, "estimates", estimates_to_json(&driver->estimates));
   estimates_free(&driver->estimates);
+  json_object_set_new(report, "origins", value_sample_to_json(&driver->origins));
+  value_sample_free(&driver->origins);
   json_object_set_new(report, "allocations", named_allocations(driver));
   json_object_set_new(report, "has_unseen_text",
                       json_boolean(kernel_output_is_waiting(&driver->output)));

@@ -26,7 +26,7 @@ typedef struct {
 
 // Since the last report.
 typedef struct {
-  uint64_t launches, modelled_times;
+  uint64_t launches, modelled_times, early_times;
   uint64_t copies[ROUTE_COUNT], copied_bytes[ROUTE_COUNT];
   uint64_t most_bytes_written_by_a_launch;
   bool last_wait_met_download; // the last cudaDeviceSynchronize had one to wait for
@@ -52,6 +52,7 @@ typedef struct Driver {
   Findings unsupported; // kept as findings for their places' sake
   Counters counters;
   Estimates estimates;
+  ValueSample origins;
   DeviceUsage usage;
   Traffic reported_traffic;
 } Driver;

@@ -4,6 +4,7 @@
 #include "common/emulator/observers/footprint/footprint.h"
 #include "common/emulator/observers/initcheck/initcheck.h"
 #include "common/emulator/observers/memcheck/memcheck.h"
+#include "common/emulator/observers/origins/origins.h"
 #include "common/emulator/observers/racecheck/racecheck.h"
 #include "common/emulator/observers/synccheck/synccheck.h"
 #include "common/emulator/observers/timing/timing.h"
@@ -16,6 +17,7 @@ const Observer *const OBSERVER_LIST[] = {
     &initcheck_observer, // uninitialized values
     &counters_observer,  // sectors, bank conflicts, instructions
     &footprint_observer, // the bytes touched, for races between streams
+    &origins_observer,   // whether values arose in kernels
     &timing_observer,    // the time on a card
     NULL,
 };

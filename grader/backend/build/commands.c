@@ -24,7 +24,7 @@ StringList compile_command(const Paths *paths, const Toolchain *toolchain, const
                            const char *source, bool is_kit_source) {
   StringList command = begin_command(toolchain, build->target);
   build->target->add_compile_flags(&command, build, source);
-  if (ends_with(source, ".cu")) list_add(&command, "-lineinfo");
+  if (ends_with(source, ".cu")) list_add_words(&command, "-lineinfo --extended-lambda");
   if (is_kit_source) {
     list_add_format(&command, "-I%s", paths->kit);
     list_add_format(&command, "-I%s/common/include", paths->kit);

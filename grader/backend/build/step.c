@@ -53,8 +53,15 @@ static StepStatus explain_refusal(Step *step, const Sandbox *sandbox, const Chil
   else if (tool->state == CHILD_SIGNALLED ||
            log_says(step, "Killed signal terminated", "due to signal 9") ||
            log_says(step, "Terminated signal terminated", "due to signal 15") ||
-           log_says(step, strerror(ENOSPC), strerror(EDQUOT)))
+           log_says(step, strerror(ENOSPC), strerror(EDQUOT))) {
+    if (tool->state == CHILD_SIGNALLED)
+      text_append(&step->log, "%s was ended by a signal (%s)\n", step->command.items[0],
+                  strsignal(tool->code));
     return STEP_FAULT;
+  }
+  if (tool->state == CHILD_EXITED && tool->output.length == 0)
+    text_append(&step->log, "%s exited with status %d, and printed nothing\n",
+                step->command.items[0], tool->code);
   return STEP_REFUSED;
 }
 

@@ -28,9 +28,27 @@ struct Emulation {
   HostLines lines;
 };
 
+static bool change_attribute(Profile *profile, const char *change, Text *error) {
+#define ATTRIBUTE_PREFIX(name, number) [number] = #name "=",
+  static const char *const PREFIXES[ATTRIBUTE_LIMIT] = {FOR_EACH_ATTRIBUTE(ATTRIBUTE_PREFIX)};
+  for (size_t i = 0; i < ATTRIBUTE_LIMIT; i++) {
+    if (!PREFIXES[i] || !starts_with(change, PREFIXES[i])) continue;
+    const char *digits = change + strlen(PREFIXES[i]);
+    char *end;
+    profile->attributes[i] = (int)strtol(digits, &end, 10);
+    if (end != digits && !*end) return true;
+  }
+  text_append(error, "\"%s\" is not a device attribute and a number, as WarpSize=32 is", change);
+  return false;
+}
+
 bool emulation_load_profile(const Paths *paths, const char *name, Profile *profile, Text *error) {
   char *directory = path_join(paths->kit, "common/emulator/card/profiles");
-  bool loaded = profile_load(profile, directory, name, error);
+  char *base = copy_string(name), *changes = base;
+  strsep(&changes, ends_with(name, ".ini") ? "" : "+");
+  bool loaded = profile_load(profile, directory, base, error);
+  while (loaded && changes) loaded = change_attribute(profile, strsep(&changes, "+"), error);
+  free(base);
   free(directory);
   return loaded;
 }
@@ -53,6 +71,8 @@ static bool make_setup(const Paths *paths, const EmulationOptions *options, Devi
   setup->device_count = (uint32_t)options->device_count;
   setup->memory_limit = options->memory_limit;
   setup->skip_checks = options->skip_checks;
+  setup->traces_origins = options->traces_origins;
+  setup->instruction_limit = options->instruction_limit;
   setup->samples_blocks = options->samples_blocks;
   setup->sass_bytes = options->sass ? strlen(options->sass) : 0;
   if (options->samples_blocks) setup->instruction_limit = SAMPLED_BLOCK_LIMIT;

@@ -9,7 +9,10 @@ typedef struct {
   const char *const *profiles; // one for each device: names such as DEFAULT_PROFILE, or .ini files
   size_t device_count;         // may be 0
   bool skip_checks;            // no findings, but for what stops a kernel or the program
+  bool traces_origins;         // for EmulationReport.origins
   uint64_t memory_limit;       // for all allocations together; 0 leaves it to the profiles
+
+  uint64_t instruction_limit; // of a block; 0 is the usual one
 
   // What `disassemble` gave for the program. With it, the timing model estimates each launch. With
   // NULL the clock only counts instructions.
@@ -45,5 +48,6 @@ int emulation_process(const Emulation *emulation);
 // Ends the device at once. NULL is allowed.
 void emulation_stop(Emulation *emulation);
 
-// Loads one of the kit's profiles, or an .ini file. See profile_copy_seconds for the clock's model.
+// Loads one of the kit's profiles, or an .ini file. The first may have attributes changed, as in
+// "h100+MultiProcessorCount=2". See profile_copy_seconds for the clock's model.
 bool emulation_load_profile(const Paths *paths, const char *name, Profile *profile, Text *error);

@@ -74,6 +74,8 @@ bool report_from_json(const json_t *json, HostLines *lines, EmulationReport *rep
          read_unsupported(json_object_get(json, "unsupported"), lines, report) &&
          counters_from_json(json_object_get(json, "counters"), &report->counters) &&
          estimates_from_json(json_object_get(json, "estimates"), &report->estimates) &&
+         value_sample_from_json(json_object_get(json, "origins"), &report->origins) &&
+         read_count(json, "early_times", &report->early_times) &&
          read_allocations(json_object_get(json, "allocations"), report) &&
          read_routes(json_object_get(json, "copies"), report->copies) &&
          read_routes(json_object_get(json, "copied_bytes"), report->copied_bytes) &&
@@ -88,6 +90,7 @@ void emulation_report_free(EmulationReport *report) {
   findings_free(&report->findings);
   counters_free(&report->counters);
   estimates_free(&report->estimates);
+  value_sample_free(&report->origins);
   free(report->unsupported);
   for (size_t i = 0; i < report->allocation_count; i++) free(report->allocations[i].name);
   free(report->allocations);

@@ -5,6 +5,7 @@
 #include "common/diag/counters.h"
 #include "common/diag/estimate.h"
 #include "common/diag/finding.h"
+#include "common/diag/value_sample.h"
 #include "common/emulator/card/profile.h"
 #include "grader/backend/emulator/host_lines.h"
 
@@ -19,6 +20,7 @@ typedef struct {
   Findings findings; // with host lines filled in
   Counters counters;
   Estimates estimates; // empty without EmulationOptions.sass
+  ValueSample origins; // empty without EmulationOptions.traces_origins
 
   // "FILE:LINE: the emulator does not support ...", or NULL. It is never the student's fault.
   char *unsupported;
@@ -28,6 +30,7 @@ typedef struct {
   uint64_t kernel_bytes_read, kernel_bytes_written; // of global memory
   uint64_t kernel_bytes_for_host;                   // written to pinned or managed memory
   uint64_t modelled_times;                          // answers that cudaEventElapsedTime gave
+  uint64_t early_times;                             // those for an event that was not waited for
   uint64_t peak_device_bytes, peak_managed_bytes;   // managed memory counts in both
   uint64_t most_bytes_written_by_a_launch;
   double modelled_seconds; // from the start of the first work to the end of the last

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
 #include "grader/os/files.h"
 #include "grader/os/sandbox/sandbox.h"
 #include "grader/os/usage.h"
@@ -26,14 +28,18 @@ static bool start_device(Runner *runner, const Paths *paths, const RunnerOptions
     list_add(&profiles, options->profiles); // one card, whose file may have any name
   else
     list_add_words(&profiles, options->profiles);
-  EmulationOptions device = {.program = options->program,
-                             .profiles = (const char *const *)profiles.items,
-                             .device_count = profiles.count,
-                             .memory_limit = options->memory_bytes,
-                             .sass = options->sass,
-                             .skip_checks = options->sass != NULL,
-                             .samples_blocks = options->sass != NULL,
-                             .l2_divisor = options->l2_divisor};
+  EmulationOptions device = {
+      .program = options->program,
+      .profiles = (const char *const *)profiles.items,
+      .device_count = profiles.count,
+      .memory_limit = options->memory_bytes,
+      .sass = options->sass,
+      .skip_checks = options->skips_checks,
+      .traces_origins = options->traces_origins,
+      // Unchecked cases are large, so there a block may rightly run for long.
+      .instruction_limit = options->skips_checks ? UINT64_MAX / 2 : 0,
+      .samples_blocks = options->sass != NULL,
+      .l2_divisor = options->l2_divisor};
   if (options->is_confined && paths->sandbox) device.confined_in = runner->folder;
   runner->emulation = emulation_start(paths, &device, error);
   list_free(&profiles);
@@ -95,8 +101,12 @@ bool runner_open(Runner *runner, const Paths *paths, const RunnerOptions *option
   close(ends[1]);
   if (!started) return false;
   Reply reply;
-  if (runner_await(runner, START_SECONDS, &reply) && reply.kind == REPLY_STARTED) return true;
-  text_append(error, "the program did not start: %s", text_string(&runner->child.output));
+  if (runner_await(runner, (Patience){.seconds = START_SECONDS}, &reply) &&
+      reply.kind == REPLY_STARTED)
+    return true;
+  char *end = runner_describe_end(runner);
+  text_append(error, "the program did not start: %s", end);
+  free(end);
   return false;
 }
 
@@ -149,27 +159,67 @@ static double device_seconds(const Runner *runner) {
   return runner->emulation ? processor_seconds(emulation_process(runner->emulation)) : 0;
 }
 
-// Waits in rounds of `seconds`. Another round is granted to a program that has had little of the
-// processor so far, yet is getting somewhere.
-static bool await_message(Runner *runner, double seconds) {
-  enum { MAX_ROUNDS = 12 };
-  const double least_progress = 0.02 * seconds;
+typedef struct {
+  Patience patience;
+  double start, device_at_start;
+  double next_word; // the seconds from the start at which the user is told again
+} Wait;
+
+static void tell_of_waiting(Wait *wait) {
+  enum { SECONDS_BETWEEN_WORDS = 4 };
+  double waited = seconds_now() - wait->start;
+  if (!wait->patience.subject || waited < wait->next_word + SECONDS_BETWEEN_WORDS) return;
+  fprintf(stderr, "gpulab: %s is still running after %.0f s\n", wait->patience.subject, waited);
+  wait->next_word = waited;
+}
+
+static bool wait_one_round(Runner *runner, Wait *wait) {
+  enum { MOST_GLANCES = 20 };
+  double limit = wait->patience.device_seconds;
+  for (int i = 0; i < MOST_GLANCES && runner->child.state == CHILD_RUNNING; i++) {
+    if (child_poll(&runner->child, runner->channel, wait->patience.seconds / MOST_GLANCES))
+      return true;
+    tell_of_waiting(wait);
+    if (limit > 0 && device_seconds(runner) - wait->device_at_start > limit)
+      child_end(&runner->child, CHILD_OVER_TIME);
+  }
+  return false;
+}
+
+// Another round is granted to a program that has had little of the processor so far, yet is getting
+// somewhere. Where the emulator's own time has a limit, that ends the wait however busy the
+// machine.
+static bool await_message(Runner *runner, Patience patience) {
+  int most_rounds = patience.device_seconds > 0 ? 120 : 12;
+  const double least_progress = 0.02 * patience.seconds;
   Child *child = &runner->child;
-  double own_at_start = program_seconds(runner);
-  double used = own_at_start + device_seconds(runner);
-  for (int round = 0; round < MAX_ROUNDS; round++) {
-    if (child_poll(child, runner->channel, seconds)) return true;
+  Wait wait = {patience, seconds_now(), device_seconds(runner), 0};
+  double own_at_start = program_seconds(runner), used = own_at_start + wait.device_at_start;
+  for (int round = 0; round < most_rounds; round++) {
+    if (wait_one_round(runner, &wait)) return true;
     if (child->state != CHILD_RUNNING) return false;
     double own = program_seconds(runner), used_before = used;
     used = own + device_seconds(runner);
-    if (own - own_at_start > seconds / 2 || used - used_before < least_progress) break;
+    if (own - own_at_start > patience.seconds / 2 || used - used_before < least_progress) break;
   }
   child_end(child, CHILD_OVER_TIME);
   return false;
 }
 
-bool runner_await(Runner *runner, double seconds, Reply *reply) {
-  if (!await_message(runner, seconds)) return false;
+char *runner_describe_end(const Runner *runner) {
+  const Child *child = &runner->child;
+  const char *output = text_string(&child->output), *colon = *output ? ": " : "";
+  if (child->state == CHILD_EXITED)
+    return format_string("it exited with status %d%s%s", child->code, colon, output);
+  const char *how = child->state == CHILD_SIGNALLED     ? strsignal(child->code)
+                    : child->state == CHILD_OVER_MEMORY ? "too much memory"
+                    : child->state > CHILD_OVER_MEMORY  ? "too much output, or too many threads"
+                                                        : "no answer in time";
+  return format_string("it was stopped (%s)%s%s", how, colon, output);
+}
+
+bool runner_await(Runner *runner, Patience patience, Reply *reply) {
+  if (!await_message(runner, patience)) return false;
   ssize_t bytes = recv(runner->channel, reply, sizeof *reply, MSG_DONTWAIT | MSG_TRUNC);
   if (bytes == (ssize_t)sizeof *reply) {
     reply->message[sizeof reply->message - 1] = '\0';

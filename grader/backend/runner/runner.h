@@ -14,6 +14,7 @@ typedef struct {
   const StringList *launcher; // a command to run the program under, or NULL
   const char *profiles;       // the devices to emulate, with commas between; NULL on hardware
   size_t memory_bytes;        // on top of what the buffers take
+  bool skips_checks, traces_origins; // of the emulator
 
   // For an estimate, in which kernels are timed by the model, unchecked, and may not run whole.
   const char *sass;
@@ -45,6 +46,14 @@ bool runner_reserve(Runner *runner, size_t bytes);
 void runner_send(Runner *runner, const Request *request);
 void runner_let_go(Runner *runner);
 
-// Returns false if the program has ended, or been ended: `child.state` says how. Time spent waiting
-// for the emulator or for a busy machine does not count towards `seconds`, up to a point.
-bool runner_await(Runner *runner, double seconds, Reply *reply);
+typedef struct {
+  double seconds; // waiting for the emulator or for a busy machine does not count, up to a point
+  double device_seconds; // of the emulator's processor time, on all cores together; 0 is no limit
+  const char *subject;   // to tell the user about now and then, on stderr; or NULL
+} Patience;
+
+// Returns false if the program has ended, or been ended: `child.state` says how.
+bool runner_await(Runner *runner, Patience patience, Reply *reply);
+
+// Such as "exit status 127: ...". The caller frees it.
+char *runner_describe_end(const Runner *runner);

@@ -4,6 +4,7 @@
 
 #include "common/base/memory.h"
 #include "grader/course/intake/file_names.h"
+#include "grader/course/intake/headers.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"
@@ -222,6 +223,7 @@ bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, c
       (Choice){.state = "found", .files = json_object(), .chosen = chosen, .is_starter = true};
   if (hand_in->is_late) list_add(&choice->notes, "The download marks this as late.");
   list_add_all(&choice->notes, &hand_in->problems);
+  const Candidate *main_file = NULL;
   for (size_t i = 0; i < lab->files.count; i++) {
     const char *wanted = lab->files.items[i];
     Search search = {intake->kit,
@@ -243,8 +245,9 @@ bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, c
     if (!text) return false;
     json_object_set_new(choice->files, wanted, json_string_nocheck(text));
     free(text);
+    if (!main_file) main_file = file;
   }
-  return true;
+  return !main_file || choose_headers(choice, intake, hand_in, lab, main_file);
 }
 
 void choice_free(Choice *choice) {
@@ -266,8 +269,9 @@ bool write_chosen_files(const json_t *files, const char *folder) {
   const char *name;
   json_t *text;
   json_object_foreach ((json_t *)files, name, text) {
-    char *path = path_join(folder, name);
-    written = written && replace_file(path, json_string_value(text), json_string_length(text));
+    char *path = path_join(folder, name), *parent = path_folder(path);
+    written = written && make_folders(parent) && replace_file(path, json_string_value(text), json_string_length(text));
+    free(parent);
     free(path);
   }
   return written;

@@ -36,6 +36,11 @@ bool may_hold_code(const char *path) {
   return dot && is_one_of(dot, "c cu cuh cc cpp cxx txt bak orig save ipynb doc docx rtf pdf");
 }
 
+bool is_header(const char *path) {
+  const char *dot = strrchr(path_name(path), '.');
+  return dot && is_one_of(dot, "h hh hpp hxx cuh inc inl");
+}
+
 // What browsers and Canvas add to a name that is taken: "-1", " (2)", or a UUID.
 static bool is_copy_mark(const char *mark) {
   enum { UUID_MARK_LENGTH = 37 };

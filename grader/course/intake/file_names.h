@@ -19,4 +19,6 @@ bool has_lab_extension(const Catalog *kit, const char *path);
 // Whether it may be a program under an extension that no lab has: a .cpp, a backup, a document.
 bool may_hold_code(const char *path);
 
+bool is_header(const char *path);
+
 bool is_below(const char *path, const char *folder);

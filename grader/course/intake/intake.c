@@ -1,6 +1,5 @@
 #include "grader/course/intake/intake.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,22 +28,6 @@ static void add_problem(HandIn *hand_in, const char *path, const char *cause) {
     list_add_format(&hand_in->problems, "Cannot read %s: %s.", path, cause);
 }
 
-Hash hash_of_code(const char *source) {
-  Text code = {0};
-  for (const char *at = source; *at; at++) {
-    if (starts_with(at, "/*"))
-      at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 1 : at + strlen(at) - 1;
-    else if (starts_with(at, "//"))
-      at += strcspn(at, "\n") - 1;
-    else if (!isspace((unsigned char)*at))
-      text_append_bytes(&code, at, 1);
-  }
-  Hasher hasher = hash_begin();
-  hash_string(&hasher, text_string(&code));
-  text_free(&code);
-  return hash_end(&hasher);
-}
-
 static void keep_text(Intake *intake, const Text *text, Candidate *file) {
   Hasher hasher = hash_begin();
   hash_string(&hasher, text_string(text));
@@ -56,8 +39,7 @@ static void keep_text(Intake *intake, const Text *text, Candidate *file) {
     intake->spool_error = errno;
 }
 
-static void take_source(Position *at, const WalkEntry *entry, const char *path) {
-  Candidate *file = APPEND(at->hand_in->files, at->hand_in->count);
+static void take_source(Position *at, const WalkEntry *entry, const char *path, Candidate *file) {
   file->path = copy_string(path);
   Text raw = {0}, text = {0}, cause = {0};
   if (entry->kind != ENTRY_FILE)
@@ -114,12 +96,14 @@ static bool take(Position *at, const WalkEntry *entry, const char *name) {
   if (entry->kind == ENTRY_UNREADABLE)
     add_problem(hand_in, path, "the grader has no access to it");
   else if (has_lab_extension(at->intake->kit, name))
-    take_source(at, entry, path);
+    take_source(at, entry, path, APPEND(hand_in->files, hand_in->count));
   else if (entry->kind == ENTRY_FILE && archive_extension_length(name))
     take_archive(at, entry, path);
   else
     list_add_format(&hand_in->others, "%s%s", path,
                     entry->kind == ENTRY_LINK ? " (a link, which is not followed)" : "");
+  if (entry->kind == ENTRY_FILE && is_header(name) && !has_lab_extension(at->intake->kit, name))
+    take_source(at, entry, path, APPEND(hand_in->headers, hand_in->header_count));
   free(path);
   return true;
 }
@@ -128,12 +112,17 @@ static bool take_nested(const WalkEntry *entry, void *position) {
   return take(position, entry, entry->path);
 }
 
-static void forget_files(HandIn *hand_in) {
-  for (size_t i = 0; i < hand_in->count; i++) {
-    free(hand_in->files[i].path);
-    free(hand_in->files[i].problem);
+static void free_candidates(Candidate *files, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    free(files[i].path);
+    free(files[i].problem);
   }
-  free(hand_in->files);
+  free(files);
+}
+
+static void forget_files(HandIn *hand_in) {
+  free_candidates(hand_in->files, hand_in->count);
+  free_candidates(hand_in->headers, hand_in->header_count);
   free(hand_in->attempt);
   list_free(&hand_in->others);
   list_free(&hand_in->problems);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "grader/course/intake/expectations.h"
-#include "grader/os/hash.h"
+#include "grader/os/includes.h"
 
 // For each student.
 enum {
@@ -31,6 +31,8 @@ typedef struct {
   double modified;          // when the last of its files was saved
   Candidate *files;
   size_t count;
+  Candidate *headers; // they are among the others too
+  size_t header_count;
   StringList others;   // the files that are of no lab's kind
   StringList problems; // with archives and limits, as sentences
   size_t entries;
@@ -58,6 +60,3 @@ void intake_forget_hand_ins(Intake *intake);
 
 // The caller frees it. Returns NULL with the cause in errno.
 char *intake_text(const Intake *intake, const Candidate *file);
-
-// Adding one's name in a comment, or saving in another editor, leaves this as it was.
-Hash hash_of_code(const char *source);

@@ -1,18 +1,46 @@
 // One call of a function in the runner, as common/harness/protocol.h lays it out.
+#include <math.h>
 #include <omp.h>
+#include <stdlib.h>
 
 #include "common/base/clock.h"
 #include "grader/judge/trial/arena.h"
+#include "grader/judge/trial/elements.h"
 #include "grader/judge/trial/ending.h"
 #include "grader/judge/trial/kernel_work.h"
 #include "grader/judge/trial/observation.h"
 
+// The checkers take longer the more data there is. Most endless loops show on the first, tiny
+// cases, and one that several tasks share should not keep the student waiting several times.
+static double emulator_allowance(const Trial *trial) {
+  enum { LARGE_FACTOR = 3, MOST_FACTOR = 12, BYTES_FOR_EACH_FACTOR = 256 << 10 };
+  const double impatient_factor = 0.25;
+  double factor = trial->pass.is_impatient ? impatient_factor : 1;
+  for (size_t i = 0; i < trial->current.buffer_count; i++)
+    if (trial->current.buffers[i].role != WORKSPACE)
+      factor += (double)buffer_bytes(&trial->current.buffers[i]) / BYTES_FOR_EACH_FACTOR;
+  return trial->subject.lab->call_seconds *
+         (trial->pass.is_large ? LARGE_FACTOR : fmin(factor, MOST_FACTOR));
+}
+
+static bool await_return(Trial *trial, Reply *reply) {
+  char *subject = format_string("%s (%s)", trial->last_entry, trial->current.label);
+  Patience patience = {.seconds = trial->subject.lab->call_seconds};
+  if (trial_is_checked(trial) || trial->pass.is_large)
+    patience.device_seconds = trial_is_emulated(trial) ? emulator_allowance(trial) : 0;
+  if (trial->subject.session->shows_progress && trial->callee == STUDENT)
+    patience.subject = subject;
+  bool replied = runner_await(&trial->runner, patience, reply);
+  free(subject);
+  return replied;
+}
+
 static bool await_reply(Trial *trial, ReplyKind wanted, Reply *reply) {
-  enum { HARNESS_SECONDS = 60 }; // starting CUDA and copying gigabytes can be slow
+  const Patience for_harness = {.seconds = 60}; // starting CUDA and copying gigabytes can be slow
   // The model bounds its own work, and a slow machine must come to the same estimate.
   bool is_students_time = wanted == REPLY_RETURNED && !trial->pass.rehearsal;
-  double seconds = is_students_time ? trial->subject.lab->call_seconds : HARNESS_SECONDS;
-  bool replied = runner_await(&trial->runner, seconds, reply);
+  bool replied = is_students_time ? await_return(trial, reply)
+                                  : runner_await(&trial->runner, for_harness, reply);
   if (replied && reply->kind == wanted) return true;
   explain_ending(trial, replied ? reply : NULL);
   return false;
@@ -90,8 +118,10 @@ static bool rehearse_call(Trial *trial, Callee callee, Request *request) {
 bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *arguments,
                size_t count) {
   Request request = {.threads = trial->threads,
+                     .version = trial->pass.version,
                      .is_timed = trial->stopwatch.is_on,
-                     .is_checked = trial->pass.is_checked};
+                     .is_checked = trial->pass.is_checked,
+                     .hides_errors = trial->pass.hides_errors && callee == STUDENT};
   snprintf(request.entry, sizeof request.entry, "%s", entry);
   if (callee == STUDENT) snprintf(trial->last_entry, sizeof trial->last_entry, "%s", entry);
   add_arguments(trial, arguments, count, &request);

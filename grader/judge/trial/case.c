@@ -24,6 +24,7 @@ bool case_begin(Trial *trial, const char *format, ...) {
   text_append_list(&label, format, arguments);
   va_end(arguments);
   if (trial->threads > 0) text_append(&label, ", threads = %d", trial->threads);
+  if (trial->has_small_card) text_append(&label, ", on a card with 2 SMs");
   trial->current.label = text_release(&label);
   return true;
 }
@@ -66,8 +67,11 @@ void case_fail(Trial *trial, const char *format, ...) {
   if (!explanation) return;
   va_list arguments;
   va_start(arguments, format);
-  text_append_list(explanation, format, arguments);
+  Text reason = {0};
+  text_append_list(&reason, format, arguments);
   va_end(arguments);
+  append_naming_poison(explanation, text_string(&reason));
+  text_free(&reason);
   if (trial->current.reply.message[0]) {
     text_append(explanation, "\nA CUDA call or launch failed, and nothing checked it: ");
     source_append_clean(explanation, trial->current.reply.message);
@@ -78,11 +82,13 @@ void case_fail(Trial *trial, const char *format, ...) {
 void case_advise(Trial *trial, const char *format, ...) {
   Outcome *outcome = trial->outcome;
   if (outcome->verdict != VERDICT_WRONG) return;
-  Text advice = {0};
+  Text given = {0}, advice = {0};
   va_list arguments;
   va_start(arguments, format);
-  text_append_list(&advice, format, arguments);
+  text_append_list(&given, format, arguments);
   va_end(arguments);
+  append_naming_poison(&advice, text_string(&given));
+  text_free(&given);
   if (!strstr(text_string(&outcome->explanation), text_string(&advice)))
     text_append(&outcome->explanation, "\n%s", text_string(&advice));
   text_free(&advice);

@@ -1,12 +1,30 @@
 #include "grader/judge/trial/elements.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { PIECE_BYTES = 1 << 18 };
 
+static const uint32_t POISON = 0xffa5c3e7;
+
+void append_naming_poison(Text *text, const char *words) {
+  while (*words) {
+    char *end = NULL;
+    bool is_number = isdigit((unsigned char)words[*words == '-']);
+    long long number = is_number ? strtoll(words, &end, 10) : 0;
+    size_t length = is_number ? (size_t)(end - words) : 1;
+    if (number == POISON || number == (int32_t)POISON)
+      text_append(text, "a value that was never written");
+    else
+      text_append_bytes(text, words, length);
+    words += length;
+  }
+}
+
 void fill_with_poison(void *bytes, size_t count) {
-  const uint32_t poison = 0xffa5c3e7;
+  const uint32_t poison = POISON;
   size_t whole = count - count % sizeof poison;
 #pragma omp parallel for if (count > PARALLEL_THRESHOLD)
   for (size_t i = 0; i < whole; i += sizeof poison)

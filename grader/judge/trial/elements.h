@@ -12,6 +12,10 @@ static inline bool starts_poisoned(const Buffer *buffer) {
   return buffer->role == OUTPUT || buffer->role == WORKSPACE;
 }
 
+static inline bool is_output(const Buffer *buffer) {
+  return buffer->role == OUTPUT || buffer->role == IN_OUT;
+}
+
 // A double holds every value of every type exactly.
 static inline double element_at(ElementType type, const void *elements, size_t index) {
   switch (type) {
@@ -36,6 +40,9 @@ static inline void set_element(ElementType type, void *elements, size_t index, d
 
 // Poison is a NaN as a float, and far from any likely answer as anything else.
 void fill_with_poison(void *bytes, size_t count);
+
+// Appends a check's own words. Where it has printed poison as an integer, they say what that is.
+void append_naming_poison(Text *text, const char *words);
 
 // Whether the call left this element's bits as they were.
 bool is_untouched(const Buffer *buffer, size_t index);

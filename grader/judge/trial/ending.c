@@ -1,6 +1,7 @@
 #include "grader/judge/trial/ending.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/memory.h"
@@ -41,7 +42,8 @@ static void explain_reply(Trial *trial, const Reply *reply) {
 static void explain_signal(Trial *trial, const Child *child) {
   // Not by us, so for want of memory, or by a scheduler.
   if (child->code == SIGKILL || child->code == SIGTERM)
-    trial_fail(trial, VERDICT_FAULT, "The program was killed from outside. Is memory short?");
+    trial_fail(trial, VERDICT_FAULT, "The program was killed from outside (%s). Is memory short?",
+               strsignal(child->code));
   else if (strstr(text_string(&child->output), "AddressSanitizer"))
     trial_fail(trial, VERDICT_CRASH, "The program crashed: see the findings.");
   else
@@ -64,6 +66,7 @@ static void explain_death(Trial *trial, const Child *child) {
   case CHILD_SIGNALLED: explain_signal(trial, child); break;
   case CHILD_RUNNING:
   case CHILD_OVER_TIME:
+    trial->outcome->met_time_limit = true;
     trial_fail(trial, VERDICT_HANG,
                "%s was stopped at its time limit of %g s. Look for a loop that never ends.",
                trial->last_entry, lab->call_seconds);
@@ -99,8 +102,9 @@ static bool has_hang_finding(const Findings *findings) {
 void explain_ending(Trial *trial, const Reply *reply) {
   const Child *child = &trial->runner.child;
   if (trial->callee == PROBE) {
-    trial_fail(trial, VERDICT_FAULT, "The grader's own measurement failed: %s%s",
-               reply ? reply->message : "", text_string(&child->output));
+    char *cause = reply ? copy_string(reply->message) : runner_describe_end(&trial->runner);
+    trial_fail(trial, VERDICT_FAULT, "The grader's own measurement failed: %s", cause);
+    free(cause);
     return;
   }
   // A program stopped at a limit may have left the device busy.

@@ -1,118 +1,133 @@
 #include "grader/judge/trial/kernel_work.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/base/memory.h"
 #include "grader/judge/trial/elements.h"
+#include "grader/judge/trial/result_origins.h"
 
-// On smaller cases it is fair to skip the GPU, and an output may rightly stay as it was set up.
-enum { LEAST_BYTES_FOR_KERNELS = 16 << 10 };
+// Below this, an output may be finished on the host, and counts of bytes and operations say little.
+enum { FEW_BYTES = 16 << 10 };
 
 static const char KERNEL_RULE[] = "In this lab, kernels must compute the results.";
 
 typedef struct {
-  size_t input, device_input, host_output;
+  size_t input, device_input, output, host_output;
+  size_t fetched; // from the device, besides the outputs
 } CaseBytes;
-
-static bool is_output(const Buffer *buffer) {
-  return buffer->role == OUTPUT || buffer->role == IN_OUT;
-}
 
 static CaseBytes count_bytes(const Case *current) {
   CaseBytes bytes = {0};
   for (size_t i = 0; i < current->buffer_count; i++) {
     const Buffer *buffer = &current->buffers[i];
-    bool is_input = buffer->role == INPUT || buffer->role == IN_OUT;
-    if (is_input) bytes.input += buffer_bytes(buffer);
-    if (is_input && buffer->location == ON_DEVICE) bytes.device_input += buffer_bytes(buffer);
-    if (is_output(buffer) && buffer->location != ON_DEVICE)
-      bytes.host_output += buffer_bytes(buffer);
+    bool is_on_device = buffer->location == ON_DEVICE;
+    if (!starts_poisoned(buffer)) bytes.input += buffer_bytes(buffer);
+    if (!starts_poisoned(buffer) && is_on_device) bytes.device_input += buffer_bytes(buffer);
+    if (is_output(buffer)) bytes.output += buffer_bytes(buffer);
+    if (is_output(buffer) && !is_on_device) bytes.host_output += buffer_bytes(buffer);
   }
+  // A copy within the device may have been one into managed memory.
+  const Activity *seen = &current->activity;
+  size_t given = seen->bytes_to_host + current->report.kernel_bytes_for_host +
+                 (seen->managed_bytes > 0 ? seen->bytes_within_device : 0);
+  bytes.fetched = given > bytes.host_output ? given - bytes.host_output : 0;
   return bytes;
 }
 
-static void require_traffic(Trial *trial, CaseBytes bytes) {
-  const EmulationReport *report = &trial->current.report;
-  size_t read = report->kernel_bytes_read, written = report->kernel_bytes_written;
-  if (report->launches == 0)
-    case_fail(trial, "No kernel was launched. %s", KERNEL_RULE);
-  else if (read < bytes.input / 2)
-    case_fail(trial, "Kernels read only %zu of the %zu bytes of input. %s", read, bytes.input,
-              KERNEL_RULE);
-  else if (written < bytes.host_output / 2)
-    case_fail(trial, "Kernels wrote only %zu of the %zu bytes of output. %s", written,
-              bytes.host_output, KERNEL_RULE);
+static size_t input_on_host(CaseBytes bytes) {
+  return bytes.input - bytes.device_input + bytes.fetched;
 }
 
-// Returns whether a small output came from the host, which may be fair. A large one fails the case.
-static bool check_origin(Trial *trial, const Buffer *buffer) {
-  const EmulationReport *report = &trial->current.report;
-  // Results may fairly reach a pinned output by way of the host, as they do a pageable one.
-  if (buffer->location != ON_DEVICE || trial->current.activity.bytes_to_device == 0) return false;
-  for (size_t i = 0; i < report->allocation_count; i++) {
-    const NamedAllocation *seen = &report->allocations[i];
-    if (strcmp(seen->name, buffer->name) != 0 || seen->from_host <= seen->bytes / 2) continue;
-    if (seen->bytes < LEAST_BYTES_FOR_KERNELS) return seen->from_kernels == 0; // not just cleared
-    case_fail(trial, "%s was copied from the host. %s", buffer->name, KERNEL_RULE);
-  }
-  return false;
-}
-
-// A copy within the device may have been one into managed memory.
-static uint64_t bytes_given_to_host(const Case *current) {
-  const Activity *seen = &current->activity;
-  return seen->bytes_to_host + current->report.kernel_bytes_for_host +
-         (seen->managed_bytes > 0 ? seen->bytes_within_device : 0);
+static void note_origins(Trial *trial, CaseBytes bytes, ResultOrigins origins) {
+  HostShare *share = &trial->host_share;
+  share->judged_cases++;
+  if (10 * origins.from_kernels >= 9 * origins.count) return;
+  share->is_doubtful = true;
+  bool was_passed_through = 2 * origins.from_host > origins.count;
+  bool may_be_rearranged = origins.is_layout_bound && bytes.host_output > 0 &&
+                           trial->current.report.kernel_bytes_written >= bytes.output / 2;
+  if (2 * origins.from_kernels >= origins.count || (may_be_rearranged && !was_passed_through) ||
+      share->host_cases++ > 0)
+    return;
+  share->host_case = copy_string(trial->current.label);
+  share->host_deed =
+      was_passed_through ? "The host had the results before any kernel did: kernels only passed "
+                           "them through."
+      : bytes.host_output > 0 ? "The results came from the host: no kernel wrote them."
+                              : "The output was copied from the host.";
 }
 
 // Adding up the blocks' partial results on the host is a textbook method. On a small case these
 // may well outweigh the input, so only the largest case tells it from doing everything there.
-static void note_host_share(Trial *trial, CaseBytes bytes, bool gave_output) {
+static void note_largest_case(Trial *trial, CaseBytes bytes, ResultOrigins origins) {
   HostShare *share = &trial->host_share;
-  if (bytes.device_input <= share->input_bytes) return;
-  free(share->label);
-  *share = (HostShare){.label = copy_string(trial->current.label),
-                       .input_bytes = bytes.device_input,
-                       .saw_input = bytes_given_to_host(&trial->current) >=
-                                    bytes.host_output + bytes.device_input / 2,
-                       .gave_output = gave_output};
+  if (bytes.input < share->input_bytes) return;
+  share->input_bytes = bytes.input;
+  share->is_reduction = bytes.output < FEW_BYTES && bytes.output <= bytes.input / 4;
+  share->had_input = input_on_host(bytes) >= bytes.input / 2;
+  share->fetched_much = bytes.device_input >= FEW_BYTES && bytes.fetched >= bytes.device_input / 2;
+  share->kernels_read_input = trial->current.report.kernel_bytes_read >= bytes.input / 2;
+  share->uploaded_own_values = bytes.output >= FEW_BYTES && origins.count > 0 &&
+                               2 * origins.uploaded_by_host > origins.count;
 }
 
 void require_kernel_work(Trial *trial) {
   if (!trial_is_emulated(trial) || !trial->subject.lab->needs_kernels) return;
   const Case *current = &trial->current;
   CaseBytes bytes = count_bytes(current);
-  if (bytes.input < LEAST_BYTES_FOR_KERNELS) return;
-  require_traffic(trial, bytes);
-  bool gave_output = false;
-  for (size_t i = 0; i < current->buffer_count; i++)
-    if (is_output(&current->buffers[i])) gave_output |= check_origin(trial, &current->buffers[i]);
-  note_host_share(trial, bytes, gave_output);
+  bool has_kernel = current->report.launches > 0;
+  if (has_kernel && trial->pass.is_large) return; // nothing else is seen there
+  ResultOrigins origins = {0};
+  // The host cannot have worked out results from an input that it never saw.
+  if (!has_kernel || input_on_host(bytes) >= bytes.input / 8) origins = trace_results(current);
+  HostShare *share = &trial->host_share;
+  if (origins.count > 0 && has_kernel)
+    note_origins(trial, bytes, origins);
+  else if (origins.count > 0 && !share->kernelless_case)
+    share->kernelless_case = copy_string(current->label);
+  note_largest_case(trial, bytes, origins);
 }
 
-// Padding or checking the input on the host looks just like computing there, so a person decides.
+// One case could mislead, as when the answer happens to be what the host started it with.
+static bool is_host_work(const HostShare *share) {
+  if (2 * share->host_cases <= share->judged_cases) return false;
+  if (!share->is_reduction) return true;
+  return share->had_input && (!share->kernels_read_input || share->fetched_much);
+}
+
+// Padding, checking or converting data on the host looks like computing there, so a person decides.
+static const char *reason_for_review(const HostShare *share) {
+  if (share->fetched_much) return "the host fetched at least half as much data as the input holds";
+  if (share->uploaded_own_values) return "the host gave the kernels many values of its own making";
+  if (share->is_doubtful && (!share->is_reduction || share->had_input))
+    return "some results could not be traced to a kernel";
+  return NULL;
+}
+
 void judge_host_share(Trial *trial) {
   HostShare *share = &trial->host_share;
-  if (share->saw_input && !trial_has_failed(trial)) {
-    if (share->gave_output)
-      text_append(outcome_fail(trial->outcome, VERDICT_WRONG, share->label),
-                  "The output was copied from the host, which may finish a few partial results but "
-                  "no more. %s",
-                  KERNEL_RULE);
-    else
-      list_add_format(&trial->subject.evidence->review,
-                      "In %s, the host fetched at least half as much data as the input holds. %s",
-                      trial->last_entry, KERNEL_RULE);
-  }
-  free(share->label);
+  const char *reason = reason_for_review(share);
+  if (!trial_has_failed(trial) && share->kernelless_case)
+    text_append(outcome_fail(trial->outcome, VERDICT_WRONG, share->kernelless_case),
+                "No kernel was launched. %s", KERNEL_RULE);
+  else if (!trial_has_failed(trial) && is_host_work(share))
+    text_append(
+        outcome_fail(trial->outcome, VERDICT_WRONG, share->host_case), "%s%s %s", share->host_deed,
+        share->is_reduction ? " The host may finish a few partial results, but no more." : "",
+        KERNEL_RULE);
+  else if (!trial_has_failed(trial) && reason)
+    list_add_format(&trial->subject.evidence->review, "In %s, %s. %s", trial->last_entry, reason,
+                    KERNEL_RULE);
+  free(share->kernelless_case);
+  free(share->host_case);
 }
 
 bool expect_flops(Trial *trial, double least) {
   const Activity *activity = case_activity(trial);
-  bool is_small = least * sizeof(float) < LEAST_BYTES_FOR_KERNELS;
+  bool is_small = least * sizeof(float) < FEW_BYTES;
   if (!activity || trial->pass.rehearsal || is_small || (double)activity->flops >= least)
     return true;
+  if (activity->launches == 0) case_fail(trial, "No kernel was launched. %s", KERNEL_RULE);
   case_fail(trial,
             "Kernels did %.0f floating-point operations, but the job takes at least %.0f. %s",
             (double)activity->flops, least, KERNEL_RULE);

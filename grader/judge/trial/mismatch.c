@@ -90,15 +90,13 @@ static void describe_which(Text *text, const Buffer *buffer, const Mismatches *f
   text_append(text, " of %s ", buffer->name);
 }
 
-static void describe_how(Text *text, const Buffer *buffer, const Mismatches *found) {
+static void describe_how(Text *text, const Mismatches *found) {
   size_t wrong = found->wrong;
   const char *are = wrong == 1 ? "is" : "are";
   if (found->untouched == wrong)
     text_append(text, "%s never written.", wrong == 1 ? "was" : "were");
   else if (found->not_numbers == wrong)
-    text_append(text, "%s NaN.%s", are,
-                starts_poisoned(buffer) ? " One cause is adding to an output that was not cleared."
-                                        : "");
+    text_append(text, "%s NaN.", are);
   else if (found->zeros == wrong)
     text_append(text, "%s zero.", are);
   else if (found->nearly_right == wrong)
@@ -131,7 +129,7 @@ void describe_mismatch(Text *text, const Buffer *buffer, Reference *reference,
       first_difference(buffer->before, buffer->after, buffer_bytes(buffer)) == buffer_bytes(buffer);
   if (is_all_untouched && starts_poisoned(buffer)) found.wrong = found.untouched = buffer->count;
   describe_which(text, buffer, &found);
-  describe_how(text, buffer, &found);
+  describe_how(text, &found);
   for (size_t i = 0; i < example_count; i++)
     describe_element(text, buffer, found.examples[i], reference(found.examples[i], context));
 }

@@ -18,6 +18,7 @@ static Activity summarise(const Case *current) {
   return (Activity){
       .launches = report->launches,
       .event_timings = report->modelled_times,
+      .early_timings = report->early_times,
       .flops = counters_total(&report->counters, COUNTER_FLOPS),
       .bytes_to_device = copied[ROUTE_PAGEABLE_TO_DEVICE] + copied[ROUTE_PINNED_TO_DEVICE],
       .bytes_to_host = copied[ROUTE_DEVICE_TO_PAGEABLE] + copied[ROUTE_DEVICE_TO_PINNED],
@@ -57,11 +58,11 @@ bool observe_device(Trial *trial) {
 }
 
 const Activity *case_activity(const Trial *trial) {
-  return trial_is_emulated(trial) ? &trial->current.activity : NULL;
+  return trial_is_emulated(trial) && !trial->pass.is_large ? &trial->current.activity : NULL;
 }
 
 static bool can_charge(const Trial *trial) {
-  return trial_is_emulated(trial) && !trial_has_failed(trial) && !trial->pass.rehearsal;
+  return case_activity(trial) && !trial_has_failed(trial) && !trial->pass.rehearsal;
 }
 
 void case_charge(Trial *trial, const char *unit, double units) {

@@ -1,5 +1,6 @@
 // Random inputs. The generator is SplitMix64, whose n-th value needs none before it, so that the
 // inputs are the same on any number of cores.
+#include <math.h>
 #include <string.h>
 
 #include "grader/judge/trial/elements.h"
@@ -53,9 +54,21 @@ void fill_bits(Trial *trial, Buffer *buffer) {
 
 void fill_reals(Trial *trial, Buffer *buffer, double low, double high) {
   uint64_t key = random_bits(trial);
-#pragma omp parallel for if (buffer->count > PARALLEL_THRESHOLD)
-  for (size_t i = 0; i < buffer->count; i++)
-    set_element(buffer->type, buffer->before, i, real_from(bits_at(key, i), low, high));
+  Buffer filled = *buffer; // a copy, whose fields the compiler need not read again for each element
+#pragma omp parallel for firstprivate(filled, key, low, high) if (filled.count > PARALLEL_THRESHOLD)
+  for (size_t i = 0; i < filled.count; i++)
+    set_element(filled.type, filled.before, i, real_from(bits_at(key, i), low, high));
+}
+
+void fill_wide_reals(Trial *trial, Buffer *buffer, int exponent) {
+  enum { ONE_IN = 16 };
+  double value = 1;
+  for (size_t i = 0; i < buffer->count; i++) {
+    int64_t kind = random_integer(trial, 1, ONE_IN);
+    if (kind > 1)
+      value = kind == 2 ? 0 : (kind % 2 ? -1 : 1) * exp2(random_real(trial, -exponent, exponent));
+    set_element(buffer->type, buffer->before, i, value);
+  }
 }
 
 void fill_integers(Trial *trial, Buffer *buffer, int64_t least, int64_t most) {

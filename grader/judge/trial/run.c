@@ -17,6 +17,14 @@ static uint64_t first_random_state(Subject subject, const char *name) {
   return strtoull(hash.hex, NULL, 16);
 }
 
+static void advise_on_scale(Trial *trial) {
+  if (trial->has_small_card)
+    case_advise(trial, "On so small a card, a grid that is sized to it has to loop over the data.");
+  if (trial->has_small_card || trial->pass.is_large)
+    case_advise(trial, "Smaller cases pass. Look for what has a limit: a capped grid, a stride, a "
+                       "fixed buffer, a narrow type, or one block that finishes the job.");
+}
+
 char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
                 Outcome *outcome) {
   Trial trial = {.subject = subject,
@@ -29,6 +37,7 @@ char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial 
   outcome->has_run = true;
   if (pass.backend->take_turn) pass.backend->take_turn(&subject.session->turns, pass.is_timed);
   run(&trial);
+  advise_on_scale(&trial);
   judge_host_share(&trial);
   trial_close_runner(&trial);
   excuse_time_limit(&trial);

@@ -29,7 +29,8 @@ static size_t room_for_case(Trial *trial) {
   // device's.
   enum { HOST_COPIES = 4, DEVICE_COPIES = 3 };
   size_t room = available_memory_bytes() / HOST_COPIES;
-  const Ceilings *ceilings = trial->pass.backend->can_time ? ceilings_for(trial) : NULL;
+  const Ceilings *ceilings =
+      trial->pass.is_timed && trial->pass.backend->can_time ? ceilings_for(trial) : NULL;
   if (ceilings && ceilings->free_bytes > 0)
     room = (size_t)fmin((double)room, ceilings->free_bytes / DEVICE_COPIES);
   return room;
@@ -37,6 +38,9 @@ static size_t room_for_case(Trial *trial) {
 
 size_t size_that_fits(Trial *trial, size_t wanted, size_t bytes_for_each) {
   size_t room = trial->pass.rehearsal ? trial->pass.rehearsal->room : room_for_case(trial);
+  if (trial->pass.is_large && wanted * bytes_for_each > room)
+    list_add_new(&trial->subject.evidence->review,
+                 "Memory was short, so the largest cases were made smaller.");
   while (wanted > 1 && wanted * bytes_for_each > room) wanted /= 2;
   return wanted;
 }

@@ -10,7 +10,8 @@ bool trial_is_checked(const Trial *trial) { return trial->pass.is_checked; }
 void trial_use_threads(Trial *trial, int threads) { trial->threads = threads; }
 
 bool trial_has_failed(const Trial *trial) {
-  return trial->outcome->verdict != VERDICT_PASS && trial->outcome->verdict != VERDICT_UNSAFE;
+  Verdict verdict = trial->outcome->verdict;
+  return verdict != VERDICT_PASS && (verdict != VERDICT_UNSAFE || trial->pass.stops_at_finding);
 }
 
 void trial_fail(Trial *trial, Verdict verdict, const char *format, ...) {
@@ -63,7 +64,12 @@ bool trial_use_devices(Trial *trial, const char *profiles) {
   trial_close_runner(trial);
   free(trial->profiles);
   trial->profiles = copy_string(profiles);
+  trial->has_small_card = false;
   return true;
+}
+
+void trial_use_small_card(Trial *trial) {
+  trial->has_small_card = trial_use_devices(trial, DEFAULT_PROFILE "+MultiProcessorCount=2");
 }
 
 bool trial_open_runner(Trial *trial, Callee callee) {
@@ -77,6 +83,7 @@ bool trial_open_runner(Trial *trial, Callee callee) {
                                           : probe_program(session, trial->pass.backend, &error),
                            .is_confined = callee == STUDENT,
                            .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
+                           .traces_origins = callee == STUDENT && trial->subject.lab->needs_kernels,
                            .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
   if (trial->pass.rehearsal && callee == STUDENT) {
     options.sass = trial->pass.rehearsal->sass;

@@ -60,7 +60,11 @@ struct Rehearsal {
 typedef struct {
   const Backend *backend;
   const Build *build;
-  bool is_checked, is_timed;
+  bool is_checked, is_timed, is_large;
+  bool hides_errors; // from the student's code, which then acts as if it checked none
+  bool is_impatient; // as after another task has hung
+  bool stops_at_finding;
+  size_t version;             // of a program that holds several
   const StringList *launcher; // such as compute-sanitizer, or NULL
   Tamper tamper;
   Rehearsal *rehearsal; // or NULL
@@ -92,11 +96,17 @@ typedef struct {
   bool clocks_disagree;
 } Disturbance;
 
-// The host's part in the case with the most input on the device so far.
+// The host's part in a task's results so far.
 typedef struct {
-  char *label;
+  size_t judged_cases, host_cases; // in the second kind, the results did not arise in kernels
+  char *host_case;                 // the first of those
+  const char *host_deed;           // what happened there
+  bool is_doubtful;
+  char *kernelless_case; // the first that had results and no launch
+
+  // Of the case with the most input.
   size_t input_bytes;
-  bool saw_input, gave_output;
+  bool is_reduction, had_input, fetched_much, kernels_read_input, uploaded_own_values;
 } HostShare;
 
 struct Trial {
@@ -105,6 +115,7 @@ struct Trial {
   Outcome *outcome;
   uint64_t random_state;
   char *profiles;
+  bool has_small_card;
   int threads;
   Runner runner;
   Callee callee;                   // whose program the runner has

@@ -16,6 +16,7 @@
 #include "common/base/memory.h"
 #include "grader/os/files.h"
 #include "grader/os/includes.h"
+#include "grader/os/leftovers.h"
 #include "grader/os/sandbox/folder.h"
 
 // A range that neither Debian nor systemd hands out, and that containers with 65,536 ids have.
@@ -89,6 +90,7 @@ bool sandbox_open(Sandbox *sandbox) {
     sandbox->folder = NULL;
     return false;
   }
+  leftover_add(sandbox->folder);
   sandbox->folder_lock = open(sandbox->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   flock(sandbox->folder_lock, LOCK_EX | LOCK_NB);
   if (!is_for_others) return true;

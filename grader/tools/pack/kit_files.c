@@ -21,6 +21,7 @@ static const struct {
     {"solutions/*.[ch]", KIT_WHOLE},
     {"solutions/*.cu", KIT_WHOLE},
     {"solutions/*.cuh", KIT_WHOLE},
+    {"solutions/*/equivalent-mutants.txt", KIT_WHOLE},
     {".ci/run", KIT_WHOLE},
     {"LICENSE", KIT_INSTALLED},
     {"common/*.[ch]", KIT_INSTALLED},

@@ -80,6 +80,22 @@ static void expect_agreement(const json_t *result, Text *surprises) {
   }
 }
 
+// What has a finding may go right on hardware by luck, but must not lose more points there.
+void compare_with_hardware(const json_t *result, Text *surprises, VerifyTally *tally) {
+  bool has_finding = json_array_size(json_object_get(result, "findings")) > 0, has_run = false;
+  size_t index, length_before = surprises->length;
+  const json_t *task;
+  json_array_foreach (json_object_get(result, "tasks"), index, task) {
+    const char *checked = text_at(task, "checked"), *hardware = text_at(task, "hardware");
+    has_run |= *hardware != '\0';
+    if (*hardware && is_right(checked) != is_right(hardware) && (is_right(checked) || !has_finding))
+      text_append(surprises, "%s is %s under the checkers, but %s on the hardware\n",
+                  text_at(task, "name"), checked, hardware);
+  }
+  tally->compared += has_run;
+  tally->agreed += has_run && surprises->length == length_before;
+}
+
 static void expect_tampering_noticed(const json_t *result, Text *surprises) {
   if (!verdict_is_grade(verdict_at(result))) text_append(surprises, "it should be graded\n");
   size_t index;

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "grader/tools/verify/fixture.h"
+#include "grader/tools/verify/verify.h"
 
 // Appends a line to `surprises` for each thing in `result` that should be otherwise.
 void compare_with_expectation(const Fixture *fixture, const json_t *result, Text *surprises);
+
+// The same for each task that the hardware has judged otherwise than the checkers.
+void compare_with_hardware(const json_t *result, Text *surprises, VerifyTally *tally);

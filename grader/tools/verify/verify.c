@@ -18,10 +18,13 @@ static void begin_job(Job *job, const Fixture *fixture, const Lab *lab, const Se
   bool should_pass = fixture->kind == FIXTURE_SOLUTION ||
                      (fixture->kind == FIXTURE_STATED && fixture->verdict == VERDICT_PASS);
   job->is_untimed = !options->is_timed || !should_pass;
+  job->skips_large = fixture->kind == FIXTURE_TAMPERED || fixture->kind == FIXTURE_STARTER ||
+                     (options->is_quick && should_pass);
   // One that loses points and quotes no feedback has lost them by its budgets.
   job->skips_estimate = !should_pass || (fixture->loses && fixture->says.count == 0);
   // What a mistake does on hardware is a matter of luck; it is the checkers that must catch it.
-  if (!should_pass && fixture->kind != FIXTURE_STARTER) build_free(&job->hardware);
+  if (!should_pass && fixture->kind != FIXTURE_STARTER && !options->compares_hardware)
+    build_free(&job->hardware);
 }
 
 // Grades the built job, and then the same code with further seeds for as long as all is well.
@@ -33,7 +36,7 @@ static json_t *grade_fixture(Job *job, const Fixture *fixture, Session *session,
   for (int extra = 1; extra < fixture->seeds && surprises->length == 0; extra++) {
     session->seed = first_seed + (uint64_t)extra;
     begin_job(job, fixture, lab, session, &(VerifyOptions){0});
-    job->skips_estimate = true;
+    job->skips_estimate = job->skips_large = true;
     build_free(&job->hardware); // starting a GPU takes far longer than these cases
     jobs_build(job, 1, session);
     json_t *further = job_finish(job, session);
@@ -74,6 +77,8 @@ static void verify_fixture(Job *job, const Fixture *fixture, Session *session,
   const Lab *lab = job->lab;
   Text surprises = {0}, details = {0};
   json_t *result = grade_fixture(job, fixture, session, &surprises);
+  if (options->compares_hardware && fixture->kind != FIXTURE_TAMPERED)
+    compare_with_hardware(result, &surprises, tally);
   bool is_as_expected = surprises.length == 0;
   tally->passed += is_as_expected;
   tally->failed += !is_as_expected;

@@ -1,5 +1,6 @@
 #include "grader/tools/workspace/starter_check.h"
 
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +73,7 @@ static void add_suspect(Suspects *suspects, const Session *session, const Lab *l
                         const char *file) {
   Job *job = APPEND(suspects->jobs, suspects->count);
   job_begin(job, session, lab, lab->folder, file);
-  job->is_untimed = true;
+  job->is_untimed = job->skips_large = true;
   list_add(&suspects->files, file);
 }
 
@@ -92,16 +93,27 @@ static void add_suspects(Suspects *suspects, const Session *session, const Lab *
   list_free(&files);
 }
 
+static bool has_main(const char *file) {
+  Text source = {0};
+  read_file(file, MAX_SOURCE_BYTES, &source);
+  regex_t definition;
+  regcomp(&definition, "^[^/\"]*\\<int[[:space:]]+main[[:space:]]*\\(", REG_EXTENDED | REG_NEWLINE);
+  bool has = regexec(&definition, text_string(&source), 0, NULL, 0) == 0;
+  regfree(&definition);
+  text_free(&source);
+  return has;
+}
+
 static StarterVerdict judge_suspect(Job *job, Session *session, const char *file, Text *error) {
   const Lab *lab = job->lab;
   bool is_starter = strcmp(path_name(file), lab->files.items[0]) == 0;
   json_t *result = job_finish(job, session);
   const char *log = text_at(result, "compiler_log");
   StarterVerdict verdict = STARTERS_SOLVED;
-  if (verdict_at(result) == VERDICT_PASS) {
-    text_append(error, "%s passes %s, so it is a solution, and is not handed out", file, lab->name);
-  } else if (is_starter && strstr(log, "multiple definition of `main'")) {
+  if (is_starter && has_main(file)) {
     text_append(error, "%s has a main(), so it has been worked on, and is not handed out", file);
+  } else if (verdict_at(result) == VERDICT_PASS) {
+    text_append(error, "%s passes %s, so it is a solution, and is not handed out", file, lab->name);
   } else if (verdict_at(result) == VERDICT_FAULT ||
              (is_starter && verdict_at(result) == VERDICT_UNSUPPORTED)) {
     text_append(error, "cannot tell whether %s is solved, as its verdict here is \"%s\". %s\n%s",

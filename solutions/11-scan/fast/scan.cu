@@ -42,7 +42,9 @@ __device__ unsigned look_back(volatile Status *statuses, unsigned tile, unsigned
   for (int other = (int)tile - 1 - (int)threadIdx.x; !complete_lanes; other -= WARP) {
     Status status;
     do {
+#if __CUDA_ARCH__ >= 700
       __nanosleep(PAUSE_NANOSECONDS);
+#endif
       status = other >= 0 ? statuses[other] : OF_ALL_SO_FAR;
     } while (__any_sync(~0u, status == 0));
     complete_lanes = __ballot_sync(~0u, status >= OF_ALL_SO_FAR);

@@ -39,6 +39,8 @@ CudaStatus answer_elapsed_time(const ApiCall *call) {
     return call_misuse(call, STATUS_INVALID_HANDLE, "the events belong to different devices");
   queue_advance(call->driver);
   if (start->pending_record || end->pending_record) return not_ready(call);
+  call->driver->usage.early_times +=
+      hazards_last_timed(&call->driver->hazards, &end->clock) != NULL;
   warn_of_timing(call, &end->clock, "the elapsed time is asked for",
                  "On a real GPU this call then fails with cudaErrorNotReady and gives no time. "
                  "Call cudaEventSynchronize on the end event first.");

@@ -7,6 +7,7 @@
 
 #include "common/diag/counters.h"
 #include "common/diag/estimate.h"
+#include "common/diag/value_sample.h"
 #include "common/emulator/observers/shared/context.h"
 #include "common/emulator/observers/shared/report.h"
 
@@ -17,6 +18,7 @@ typedef struct {
   bool skip_checks;
   const char *sass;     // what nvdisasm says of the program; with NULL, no times are estimated
   Estimates *estimates; // added to and emptied as the findings are
+  ValueSample *origins; // likewise; NULL if nobody asks where values came from
 } ObserverSetup;
 
 // A copy or a memset that the host asked for. The addresses are those that kernels use, or 0 for

@@ -28,4 +28,4 @@ static void time_twice(Trial *trial) {
                (Work){.flops = TIMED_SIZE});
 }
 
-const LabCheck LAB_CHECK = {.tasks = {{"twice", check_twice}}, .time = time_twice};
+const LabCheck LAB_CHECK = {.tasks = {{"twice", check_twice, NULL}}, .time = time_twice};

@@ -1,0 +1,75 @@
+#include "grader/course/intake/headers.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "grader/course/intake/file_names.h"
+#include "grader/lab/own_headers.h"
+#include "grader/os/files.h"
+
+typedef struct {
+  Choice *choice;
+  const Intake *intake;
+  const HandIn *hand_in;
+  const char *main_path;
+  bool *is_read;
+} HeaderFinder;
+
+// Windows ignores letter case, and Canvas renames a file that is handed in again.
+static bool is_copy_of(const char *path, const char *wanted) {
+  size_t folder_length = (size_t)(path_name(wanted) - wanted);
+  return (size_t)(path_name(path) - path) == folder_length &&
+         strncasecmp(path, wanted, folder_length) == 0 && has_same_extension(path, wanted) &&
+         name_likeness(path, path_name(wanted)) == NAME_IS_IT;
+}
+
+static const Candidate *find_header(const HeaderFinder *finder, const char *wanted) {
+  const HandIn *hand_in = finder->hand_in;
+  const Candidate *found = NULL, *rival = NULL;
+  for (size_t i = 0; i < hand_in->count + hand_in->header_count; i++) {
+    const Candidate *file = i < hand_in->count ? &hand_in->files[i] : &hand_in->headers[i - hand_in->count];
+    if (file->problem || !is_copy_of(file->path, wanted)) continue;
+    if (strcmp(file->path, wanted) == 0) return file;
+    if (found && strcmp(found->hash.hex, file->hash.hex) != 0) rival = file;
+    if (!found) found = file;
+  }
+  if (!rival) return found;
+  finder->choice->state = "ambiguous";
+  list_add_format(&finder->choice->notes, "%s and %s differ, and either could be %s. Keep only one.",
+                  found->path, rival->path, path_name(wanted));
+  return NULL;
+}
+
+static char *read_header(const char *name, const void *context) {
+  const HeaderFinder *finder = context;
+  char *from = path_join("/", finder->main_path), *wanted = path_beside(from, name);
+  const Candidate *file = find_header(finder, wanted + 1);
+  char *text = file ? intake_text(finder->intake, file) : NULL;
+  *finder->is_read &= !file || text;
+  free(wanted);
+  free(from);
+  return text;
+}
+
+bool choose_headers(Choice *choice, const Intake *intake, const HandIn *hand_in, const Lab *lab,
+                    const Candidate *main_file) {
+  HandedInCode code = {0};
+  const char *name;
+  json_t *text;
+  json_object_foreach (choice->files, name, text) {
+    list_add(&code.names, name);
+    list_add(&code.texts, json_string_value(text));
+  }
+  bool is_read = true;
+  add_own_headers(&code, lab, read_header, &(HeaderFinder){choice, intake, hand_in, main_file->path, &is_read});
+  for (size_t i = 0; i < code.names.count; i++)
+    json_object_set_new(choice->files, code.names.items[i], json_string_nocheck(code.texts.items[i]));
+  list_add_all(&choice->notes, &code.notes);
+  if (strcmp(choice->state, "found") != 0) {
+    json_decref(choice->files);
+    choice->files = NULL;
+  }
+  handed_in_code_free(&code);
+  return is_read;
+}
