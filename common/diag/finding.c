@@ -19,6 +19,7 @@ static const char *const KIND_NAMES[FINDING_KIND_COUNT] = {
     [FINDING_UNDEFINED_BEHAVIOR] = "undefined-behavior",
     [FINDING_LEAK] = "leak",
     [FINDING_TIMING] = "timing",
+    [FINDING_PITFALL] = "pitfall",
 };
 
 const char *finding_kind_name(FindingKind kind) { return KIND_NAMES[kind]; }
@@ -44,7 +45,7 @@ bool place_equals(Place a, Place b) {
 
 Finding finding_make(FindingKind kind, Place place, const char *format, ...) {
   Finding finding = {.kind = kind, .place = place_copy(place), .count = 1};
-  finding.is_warning = kind == FINDING_LEAK || kind == FINDING_TIMING;
+  finding.is_warning = kind == FINDING_LEAK || kind == FINDING_TIMING || kind == FINDING_PITFALL;
   va_list arguments;
   va_start(arguments, format);
   finding.message = format_list(format, arguments);
@@ -80,6 +81,7 @@ Finding finding_copy(const Finding *finding) {
   copy.remedy = copy_or_null(finding->remedy);
   copy.kernel = copy_or_null(finding->kernel);
   copy.count = finding->count;
+  copy.element = finding->element;
   for (size_t i = 0; i < finding->note_count; i++)
     finding_add_note(&copy, finding->notes[i].place, "%s", finding->notes[i].text);
   return copy;

@@ -21,6 +21,7 @@ typedef enum {
   FINDING_UNDEFINED_BEHAVIOR, // in host code
   FINDING_LEAK,
   FINDING_TIMING,
+  FINDING_PITFALL, // legal, and most likely not what was meant
   FINDING_KIND_COUNT
 } FindingKind;
 
@@ -41,6 +42,20 @@ typedef struct {
 // In a message, this stands for the FILE:LINE of `other`.
 #define OTHER_PLACE "{other}"
 
+enum { MAX_PHRASE_BYTES = 128 };
+
+// The array element that a message speaks of. PTX has no types, so the device can only count
+// elements; the grader then finds the source's own words. It is no part of a finding's JSON.
+typedef struct {
+  char words[MAX_PHRASE_BYTES];   // as in the message: "tile[68]". Empty if there is no element
+  char overrun[MAX_PHRASE_BYTES]; // what follows them if it is outside: ", but tile has ..."
+  char name[MAX_PHRASE_BYTES]; // of the variable, or mangled of the kernel; empty for a local array
+  uint32_t argument;           // of that kernel, from 1; 0 for a variable
+  uint32_t access_bytes;
+  int64_t offset;
+  uint64_t array_bytes;
+} ElementReference;
+
 // A finding owns all its strings.
 typedef struct {
   FindingKind kind;
@@ -53,6 +68,7 @@ typedef struct {
   Note *notes;
   size_t note_count;
   uint64_t count; // how often it happened
+  ElementReference element;
 } Finding;
 
 // More causes than this help nobody. Errors displace warnings; the rest is dropped.
@@ -77,7 +93,7 @@ static inline const char *finding_severity(const Finding *finding) {
   return finding->is_warning ? "warning" : "error";
 }
 
-// Counts one, and is a warning if it is a leak or about timing. Places are copied.
+// Counts one, and is a warning if it is a leak, a pitfall or about timing. Places are copied.
 Finding finding_make(FindingKind kind, Place place, const char *format, ...) PRINTF_LIKE(3);
 void finding_set_other(Finding *finding, Place other);
 void finding_set_remedy(Finding *finding, const char *format, ...) PRINTF_LIKE(2);
@@ -96,4 +112,3 @@ void findings_free(Findings *findings);
 // Calls `visit` on every place, so that the grader can fill in the lines of host sites.
 void findings_visit_places(Findings *findings, void (*visit)(Place *place, void *context),
                            void *context);
-

@@ -11,7 +11,8 @@
 #include "grader/os/tool.h"
 
 static void add_compile_flags(StringList *command, const Build *build, const char *source) {
-  list_add(command, "-O2");
+  // The optimiser would hide a variable that threads share by accident, by keeping it in registers.
+  list_add(command, build->finds_races ? "-O0" : "-O2");
   // The shim finds its caller's line by walking the frames.
   add_host_flags(command, build->target, "-fno-omit-frame-pointer -fno-optimize-sibling-calls");
   // Ubuntu's default would send read() and its kin past the shim's own versions.

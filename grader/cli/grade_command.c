@@ -54,18 +54,13 @@ static bool check_options(const GradeOptions *options) {
 }
 
 static bool parse_options(int argc, char **argv, GradeOptions *options) {
-  const struct option known[] = {{"from", required_argument, NULL, 'f'},
-                                 {"backend", required_argument, NULL, 'b'},
-                                 {"device", required_argument, NULL, 'd'},
-                                 {"seed", required_argument, NULL, 's'},
-                                 {"json", no_argument, NULL, 'j'},
-                                 {"full", no_argument, NULL, 'F'},
-{"profile", no_argument, NULL, 'P'},
-                                 {"submission", required_argument, NULL, 'u'},
-                                 {"format", required_argument, NULL, 'p'},
-                                 {"sandbox", required_argument, NULL, 'x'},
-                                 {"no-sandbox", no_argument, NULL, 'n'},
-                                 {0}};
+  const struct option known[] = {
+      {"from", required_argument, NULL, 'f'},   {"backend", required_argument, NULL, 'b'},
+      {"device", required_argument, NULL, 'd'}, {"seed", required_argument, NULL, 's'},
+      {"json", no_argument, NULL, 'j'},         {"full", no_argument, NULL, 'F'},
+      {"profile", no_argument, NULL, 'P'},      {"submission", required_argument, NULL, 'u'},
+      {"format", required_argument, NULL, 'p'}, {"sandbox", required_argument, NULL, 'x'},
+      {"no-sandbox", no_argument, NULL, 'n'},   {0}};
   bool is_good = true;
   for (int option; is_good && (option = next_option(argc, argv, "", known)) != OPTIONS_END;) {
     switch (option) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
@@ -12,9 +13,12 @@
 #include "common/emulator/abi/protocol.h"
 #include "grader/backend/build/build.h"
 #include "grader/backend/emulator.h"
+#include "grader/backend/emulator/debug_build.h"
 #include "grader/backend/emulator/disassembly.h"
+#include "grader/backend/emulator/source_names.h"
 #include "grader/backend/emulator/unsupported.h"
 #include "grader/backend/gpu.h"
+#include "grader/backend/host_checks.h"
 #include "grader/cli/command.h"
 #include "grader/os/child.h"
 #include "grader/os/files.h"
@@ -40,6 +44,7 @@ static const char HELP[] =
     "                    an .ini file; repeat it for several devices, or say none\n"
     "  --profile[=FILE]  counts what each line of each kernel costs; FILE gets it as JSON\n"
     "  --no-checks       runs faster, and reports only what stops the program\n"
+    "  --patience N      lets a kernel go on for N seconds, not 12, without any block ending\n"
     "\n"
     "The exit status is the program's own; 1 after an error is found; 3 if it needs a real GPU.\n"
     "\n"
@@ -55,6 +60,7 @@ typedef struct {
   StringList devices;
   bool names_devices, skips_checks, profiles;
   const char *profile_file;
+  double patience_seconds;
   Toolchain toolchain;
 } RunRequest;
 
@@ -71,6 +77,14 @@ static bool take_source(RunRequest *request, const char *path) {
   return is_source && is_file(path);
 }
 
+static bool take_patience(RunRequest *request, const char *text) {
+  char *end;
+  request->patience_seconds = strtod(text, &end);
+  bool is_valid = !*end && request->patience_seconds > 0;
+  if (!is_valid) usage_error("--patience needs a number of seconds, not \"%s\"", text);
+  return is_valid;
+}
+
 static bool take_option(RunRequest *request, int option) {
   switch (option) {
   case 'b': return parse_backend(optarg, &request->backend);
@@ -83,6 +97,7 @@ static bool take_option(RunRequest *request, int option) {
     request->profile_file = optarg;
     return true;
   case 'n': request->skips_checks = true; return true;
+  case 't': return take_patience(request, optarg);
   case 'I':
   case 'D': list_add_format(&request->build.flags, "-%c%s", option, optarg); return true;
   case 'l': list_add_format(&request->build.link_flags, "-l%s", optarg); return true;
@@ -95,11 +110,10 @@ static bool wants_emulator(const RunRequest *request) {
 }
 
 static int parse_request(int argc, char **argv, RunRequest *request) {
-  static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
-                                          {"device", required_argument, NULL, 'd'},
-                                          {"profile", optional_argument, NULL, 'p'},
-                                          {"no-checks", no_argument, NULL, 'n'},
-                                          {0}};
+  static const struct option options[] = {
+      {"backend", required_argument, NULL, 'b'},  {"device", required_argument, NULL, 'd'},
+      {"profile", optional_argument, NULL, 'p'},  {"no-checks", no_argument, NULL, 'n'},
+      {"patience", required_argument, NULL, 't'}, {0}};
   int own_count = 1;
   while (own_count < argc && strcmp(argv[own_count], "--") != 0) own_count++;
   for (int i = own_count + 1; i < argc; i++) list_add(&request->arguments, argv[i]);
@@ -170,6 +184,8 @@ static int choose_target(const Paths *paths, RunRequest *request) {
   request->build.capability = gpu.found ? gpu.capability : EMULATED_CAPABILITY;
   if (gpu.found) return EXIT_PASSED;
   drop_cuda_libraries(&request->build.link_flags);
+  const char *note = request->skips_checks ? NULL : host_checks_plan(paths, &request->build);
+  if (note) fprintf(stderr, "gpulab: note: %s.\n", note);
   return choose_capability(paths, request);
 }
 
@@ -191,6 +207,13 @@ static int build_program(const Paths *paths, const Toolchain *toolchain, Build *
     free(unsupported);
     return status;
   }
+  if (build->status == BUILD_LINK_ERROR && strstr(log, "undefined reference to `main'")) {
+    fputs(
+        "gpulab: this program has no main(), so there is nothing to run. Add one, or name the file "
+        "that has it too. A lab's file needs none: check that with `gpulab grade`.\n",
+        stderr);
+    return EXIT_WORK_FAILED;
+  }
   fputs(log, stderr);
   if (build->status == BUILD_FAULT) return fault_error("the program could not be built");
   return build->status == BUILD_DONE ? EXIT_PASSED : EXIT_WORK_FAILED;
@@ -198,9 +221,10 @@ static int build_program(const Paths *paths, const Toolchain *toolchain, Build *
 
 static void keep_going(int signal_number) { (void)signal_number; }
 
-// Returns false with the cause in errno. `emulation` may be NULL.
-static bool run_program(const RunRequest *request, const Emulation *emulation, Child *child) {
-  ChildOptions options = {.attached = true};
+// Takes over the options. Returns false with the cause in errno. `emulation` may be NULL.
+static bool run_program(const RunRequest *request, const Emulation *emulation, ChildOptions options,
+                        Child *child) {
+  options.attached = true;
   list_add(&options.arguments, request->build.program);
   list_add_all(&options.arguments, &request->arguments);
   if (emulation) {
@@ -260,6 +284,14 @@ static int write_profile(const RunRequest *request, const Counters *counters) {
   return status;
 }
 
+static bool was_cut_short(const Findings *findings) {
+  for (size_t i = 0; i < findings->count; i++)
+    if (findings->items[i].kind == FINDING_HANG &&
+        strstr(findings->items[i].message, "a long time"))
+      return true;
+  return false;
+}
+
 static void render_profile(Text *text, const Paths *paths, const RunRequest *request,
                            const EmulationReport *report) {
   counters_render_profile(text, &report->counters, NULL);
@@ -274,6 +306,9 @@ static int present(const Paths *paths, const RunRequest *request, const Emulatio
   Text text = {0};
   findings_render(&text, &report->findings, NULL);
   if (request->profiles && !request->profile_file) render_profile(&text, paths, request, report);
+  if (was_cut_short(&report->findings))
+    text_append(&text,
+                "gpulab: note: if that kernel is only slow, give it longer with --patience.\n");
   if (report->modelled_times)
     text_append(&text, "gpulab: note: times from CUDA events are estimates, not measurements.\n");
   if (report->has_unseen_text && !report->unsupported)
@@ -305,31 +340,44 @@ static char *sass_if_needed(const Paths *paths, const RunRequest *request) {
 static int run_on_emulator(const Paths *paths, const RunRequest *request) {
   enum { PATIENCE_AFTER_SIGNAL_SECONDS = 2 };
   char *sass = sass_if_needed(paths, request);
+  Text unoptimized = {0};
+  if (!request->skips_checks)
+    unoptimized = unoptimized_ptx(paths, &request->toolchain, &request->build);
   EmulationOptions options = {.program = request->build.program,
                               .sass = sass,
+                              .unoptimized = &unoptimized,
                               .profiles = (const char *const *)request->devices.items,
                               .device_count = request->devices.count,
-                              .skip_checks = request->skips_checks};
+                              .skip_checks = request->skips_checks,
+                              .hang_seconds = request->patience_seconds,
+                              .progress_descriptor = STDERR_FILENO};
   Text error = {0};
   Child program = {0};
   EmulationReport report = {0};
   Emulation *emulation = emulation_start(paths, &options, &error);
-  bool ran = emulation && run_program(request, emulation, &program);
+  ChildOptions start = {0};
+  char *logs = emulation ? host_checks_begin(paths, &request->build, &start) : NULL;
+  bool ran = emulation && (logs || !request->build.sanitize) &&
+             run_program(request, emulation, start, &program);
   if (emulation && !ran) text_append(&error, "cannot start the program: %s", strerror(errno));
 
   // A program that gives up early is not blamed for leaks. One that was killed may have left a
   // kernel running, which is not worth waiting for.
   bool was_killed = program.state == CHILD_SIGNALLED && program.code != SIGSEGV;
+  bool has_report = ran && emulation_collect(emulation, child_succeeded(&program),
+                                             was_killed ? PATIENCE_AFTER_SIGNAL_SECONDS : INFINITY,
+                                             &report, &error);
+  host_checks_end(logs, &report.findings);
+  name_elements(paths, &request->toolchain, &request->build, &report.findings);
   int status;
-  if (ran &&
-      emulation_collect(emulation, child_succeeded(&program),
-                        was_killed ? PATIENCE_AFTER_SIGNAL_SECONDS : INFINITY, &report, &error))
+  if (has_report)
     status = present(paths, request, &report, &program);
   else
     status = was_killed ? status_of(&program) : fault_error("%s", text_string(&error));
   emulation_report_free(&report);
   child_free(&program);
   emulation_stop(emulation);
+  text_free(&unoptimized);
   free(sass);
   text_free(&error);
   return status;
@@ -339,7 +387,7 @@ static int run_on_gpu(const RunRequest *request) {
   if (request->backend == BACKEND_AUTO)
     fputs("gpulab: running on the GPU, unchecked; --backend emulator looks for mistakes\n", stderr);
   Child program = {0};
-  int status = run_program(request, NULL, &program)
+  int status = run_program(request, NULL, (ChildOptions){0}, &program)
                    ? status_of(&program)
                    : fault_error("cannot start the program: %s", strerror(errno));
   child_free(&program);

@@ -205,9 +205,10 @@ static void estimate_requested(const Estimator *estimator) {
   char *sass = machine_code(estimator, build, &failure);
   if (sass) estimate_on(estimator, session->device, build, sass, &evidence->requested, &failure);
   if (build->capability > (int)profile_capability(&session->card))
-    list_add_format(&evidence->notes,
-                    "This toolkit cannot build for that card, so the estimate is of code for sm_%d.",
-                    build->capability);
+    list_add_format(
+        &evidence->notes,
+        "This toolkit cannot build for that card, so the estimate is of code for sm_%d.",
+        build->capability);
   conclude(evidence, session->device, &failure, &evidence->requested);
   free(sass);
 }

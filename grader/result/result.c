@@ -197,7 +197,9 @@ static json_t *kernels_json(const Estimates *kernels, const Profile *card) {
 
 // That of the slowest kernel, unless most of the time goes to copies.
 static const char *timing_limit(const EstimatedTiming *timing) {
-  return timing_is_mostly_copies(timing) ? "copies" : limit_name(estimates_slowest(&timing->kernels)->longest.limit);
+  return timing_is_mostly_copies(timing)
+             ? "copies"
+             : limit_name(estimates_slowest(&timing->kernels)->longest.limit);
 }
 
 static json_t *estimate_json(const Evidence *evidence) {

@@ -40,13 +40,15 @@ static void test_a_students_own_headers_are_graded_too(void **state) {
   (void)state;
   begin_class();
   put_twice("body.c", "for (size_t i = 0; i < n; i++) y[i] = FACTOR * x[i];");
-  run_shell(0, "set -e; put() { mkdir -p \"in/${1%%/*}\"; cat > \"in/$1\"; }\n"
-               "for who in nested renamed twins; do\n"
-               "{ echo '#include \"mine.h\"'; cat body.c; } | put $who/twice.c; done\n"
-               "echo '#include \"lib/factor.h\"' | put nested/mine.h\n"
-               "echo '#define FACTOR 2' | put nested/lib/factor.h; echo 'int edited;' | put nested/twice.h\n"
-               "cp in/nested/lib/factor.h in/renamed/Mine-1.h; cp in/renamed/*.h in/twins\n"
-               "echo '#define FACTOR 3' | put twins/mine-2.h");
+  run_shell(
+      0,
+      "set -e; put() { mkdir -p \"in/${1%%/*}\"; cat > \"in/$1\"; }\n"
+      "for who in nested renamed twins; do\n"
+      "{ echo '#include \"mine.h\"'; cat body.c; } | put $who/twice.c; done\n"
+      "echo '#include \"lib/factor.h\"' | put nested/mine.h\n"
+      "echo '#define FACTOR 2' | put nested/lib/factor.h; echo 'int edited;' | put nested/twice.h\n"
+      "cp in/nested/lib/factor.h in/renamed/Mine-1.h; cp in/renamed/*.h in/twins\n"
+      "echo '#define FACTOR 3' | put twins/mine-2.h");
   run_shell(1, GRADE_CLASS " in");
   expect_within(last_output(), "Your copy of twice.h differs from the kit's");
   expect_grades("1", "nested=4/4|renamed=4/4|twins=ambiguous");
@@ -299,7 +301,8 @@ static void test_wrong_usage(void **state) {
 int main(int argc, char **argv) {
   if (argc > 1) cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {SCRATCH_TEST(test_messy_files_grade_as_a_clean_one),
-                                     SCRATCH_TEST(test_a_students_own_headers_are_graded_too), SCRATCH_TEST(test_unusable_hand_ins_name_their_cause),
+                                     SCRATCH_TEST(test_a_students_own_headers_are_graded_too),
+                                     SCRATCH_TEST(test_unusable_hand_ins_name_their_cause),
                                      SCRATCH_TEST(test_canvas_round_trip),
                                      SCRATCH_TEST(test_moodle_round_trip),
                                      SCRATCH_TEST(test_blackboard_takes_the_last_attempt),

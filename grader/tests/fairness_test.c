@@ -142,9 +142,10 @@ static void a_prefetch_passes_without_concurrent_managed_access(void **state) {
                "sed -i 's/^static void check_.*{$/& trial_use_devices(trial, \"rtx4060-wsl\");/; "
                "s/, check_large_[a-z]*}/}/; /^ *.time = /s/time_streams/NULL/' kit/labs/*/check.c; "
                "sed -i '/^.estimate/,/^$/d' kit/labs/*/lab.ini");
-  put_file("prefetch", "#if CUDART_VERSION < 13000\n#define TO_DEVICE 0\n#else\n"
-                       "#define TO_DEVICE cudaMemLocation{cudaMemLocationTypeDevice, 0}, 0\n#endif\n"
-                       "CUDA_CHECK(cudaMemPrefetchAsync(values, 4 * n, TO_DEVICE));\n");
+  put_file("prefetch",
+           "#if CUDART_VERSION < 13000\n#define TO_DEVICE 0\n#else\n"
+           "#define TO_DEVICE cudaMemLocation{cudaMemLocationTypeDevice, 0}, 0\n#endif\n"
+           "CUDA_CHECK(cudaMemPrefetchAsync(values, 4 * n, TO_DEVICE));\n");
   run_shell(0, "sed '/memcpy(values, h_x/r prefetch' \"$KIT/solutions/15-streams/streams.cu\" "
                ">work/15-streams/streams.cu; grep -q Prefetch work/*/*; " GRADE_SQUARES);
 }

@@ -81,6 +81,7 @@ typedef struct {
   uint64_t file_offset; // for memory that the program must map; else 0
   uint32_t kind;        // a MemoryKind
   int32_t device;
+  uint64_t pitch, row_bytes; // of cudaMallocPitch
 } MemoryArguments;
 
 // As cudaMemcpyKind.
@@ -90,7 +91,8 @@ enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, DIRECTION
 typedef struct {
   uint64_t destination, destination_pitch, source, source_pitch, width, height;
   uint32_t direction;
-  uint8_t value; // for OP_MEMSET
+  int32_t value;          // for OP_MEMSET
+  uint8_t names_variable; // one side is the host's stand-in for a __device__ variable
   uint8_t is_async;
   uint8_t is_staged; // the pageable source is in the window
 } CopyArguments;
@@ -105,11 +107,11 @@ typedef enum {
 } Transfer;
 
 typedef struct {
-  uint32_t kernel, grid[3], block[3], is_cooperative;
+  uint32_t kernel, grid[3], block[3], is_cooperative, stack_limit_bytes;
   uint64_t shared_bytes, heap_limit_bytes;
 } LaunchArguments;
 
-enum { STREAM_NON_BLOCKING = 1, EVENT_DISABLE_TIMING = 2 };
+enum { STREAM_NON_BLOCKING = 1, EVENT_DISABLE_TIMING = 2, EVENT_INTERPROCESS = 4 };
 typedef struct {
   uint32_t flags;
   int32_t priority, device;
@@ -127,6 +129,9 @@ typedef struct {
 typedef struct {
   uint32_t frames[MAX_CALL_DEPTH];
 } HostStack;
+
+// Why a host timer may not measure what it is meant to.
+typedef enum { CLOCK_BEFORE_WAIT, CLOCK_INCLUDES_START_UP, CLOCK_ADDS_THREADS } ClockSuspicion;
 
 typedef struct {
   uint32_t operation;
@@ -148,13 +153,13 @@ typedef struct {
     } events;
     struct {
       uint64_t address;
-      uint8_t is_write, stack_is_full;
+      uint8_t is_write, stack_is_full, is_in_library;
     } fault;
     struct {
       DeviceRange range;
       uint32_t runtime_version;
     } program;
-    uint32_t bytes, module, status;
+    uint32_t bytes, module, status, suspicion; // the last is a ClockSuspicion
   };
 } DeviceRequest;
 
@@ -162,6 +167,7 @@ typedef struct {
   uint32_t number, parameter_count, parameter_bytes;
   uint32_t static_shared_bytes, max_dynamic_shared_bytes, constant_bytes, local_bytes;
   uint32_t registers, max_threads, architecture;
+  uint8_t prints, uses_heap;
 } KernelDescription;
 
 typedef struct {

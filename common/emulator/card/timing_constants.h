@@ -20,12 +20,12 @@
   X(fp64_latency)                                                                                  \
   X(special_interval)                                                                              \
   X(special_latency)                                                                               \
-  X(multiply_issue_interval) /* for which these keep the scheduler from issuing anything else */ \
-  X(wide_multiply_issue_interval) \
-  X(fp64_issue_interval) \
-  X(global_issue_interval) /* of a load or store with a 64-bit address */ \
-  X(branch_latency)       /* of one that is taken */                                               \
-  X(inner_code_kilobytes) /* that the two levels of instruction cache hold */                      \
+  X(multiply_issue_interval) /* for which these keep the scheduler from issuing anything else */   \
+  X(wide_multiply_issue_interval)                                                                  \
+  X(fp64_issue_interval)                                                                           \
+  X(global_issue_interval) /* of a load or store with a 64-bit address */                          \
+  X(branch_latency)        /* of one that is taken */                                              \
+  X(inner_code_kilobytes)  /* that the two levels of instruction cache hold */                     \
   X(outer_code_kilobytes)                                                                          \
   X(outer_fetch_interval) /* between a warp's instructions, in a loop too long for the inner */    \
   X(l2_fetch_interval)    /* and in one too long for both */                                       \
@@ -54,9 +54,9 @@
   X(l2_slice_bytes)        /* of a small array, whose atomics one slice of L2 does in turn */      \
   X(atomic_interval)       /* for each sector, at that slice */                                    \
   X(float_atomic_interval) /* on one sector */                                                     \
-  X(lock_interval) /* between two holders of a lock that guards one number */ \
+  X(lock_interval)         /* between two holders of a lock that guards one number */              \
   X(dram_latency)                                                                                  \
-  X(dram_spread)        /* that the fastest loads save; the slowest lose three times as much */                                               \
+  X(dram_spread)        /* that the fastest loads save; the slowest lose three times as much */    \
   X(dram_queue_latency) /* added when DRAM is half busy */                                         \
   X(dram_read_gain)     /* the rate of reading alone, over that of a copy */                       \
   X(dram_random_bytes)  /* that could be streamed in the time of one access at random */

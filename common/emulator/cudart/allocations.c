@@ -6,17 +6,22 @@
 
 enum { PITCH_ALIGNMENT = 512 };
 
-static cudaError_t allocate_memory(const char *call, MemoryKind kind, void **pointer, size_t bytes,
-                                   cudaStream_t stream) {
+static cudaError_t request_memory(const char *call, MemoryArguments wanted, void **pointer,
+                                  cudaStream_t stream) {
   if (!pointer) return shim_null_result(call);
   DeviceRequest request = shim_request(OP_ALLOCATE, call);
-  if (kind == MEMORY_STREAM_ORDERED) request.stream = shim_stream_number(stream);
-  request.memory = (MemoryArguments){.kind = kind, .bytes = bytes};
+  if (wanted.kind == MEMORY_STREAM_ORDERED) request.stream = shim_stream_number(stream);
+  request.memory = wanted;
   DeviceReply reply;
   cudaError_t error = shim_send(&request, &reply);
   if (!error && reply.memory.file_offset) shim_map(&reply.memory, reply.memory.address);
   *pointer = (void *)reply.memory.address;
   return error;
+}
+
+static cudaError_t allocate_memory(const char *call, MemoryKind kind, void **pointer, size_t bytes,
+                                   cudaStream_t stream) {
+  return request_memory(call, (MemoryArguments){.kind = kind, .bytes = bytes}, pointer, stream);
 }
 
 static cudaError_t free_memory(const char *call, MemoryKind kind, void *pointer,
@@ -58,7 +63,9 @@ static cudaError_t allocate_rows(const char *call, void **pointer, size_t *pitch
   if (!pitch) return shim_null_result(call);
   *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
   size_t bytes = *pitch < width ? SIZE_MAX : rows_span(*pitch, *pitch, rows);
-  return allocate_memory(call, MEMORY_DEVICE, pointer, bytes, NULL);
+  MemoryArguments wanted = {
+      .kind = MEMORY_DEVICE, .bytes = bytes, .pitch = *pitch, .row_bytes = width};
+  return request_memory(call, wanted, pointer, NULL);
 }
 
 cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height) {
@@ -160,11 +167,20 @@ static cudaError_t accept_hint_in_stream(const char *call, const void *pointer, 
   return error ? error : accept_hint(call, pointer, bytes);
 }
 
+// `device` is negative for the host.
+static cudaError_t prefetch(const char *call, const void *pointer, size_t bytes, int device,
+                            cudaStream_t stream) {
+  const DeviceDescription *card;
+  cudaError_t error = shim_describe_device(device < 0 ? shim_current_device : device, &card);
+  if (!error && !card->attributes[ATTRIBUTE_ConcurrentManagedAccess])
+    error = shim_set_error(cudaErrorInvalidDevice);
+  return error ? error : accept_hint_in_stream(call, pointer, bytes, stream);
+}
+
 #if CUDART_VERSION < 13000
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice,
                                  cudaStream_t stream) {
-  (void)dstDevice;
-  return accept_hint_in_stream(__func__, devPtr, count, stream);
+  return prefetch(__func__, devPtr, count, dstDevice, stream);
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
@@ -180,8 +196,13 @@ cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvis
 
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, struct cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream) {
-  (void)location, (void)flags;
-  return accept_hint_in_stream(__func__, devPtr, count, stream);
+  if (flags || location.type == cudaMemLocationTypeInvalid)
+    return shim_misuse(__func__, cudaErrorInvalidValue,
+                       "it needs a location's type, and flags of 0");
+  int device = location.type == cudaMemLocationTypeDevice ? location.id : cudaCpuDeviceId;
+  if (location.type == cudaMemLocationTypeDevice && device < 0)
+    return shim_set_error(cudaErrorInvalidDevice);
+  return prefetch(__func__, devPtr, count, device, stream);
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,

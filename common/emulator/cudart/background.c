@@ -89,6 +89,8 @@ void shim_wake_threads(const DeviceRequest *request, const DeviceReply *reply) {
   if (reply->has_callback && !was_just_added) wake(&callback_thread);
 }
 
+bool shim_has_threads(void) { return queue_thread.is_started || callback_thread.is_started; }
+
 bool shim_is_only_thread(void) {
   FILE *status = fopen("/proc/self/status", "re");
   if (!status) return false;

@@ -173,8 +173,7 @@ cudaError_t shim_send_bytes(const DeviceRequest *request, const void *bytes, siz
     answer = attempt(&again, bytes, count);
   }
   // A program that polls knows that the work is unfinished, whatever it reads the clock for.
-  shim_note_busy(answer.is_busy && answer.status != STATUS_NOT_READY,
-                 request->operation == OP_LAUNCH || request->operation == OP_COPY);
+  shim_note_request(request, answer.is_busy && answer.status != STATUS_NOT_READY);
   shim_unlock();
   if (reply) *reply = answer;
   errno = saved_errno;

@@ -39,6 +39,7 @@ static cudaError_t submit(RequestKind operation, const char *call, CopyArguments
   DeviceRequest request = shim_request(operation, call);
   request.stream = shim_stream_number(stream);
   request.copy = copy;
+  request.copy.names_variable = shim_is_variable(copy.destination) || shim_is_variable(copy.source);
   DeviceReply reply;
   shim_lock();
   cudaError_t error = shim_send(&request, &reply);
@@ -179,7 +180,7 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t coun
 
 static CopyArguments fill(void *destination, size_t pitch, int value, size_t width, size_t height) {
   return (CopyArguments){(uint64_t)destination, pitch, .width = width, .height = height,
-                         .value = (uint8_t)value};
+                         .value = value};
 }
 
 cudaError_t cudaMemset(void *devPtr, int value, size_t count) {

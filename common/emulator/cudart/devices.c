@@ -2,13 +2,15 @@
 #include "common/emulator/cudart/shim.h"
 
 enum { LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1 };
+enum { MAX_STACK_BYTES = 512 << 10, PRINTF_BYTES_PER_MULTIPROCESSOR = 64 << 10 };
 
-// What a program can set and read back, though it changes nothing on an emulated device.
+// What a program can set and read back. Most of it changes nothing on an emulated device.
 typedef struct {
   bool is_set_up;
   unsigned flags;
   enum cudaFuncCache cache_config;
   size_t limits[LIMIT_COUNT];
+  bool limit_is_in_use[LIMIT_COUNT];
   bool peer_is_enabled[MAX_DEVICES];
 } Settings;
 
@@ -30,7 +32,6 @@ static cudaError_t check_result(const char *call, const void *result) {
 static Settings *current_settings(void) {
   static const Settings defaults = {.is_set_up = true,
                                     .limits = {[cudaLimitStackSize] = 1024,
-                                               [cudaLimitPrintfFifoSize] = 1 << 20,
                                                [cudaLimitMallocHeapSize] = 8 << 20,
                                                [cudaLimitDevRuntimePendingLaunchCount] = 2048,
                                                [cudaLimitMaxL2FetchGranularity] = 64}};
@@ -130,6 +131,12 @@ cudaError_t cudaGetDeviceFlags(unsigned *flags) {
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   if ((unsigned)limit >= LIMIT_COUNT)
     return shim_misuse(__func__, cudaErrorInvalidValue, "there is no such limit");
+  if (current_settings()->limit_is_in_use[limit])
+    return shim_misuse(__func__, cudaErrorInvalidValue,
+                       "a kernel has already used this limit; set it before the first launch");
+  if (limit == cudaLimitStackSize && value > MAX_STACK_BYTES)
+    return shim_misuse(__func__, cudaErrorInvalidValue,
+                       "the limit is for each thread, whose stack can have at most 512 KiB");
   current_settings()->limits[limit] = value;
   return check_device(shim_current_device);
 }
@@ -137,11 +144,26 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
 cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit) {
   if ((unsigned)limit >= LIMIT_COUNT)
     return shim_misuse(__func__, cudaErrorInvalidValue, "there is no such limit");
-  if (pValue) *pValue = current_settings()->limits[limit];
-  return check_result(__func__, pValue);
+  if (!pValue) return shim_null_result(__func__);
+  const DeviceDescription *card;
+  cudaError_t error = shim_describe_device(shim_current_device, &card);
+  if (error) return error;
+  *pValue = current_settings()->limits[limit];
+  if (limit == cudaLimitPrintfFifoSize && !*pValue)
+    *pValue =
+        (size_t)card->attributes[ATTRIBUTE_MultiProcessorCount] * PRINTF_BYTES_PER_MULTIPROCESSOR;
+  return cudaSuccess;
 }
 
-uint64_t shim_heap_limit(void) { return current_settings()->limits[cudaLimitMallocHeapSize]; }
+void shim_apply_limits(const KernelDescription *kernel, LaunchArguments *launch) {
+  Settings *current = current_settings();
+  shim_lock();
+  launch->heap_limit_bytes = current->limits[cudaLimitMallocHeapSize];
+  launch->stack_limit_bytes = (uint32_t)current->limits[cudaLimitStackSize];
+  current->limit_is_in_use[cudaLimitMallocHeapSize] |= kernel->uses_heap;
+  current->limit_is_in_use[cudaLimitPrintfFifoSize] |= kernel->prints;
+  shim_unlock();
+}
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig) {
   current_settings()->cache_config = cacheConfig;

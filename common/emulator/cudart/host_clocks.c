@@ -1,5 +1,5 @@
-// Notices a host timer that is stopped while the device would still be working. These definitions
-// take the place of the libraries' clocks; they are weak, so that a program may have its own.
+// Notices a host timer that does not measure what it is meant to. These definitions take the place
+// of the libraries' clocks; they are weak, so that a program may have its own.
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <sys/time.h>
@@ -11,11 +11,24 @@
 
 // A thread's timer is suspect once it has read a clock, then started work, and not waited for it.
 static _Thread_local bool has_read_clock, started_work_since;
-static atomic_bool device_is_busy;
+// Or if the program's first call, and a launch, have both come since.
+static _Thread_local bool started_device_since, launched_since;
+static atomic_bool device_is_busy, device_has_started;
 
-void shim_note_busy(bool is_busy, bool started_work) {
+void shim_note_request(const DeviceRequest *request, bool is_busy) {
+  bool launches = request->operation == OP_LAUNCH;
   device_is_busy = is_busy;
-  started_work_since = is_busy && (started_work_since || (started_work && has_read_clock));
+  started_work_since = is_busy && (started_work_since ||
+                                   ((launches || request->operation == OP_COPY) && has_read_clock));
+  launched_since |= launches;
+  if (request->call[0] && !atomic_exchange(&device_has_started, true))
+    started_device_since = has_read_clock;
+}
+
+static void report(ClockSuspicion suspicion) {
+  DeviceRequest request = shim_request(OP_CLOCK_READ, "");
+  request.suspicion = suspicion;
+  shim_send(&request, NULL);
 }
 
 static int read_clock(clockid_t clock, struct timespec *now, const void *caller) {
@@ -25,11 +38,11 @@ static int read_clock(clockid_t clock, struct timespec *now, const void *caller)
   int result = library_clock(clock, now);
   if (!shim_code_offset(caller)) return result; // a library's own business
 
-  if (started_work_since && device_is_busy) {
-    DeviceRequest request = shim_request(OP_CLOCK_READ, "");
-    shim_send(&request, NULL);
-  }
-  started_work_since = false;
+  if (started_work_since && device_is_busy)
+    report(CLOCK_BEFORE_WAIT);
+  else if (started_device_since && launched_since)
+    report(CLOCK_INCLUDES_START_UP);
+  started_work_since = started_device_since = launched_since = false;
   has_read_clock = true;
   return result;
 }
@@ -53,8 +66,21 @@ CLOCK_FUNCTION int gettimeofday(struct timeval *restrict now, void *restrict zon
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
+// Whether other threads have used a good part of the processor time since this one last asked.
+static bool others_have_run(int64_t process_nanoseconds) {
+  enum { LEAST_NANOSECONDS = 100000 };
+  static _Thread_local int64_t last_process, last_thread;
+  int64_t thread_nanoseconds = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID, NULL);
+  int64_t in_all = process_nanoseconds - last_process, own = thread_nanoseconds - last_thread;
+  bool is_first = !last_process;
+  last_process = process_nanoseconds;
+  last_thread = thread_nanoseconds;
+  return !is_first && in_all - own > LEAST_NANOSECONDS && in_all - own > in_all / 4;
+}
+
 CLOCK_FUNCTION clock_t clock(void) {
   int64_t nanoseconds = read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID, __builtin_return_address(0));
+  if (others_have_run(nanoseconds) && !shim_has_threads()) report(CLOCK_ADDS_THREADS);
   return nanoseconds / (1000000000 / CLOCKS_PER_SEC);
 }
 

@@ -66,6 +66,7 @@ static void on_fault(int number, siginfo_t *fault, void *context) {
   request.fault.address = address;
   request.fault.is_write = was_write(context);
   request.fault.stack_is_full = shim_stack_is_full(stack_pointer(context));
+  request.fault.is_in_library = !shim_code_offset(faulting_instruction(context));
   DeviceReply reply;
   shim_send(&request, &reply);
   if (!reply.number) signal(number, SIG_DFL); // and so it crashes, as it would beside a real card

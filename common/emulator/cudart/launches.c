@@ -72,8 +72,8 @@ static cudaError_t launch(const char *call, const void *function, Configuration 
                                      .grid = {shape.grid.x, shape.grid.y, shape.grid.z},
                                      .block = {shape.block.x, shape.block.y, shape.block.z},
                                      .is_cooperative = is_cooperative,
-                                     .shared_bytes = shape.shared_bytes,
-                                     .heap_limit_bytes = shim_heap_limit()};
+                                     .shared_bytes = shape.shared_bytes};
+  shim_apply_limits(&kernel.description, &request.launch);
   return send_launch(&request, &kernel, arguments);
 }
 
@@ -153,6 +153,8 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
     return ask_about_kernel(OP_ALLOW_SHARED, __func__, func, 0, (size_t)value, NULL);
   if (attr != cudaFuncAttributePreferredSharedMemoryCarveout)
     shim_unsupported(__func__, "thread block clusters");
+  if (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared)
+    return shim_misuse(__func__, cudaErrorInvalidValue, "a carve-out is a percentage, or -1");
   return ask_about_kernel(OP_DESCRIBE_KERNEL, __func__, func, 0, 0, NULL);
 }
 

@@ -27,6 +27,7 @@ typedef struct {
   const char *name;
   FatBinary *module;
   ParameterPlace *parameters;
+  size_t bytes; // of a variable that is not managed
 
   // The last answer about a kernel, and the device that it holds for.
   KernelDescription description;
@@ -63,9 +64,17 @@ void __cudaRegisterFunction(void **handle, const char *function, char *unused, c
   add_entry(HOST_SYMBOL_KERNEL, handle, function, name);
 }
 
-void __cudaRegisterVar(void **handle, char *variable, char *unused, const char *name) {
-  (void)unused;
+void __cudaRegisterVar(void **handle, char *variable, char *unused, const char *name, int is_extern,
+                       size_t bytes) {
+  (void)unused, (void)is_extern;
   add_entry(HOST_SYMBOL_VARIABLE, handle, variable, name);
+  entries[entry_count - 1].bytes = bytes;
+}
+
+bool shim_is_variable(uint64_t address) {
+  for (size_t i = 0; i < entry_count; i++)
+    if (address - (uint64_t)entries[i].key < entries[i].bytes) return true;
+  return false;
 }
 
 void __cudaRegisterManagedVar(void **handle, void **pointer, char *unused, const char *name) {

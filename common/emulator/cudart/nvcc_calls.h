@@ -10,7 +10,8 @@ char __cudaInitModule(void **handle);
 
 // Each of these has further arguments, which tell nothing that the PTX does not.
 void __cudaRegisterFunction(void **handle, const char *function, char *unused, const char *name);
-void __cudaRegisterVar(void **handle, char *variable, char *unused, const char *name);
+void __cudaRegisterVar(void **handle, char *variable, char *unused, const char *name, int is_extern,
+                       size_t bytes);
 void __cudaRegisterManagedVar(void **handle, void **pointer, char *unused, const char *name);
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,

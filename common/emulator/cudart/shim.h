@@ -50,6 +50,7 @@ void shim_unmap(uint64_t address, uint64_t bytes);
 extern _Thread_local bool shim_is_in_callback;
 // Called with every reply, under the lock.
 void shim_wake_threads(const DeviceRequest *request, const DeviceReply *reply);
+bool shim_has_threads(void);
 // Whether the program has no thread but the caller. False if that cannot be told.
 bool shim_is_only_thread(void);
 // Sleeps between two requests: the longer, the longer the device has got nowhere. Start from 0.
@@ -68,7 +69,7 @@ void shim_watch_for_faults(void);
 void shim_find_io_functions(void);
 
 // host_clocks.c
-void shim_note_busy(bool is_busy, bool started_work);
+void shim_note_request(const DeviceRequest *request, bool is_busy);
 
 // errors.c
 cudaError_t shim_set_error(cudaError_t error);
@@ -76,7 +77,8 @@ cudaError_t shim_set_error(cudaError_t error);
 // devices.c
 extern _Thread_local int shim_current_device;
 cudaError_t shim_describe_device(int device, const DeviceDescription **description);
-uint64_t shim_heap_limit(void);
+// Gives the launch its limits. Those that the kernel uses can no longer be changed.
+void shim_apply_limits(const KernelDescription *kernel, LaunchArguments *launch);
 
 // streams.c
 extern _Thread_local bool shim_default_is_per_thread;
@@ -93,6 +95,8 @@ typedef struct {
   const ParameterPlace *parameters;
 } FoundKernel;
 cudaError_t shim_find_kernel(const char *call, const void *function, FoundKernel *kernel);
+// Whether it lies in what host code sees of a __device__ or __constant__ variable.
+bool shim_is_variable(uint64_t address);
 cudaError_t shim_find_symbol(const char *call, const void *symbol, MemoryArguments *variable);
 
 // registered.c: keeps cudaHostRegister's memory and its mirror alike. Hold the lock throughout.

@@ -165,7 +165,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-  (void)flags;
+  if (flags & ~(unsigned)cudaEventWaitExternal)
+    return shim_misuse(__func__, cudaErrorInvalidValue, "its flags must be 0");
   return send_event(OP_WAIT_EVENT, __func__, event, stream);
 }
 

@@ -1,14 +1,14 @@
 // What passes between the grader and the device process, on a socket that the program never holds.
 //
-// The grader writes one DeviceSetup and the SASS that it announces. After that, each byte it writes
-// asks for a report, which comes back as a 64-bit length and that much JSON.
+// The grader writes one DeviceSetup and the texts that it announces. After that, each byte it
+// writes asks for a report, which comes back as a 64-bit length and that much JSON.
 #pragma once
 
 #include "common/emulator/abi/protocol.h"
 #include "common/emulator/card/profile.h"
 
 // The descriptors that the device process starts with.
-enum { CONTROL_DESCRIPTOR = 3, PROGRAM_DESCRIPTOR, SHARED_FILE_DESCRIPTOR };
+enum { CONTROL_DESCRIPTOR = 3, PROGRAM_DESCRIPTOR, SHARED_FILE_DESCRIPTOR, PROGRESS_DESCRIPTOR };
 
 enum { ASK_REPORT = 'r', ASK_REPORT_WITH_LEAKS = 'l' };
 
@@ -18,6 +18,8 @@ typedef struct {
   Profile profiles[MAX_DEVICES];
   uint32_t device_count;
   uint64_t shared_file_bytes, memory_limit, instruction_limit;
+  double hang_seconds; // see Launch
   bool skip_checks, samples_blocks, traces_origins;
-  uint64_t sass_bytes;
+  bool shows_progress;                    // on PROGRESS_DESCRIPTOR
+  uint64_t sass_bytes, unoptimized_bytes; // see UnoptimizedCode for the second
 } DeviceSetup;

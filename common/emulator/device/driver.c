@@ -32,6 +32,7 @@ void driver_destroy(Driver *driver) {
   hazards_free(&driver->hazards);
   streams_free(&driver->streams);
   modules_free(&driver->modules);
+  unoptimized_free(&driver->unoptimized);
   regions_free(&driver->regions);
   host_sites_free(&driver->sites);
   kernel_output_free(&driver->output);

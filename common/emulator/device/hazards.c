@@ -100,8 +100,9 @@ static Overlap find_conflict(const WorkInFlight *earlier, const WorkInFlight *la
   return harmless;
 }
 
-static Finding describe_race(const Regions *regions, const WorkOrigin *earlier,
+static Finding describe_race(const Regions *regions, const DeviceWork *first,
                              const WorkOrigin *later, Overlap overlap) {
+  const WorkOrigin *earlier = &first->origin;
   uint64_t address = first_shared_byte(overlap.earlier, overlap.later);
   char *element = regions_describe_address(regions, address);
   Finding finding = finding_make(
@@ -120,9 +121,15 @@ static Finding describe_race(const Regions *regions, const WorkOrigin *earlier,
                    touch_verb(overlap.later->kind));
   regions_add_notes(regions, address, &finding);
   finding_set_remedy(
-      &finding, "WorkInFlight in different streams runs in any order. Put both in one stream, or "
-                "record an event after the first (cudaEventRecord) and make the second one's "
-                "stream wait for it (cudaStreamWaitEvent).");
+      &finding, "%s",
+      first->returned_early
+          ? "A large cudaMemcpy from pageable memory returns before all of it has arrived, and a "
+            "non-blocking stream does not wait for it. Copy with cudaMemcpyAsync in that stream, "
+            "or "
+            "call cudaDeviceSynchronize in between."
+          : "Work in different streams runs in any order. Put both in one stream, or "
+            "record an event after the first (cudaEventRecord) and make the second one's "
+            "stream wait for it (cudaStreamWaitEvent).");
   return finding;
 }
 
@@ -146,7 +153,7 @@ void hazards_add(Hazards *hazards, const Regions *regions, const DeviceWork *wor
     if (comes_before(earlier->work.origin.id, start)) continue;
     Overlap overlap = find_conflict(earlier, later);
     if (overlap.later)
-      findings_add(findings, describe_race(regions, &earlier->work.origin, &work->origin, overlap));
+      findings_add(findings, describe_race(regions, &earlier->work, &work->origin, overlap));
   }
   if (hazards->count == MAX_WORK_IN_FLIGHT) {
     forget(hazards, hazards->in_flight[0]);

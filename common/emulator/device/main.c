@@ -77,10 +77,14 @@ int main(void) {
   }
   prctl(PR_SET_DUMPABLE, 0); // the program runs as the same user, but must not read or trace us
   char *sass = setup.sass_bytes ? allocate(setup.sass_bytes + 1, 1) : NULL;
-  bool has_setup = read_exactly(CONTROL_DESCRIPTOR, sass, setup.sass_bytes);
+  char *unoptimized = allocate(setup.unoptimized_bytes + 1, 1);
+  bool has_setup = read_exactly(CONTROL_DESCRIPTOR, sass, setup.sass_bytes) &&
+                   read_exactly(CONTROL_DESCRIPTOR, unoptimized, setup.unoptimized_bytes);
   Driver *driver = driver_create(&setup, sass, shared_file);
+  driver->unoptimized = (UnoptimizedCode){.ptx = unoptimized, .bytes = setup.unoptimized_bytes};
   if (has_setup) serve(driver);
   driver_destroy(driver);
+  free(unoptimized);
   free(sass);
   return EXIT_PASSED;
 }

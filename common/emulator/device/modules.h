@@ -16,12 +16,13 @@ typedef struct {
 // A kernel on one device.
 typedef struct {
   const Kernel *kernel;
+  Module *module;
   char *name; // as the student spells it
   int device;
   uint32_t constant_bytes;
   KernelResources resources;
   uint32_t max_dynamic_shared_bytes; // cudaFuncSetAttribute can raise it
-  bool has_fence;
+  bool has_run, has_fence;
   bool can_poll_host;   // by a volatile load, or at the scope of the whole system
   bool can_signal_host; // likewise, by a store
 } LoadedKernel;

@@ -160,6 +160,29 @@ void regions_report_leaks(Regions *regions, Findings *findings) {
   }
 }
 
+// A count of elements, given as the size, fetches the first quarter or eighth and never the rest.
+void regions_report_short_downloads(Regions *regions, Findings *findings) {
+  enum { FEWEST_ELEMENTS = 32 };
+  for (size_t i = 0; i < regions->count; i++) {
+    MemoryRegion *region = regions->items[i];
+    uint64_t bytes = region->downloaded_end, size = region->allocation->size;
+    if (!region->download_site || bytes < FEWEST_ELEMENTS ||
+        (size != 4 * bytes && size != 8 * bytes))
+      continue;
+    char *name = region_name(region);
+    Finding finding = finding_make(FINDING_PITFALL, place_on_host(region->download_site),
+                                   "this fetches %" PRIu64 " bytes, just 1/%" PRIu64 " of %s, and "
+                                   "the rest is never fetched",
+                                   bytes, size / bytes, name);
+    free(name);
+    finding_set_remedy(&finding,
+                       "The size is in bytes. If that is a count of elements, write count "
+                       "* sizeof(type).");
+    findings_add(findings, finding);
+    region->download_site = 0;
+  }
+}
+
 void regions_set_label(Regions *regions, MemoryRegion *region, const AllocationLabel *label) {
   if (!region->label) region->label = allocate(1, sizeof *region->label);
   *region->label = *label;
@@ -180,7 +203,7 @@ bool region_is_mapped(const MemoryRegion *region) {
 
 MemoryArguments region_description(const MemoryRegion *region) {
   return (MemoryArguments){region->allocation->address, region->allocation->size,
-                           region->file_offset, region->kind, region->device};
+                           region->file_offset, region->kind, .device = region->device};
 }
 
 char *region_name(const MemoryRegion *region) {

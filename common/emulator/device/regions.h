@@ -11,7 +11,9 @@ typedef struct {
   int device;
   uint64_t file_offset; // in the shared file; 0 for device memory
   uint32_t site, freed_site;
-  bool is_programs; // made by a call of the host's, so that it is the program's to free
+  uint64_t downloaded_end; // the furthest that a copy to the host has gone
+  uint32_t download_site;  // of that copy, if it was all from the start
+  bool is_programs;        // made by a call of the host's, so that it is the program's to free
   bool is_named_by_harness, leak_is_reported, free_is_queued;
   AllocationLabel *label; // or NULL
 } MemoryRegion;
@@ -53,6 +55,7 @@ void regions_restart_peaks(Regions *regions);
 void regions_protect(Regions *regions, const DeviceWork *work);
 
 void regions_report_leaks(Regions *regions, Findings *findings);
+void regions_report_short_downloads(Regions *regions, Findings *findings);
 
 // "cudaFree", or the like.
 const char *releasing_call(MemoryKind kind);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/diag/element_json.h"
 #include "common/diag/finding_json.h"
 #include "common/diag/json_values.h"
 #include "common/emulator/device/queue.h"
@@ -87,14 +88,18 @@ static void take_engine_use(EngineUse *use, json_t *report) {
 
 json_t *driver_report(Driver *driver, bool seek_leaks) {
   queue_drain(driver);
+  observers_conclude(driver->observers);
   bool faulted = false;
   for (int device = 0; device < MAX_DEVICES; device++)
     faulted |= driver->contexts[device].fault != STATUS_SUCCESS;
   if (seek_leaks && !faulted && !driver->setup.skip_checks) // after a fault nothing can be freed
     regions_report_leaks(&driver->regions, &driver->findings);
+  if (!driver->setup.skip_checks && !findings_error_count(&driver->findings))
+    regions_report_short_downloads(&driver->regions, &driver->findings);
 
   json_t *report = json_object();
   StackList stacks = {&driver->sites, json_object()};
+  json_object_set_new(report, "elements", elements_to_json(&driver->findings));
   json_object_set_new(report, "findings", take_findings(&driver->findings, &stacks));
   json_object_set_new(report, "unsupported", take_findings(&driver->unsupported, &stacks));
   json_object_set_new(report, "stacks", stacks.stacks);

@@ -51,7 +51,20 @@ static CudaStatus report_bad_range(const ApiCall *call, Rows rows) {
   return STATUS_INVALID_VALUE;
 }
 
+static CudaStatus refuse(const ApiCall *call, Rows rows, const char *what, const char *remedy) {
+  Finding finding =
+      call_failure(call, FINDING_API_ERROR, STATUS_INVALID_VALUE, "its %s %s", rows.role, what);
+  finding_set_remedy(&finding, "%s", remedy);
+  driver_add_finding(call->driver, finding);
+  return STATUS_INVALID_VALUE;
+}
+
 static CudaStatus report_host_memory(const ApiCall *call, Rows rows) {
+  if (call->request->copy.names_variable)
+    return refuse(call, rows,
+                  "is a __device__ or __constant__ variable, which host code reaches only with "
+                  "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress",
+                  "Pass the variable itself to one of those, with no & before it.");
   Finding finding =
       call_failure(call, FINDING_API_ERROR, STATUS_INVALID_VALUE,
                    "its %s must be device memory, but is an ordinary host address", rows.role);
@@ -68,11 +81,15 @@ CudaStatus rows_check(const ApiCall *call, Rows rows, bool must_be_cudas) {
   const CopyArguments *copy = &call->request->copy;
   if (rows.address < LOWEST_HOST_ADDRESS)
     return call_misuse(call, STATUS_INVALID_VALUE, "its %s is a NULL pointer", rows.role);
-  if (copy->height > 1 && rows.pitch < copy->width)
+  if ((copy->height > 1 || call->request->operation == OP_COPY) && rows.pitch < copy->width)
     return call_misuse(
         call, call->request->operation == OP_COPY ? STATUS_INVALID_PITCH : STATUS_INVALID_VALUE,
         "its rows are %" PRIu64 " bytes wide, but the %s's pitch is %" PRIu64, copy->width,
         rows.role, rows.pitch);
+  if (rows.region && rows.region->allocation->kind == ALLOCATION_HEAP)
+    return refuse(
+        call, rows, "came from malloc or new in a kernel, which only kernels can use",
+        "Have a kernel copy the data to a buffer from cudaMalloc, or use that from the start.");
   if (rows.region) return rows_fit(rows, copy) ? STATUS_SUCCESS : report_bad_range(call, rows);
   if (range_holds(call->driver->regions.space->range, rows.address))
     return call_misuse(call, STATUS_INVALID_VALUE, "its %s lies in no allocation", rows.role);

@@ -8,6 +8,7 @@
 #include "common/emulator/device/kernel_output.h"
 #include "common/emulator/device/modules.h"
 #include "common/emulator/device/regions.h"
+#include "common/emulator/device/unoptimized.h"
 
 // A device's primary context.
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct Driver {
   CommandQueue queue;
   Hazards hazards;
   Modules modules;
+  UnoptimizedCode unoptimized;
   HostSites sites;
   TransferInProgress transfer;
   KernelOutput output;

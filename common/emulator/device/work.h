@@ -17,6 +17,7 @@ typedef struct {
   Footprint footprint;
   bool is_worth_timing; // a kernel or a copy
   bool has_written;     // its writes are in memory already
+  bool returned_early;  // a copy whose call seems to have waited for it
   bool has_fence;       // it may hand data to another kernel behind a flag
   bool polls;           // its atomic and volatile accesses may be meant to meet the host's
 } DeviceWork;

@@ -108,6 +108,8 @@ static inline void store(Warp *warp, const Instruction *instruction, AccessForm 
                          LaneAddresses at, LaneMask lanes) {
   uint32_t bytes = form.is_word ? 4 : type_bytes(instruction->operation.type);
   warp->worker->writes++;
+  warp->last_store = instruction->site;
+  warp->last_storers = lanes;
   if (at.octets == OCTETS_CONTIGUOUS && lanes == ALL_LANES && bytes == 4) {
     const uint32_t *row = row_at(warp, instruction->inputs[1]);
     for (int first = 0; first < WARP_LANES; first += OCTET) {
@@ -164,14 +166,9 @@ static inline void report(Warp *warp, const Instruction *instruction, const Addr
 }
 
 // Every lane has local memory of its own.
-static inline void spread_over_lanes(Warp *warp, LaneAddresses *at, uint32_t *deltas,
-                                     uint64_t start, LaneMask lanes) {
-  Worker *worker = warp->worker;
+static inline void spread_over_lanes(Warp *warp, LaneAddresses *at, uint32_t *deltas) {
   uint32_t stride = warp->storage->local_stride;
   EACH_LANE (lane) deltas[lane] = at->deltas[lane] + (uint32_t)lane * stride;
-  worker->has_local_addresses = warp->tracers;
-  if (warp->tracers)
-    EACH_BIT (lane, lanes) worker->local_addresses[lane] = start + at->deltas[lane];
   *at = (LaneAddresses){at->memory, deltas, OCTETS_SCATTERED};
 }
 
@@ -194,8 +191,7 @@ static inline void transfer(Warp *warp, const Instruction *instruction, AccessFo
     at.octets = OCTETS_SCATTERED;
   if (object->space == SPACE_GLOBAL && pattern->shape == SHAPE_CONTIGUOUS)
     prefetch_ahead(at.memory);
-  if (object->space == SPACE_LOCAL)
-    spread_over_lanes(warp, &at, local_deltas, start, pattern->lanes);
+  if (object->space == SPACE_LOCAL) spread_over_lanes(warp, &at, local_deltas);
 
   if (form.action == ACTION_ATOMIC) {
     LaneMask changed = warp_update_atomically(warp, instruction, pattern->lanes, object->space,
@@ -236,7 +232,8 @@ __attribute__((noinline)) static bool access_in_parts(Warp *warp, const Instruct
   EACH_BIT (lane, lanes) {
     addresses[lane] = add_offset(instruction, input_of(warp, instruction, 0, lane));
     objects[lane] = find_object(warp, space, addresses[lane]);
-    if (is_sound(&objects[lane], instruction->action, addresses[lane], size, size)) continue;
+    uint32_t needed = site_of(warp, instruction)->is_widened ? 1 : size;
+    if (is_sound(&objects[lane], instruction->action, addresses[lane], size, needed)) continue;
     if (!warp_access_invalidly(warp, instruction, lane, addresses[lane], &objects[lane]))
       return false;
     lanes &= ~(1u << lane);

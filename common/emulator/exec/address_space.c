@@ -36,7 +36,8 @@ static size_t slots_needed(uint64_t size, int slot_bits) {
 }
 
 static uint8_t *obtain_bytes(uint64_t size) {
-  if (size < SMALLEST_MAPPED_BYTES) return allocate(size < 16 ? 16 : size, 1);
+  if (size < SMALLEST_MAPPED_BYTES)
+    return allocate(size / 16 + 1, 16); // an atomic on the last byte takes its whole word
   void *bytes =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (bytes == MAP_FAILED) return NULL;

@@ -94,6 +94,8 @@ static inline LaneMask update(Warp *warp, const Instruction *instruction, LaneMa
                               Targets targets, AtomicKind kind, PtxType type, uint32_t bytes) {
   bool is_contended = targets.space == SPACE_GLOBAL && warp->worker->running->worker_count > 1,
        has_changed = false;
+  bool is_skipped =
+      targets.space == SPACE_GLOBAL && warp->worker->running->launch.skips_global_atomics;
   LaneMask wrote = lanes;
   for (uint32_t i = 0; i < instruction->size / bytes; i++) {
     const void *bs = row_at(warp, instruction->inputs[1 + i]);
@@ -107,7 +109,7 @@ static inline LaneMask update(Warp *warp, const Instruction *instruction, LaneMa
       do {
         old = fetch(at, bytes);
         value = low_bits(combine(kind, type, targets.space, old, b, c), 8 * bytes);
-      } while (!commit(at, bytes, old, value, is_contended));
+      } while (!is_skipped && !commit(at, bytes, old, value, is_contended));
       has_changed |= value != old;
       if (kind == ATOMIC_COMPARE_AND_SWAP && old != b) wrote &= ~(1u << lane);
       row_set(results, bytes == 8, lane, old);

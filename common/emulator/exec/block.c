@@ -16,6 +16,7 @@ static void reset_warp(Worker *worker, Block *block, uint32_t index) {
   warp->storage = NULL;
   warp->resting = 0;
   warp->tracers = 0;
+  warp->last_storers = 0;
   warp->suspended_at = NULL;
   warp->progress = (LoopProgress){0};
   warp->ready_count = warp->waiter_count = 0;
@@ -55,6 +56,7 @@ Block *block_start(Worker *worker, uint64_t index) {
 
 void block_end(Worker *worker, Block *block) {
   NOTIFY(worker, block, block_end);
+  worker->stopwatch.has_block_ended = true;
   if (block->output.bytes)
     *APPEND(worker->outputs, worker->output_count) = (BlockOutput){block->index, block->output};
   block->next_spare = worker->spare_blocks;
@@ -132,19 +134,19 @@ BlockState block_run(Worker *worker, Block *block) {
   worker->wanted = block->observers->wanted;
   if (!block->round.warps_left) block->impatience = 0;
   while (block->impatience < PATIENCE) {
+    uint64_t before = block->instructions;
     RunOutcome outcome = run_round(worker, block);
+    bool is_overdue = worker_is_overdue(worker, block, block->instructions - before);
     if (outcome != RUN_ON) return outcome == RUN_SUSPEND ? BLOCK_SUSPENDED : BLOCK_FAULTED;
     if (!block->live_warps) return BLOCK_FINISHED;
     if (block->index > atomic_load_explicit(&running->faulted_block, memory_order_relaxed))
       return BLOCK_FAULTED;
     if (block->instructions >= block->cycle.next_look) block_look_for_cycle(worker, block);
     if (block_is_stalled(block)) break;
-    if (block->instructions > running->launch.instruction_limit) {
-      char *reason =
-          format_string("the block was stopped after %llu warp instructions, still in this loop",
-                        (unsigned long long)running->launch.instruction_limit);
-      block_report_hang(worker, block, reason);
-      free(reason);
+    if (is_overdue || block->instructions > running->launch.instruction_limit) {
+      // The words are the same for both limits, as a machine's speed decides which comes first.
+      block_report_hang(worker, block,
+                        "the block was stopped after a long time, still in this loop");
       return BLOCK_FAULTED;
     }
     if (block->round.has_polled)

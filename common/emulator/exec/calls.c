@@ -34,6 +34,7 @@ static bool push_frame(Warp *warp, uint32_t basic_block, uint32_t lane) {
   for (uint32_t i = 0; i < saved; i++)
     stack->words[stack->count++] = *register_word(warp, caller, i, lane);
   stack->words[stack->count++] = basic_block;
+  stack->card_bytes += caller->frame_bytes;
   if (!caller->is_recursive || !program->recursive_bytes) return true;
 
   uint64_t *level = (uint64_t *)row_at(warp, program->recursion_row) + lane;
@@ -49,6 +50,7 @@ static uint32_t pop_frame(Warp *warp, uint32_t lane) {
   CallStack *stack = &warp->storage->stacks[lane];
   uint32_t basic_block = stack->words[--stack->count];
   const Function *caller = caller_at(program, basic_block);
+  stack->card_bytes -= caller->frame_bytes;
   for (uint32_t i = saved_words(caller); i--;)
     *register_word(warp, caller, i, lane) = stack->words[--stack->count];
   if (caller->is_recursive && program->recursive_bytes)
@@ -78,6 +80,12 @@ bool warp_call(Warp *warp, Group group) {
     if (!push_frame(warp, group.basic_block, lane))
       return warp_fault(warp, FAULT_STACK_OVERFLOW, site_of(warp, operands), 1u << lane,
                         "the stack overflowed: calls are nested too deeply");
+    uint32_t limit = warp->worker->running->launch.stack_bytes;
+    if (limit && warp->storage->stacks[lane].card_bytes + callee->frame_bytes > limit)
+      return warp_fault(warp, FAULT_STACK_OVERFLOW, site_of(warp, operands), 1u << lane,
+                        "the stack overflowed: each level of this recursion takes %u bytes of the "
+                        "%u that cudaLimitStackSize leaves it",
+                        callee->frame_bytes, limit);
     warp_make_ready(warp, (Group){callee->entry, 1u << lane});
   }
   return true;

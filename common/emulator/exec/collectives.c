@@ -96,7 +96,7 @@ static void report(Warp *warp, const Meeting *meeting) {
                    .unnamed = meeting->lanes & ~meeting->mask,
                    .missing = meeting->mask & warp->live & ~meeting->lanes,
                    .bad_sources = meeting->bad_sources,
-.values = meeting->values};
+                   .values = meeting->values};
   NOTIFY(warp->worker, warp->block, warp_sync, &sync);
   for (const Group *part = meeting->parts;
        part < meeting->parts + meeting->part_count && warp->tracers; part++)

@@ -24,7 +24,21 @@ static inline void compute_row(const uint8_t *registers, const Instruction *inst
   instruction->compute(result, registers + inputs[0], registers + inputs[1], registers + inputs[2]);
 }
 
+// Before the instruction, whose output may take the place of an input.
+static void watch_inputs(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  if (instruction->variant == INPUTS_HAVE_DIVISOR) {
+    LaneMask by_zero = 0;
+    EACH_LANE (lane) by_zero |= (LaneMask)!input_of(warp, instruction, 1, lane) << lane;
+    if (by_zero & lanes)
+      warp_report_oddity(warp, instruction, by_zero & lanes, ODDITY_DIVISION_BY_ZERO);
+  } else if (warp->tracers) {
+    for (size_t i = 0; i < 2; i++)
+      EACH_LANE (lane) warp->worker->operands[i][lane] = input_of(warp, instruction, i, lane);
+  }
+}
+
 static inline void compute(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+  if (instruction->variant) watch_inputs(warp, instruction, lanes);
   Rounding rounding = instruction->operation.rounding;
   if (rounding) set_host_rounding(rounding);
   if (instruction->compute) {
@@ -82,9 +96,8 @@ static void report_instruction(Warp *warp, const Instruction *instruction, LaneM
                           .guarded_off = arrived & ~lanes};
   const Site *site = step.actor.site;
   if (site->flow == FLOW_SELECT) step.selector = lanes_where(row_at(warp, instruction->inputs[2]));
-  if (worker->has_local_addresses && site->kind != SITE_OTHER)
-    step.local_addresses = worker->local_addresses;
-  worker->has_local_addresses = false;
+  if (instruction->action == ACTION_COMPUTE && instruction->variant == INPUTS_ARE_BITS)
+    step.operands = worker->operands;
   warp_report_step(warp, &step);
 }
 
@@ -207,6 +220,9 @@ static inline int next_ready(const Warp *warp) {
 }
 
 static void exit_lanes(Warp *warp, LaneMask lanes) {
+  Actor actor = {warp->block->index, NULL, warp->index, lanes, warp};
+  if (warp->last_storers & lanes) actor.site = &warp->worker->program->sites[warp->last_store];
+  NOTIFY(warp->worker, warp->block, lanes_exit, &actor);
   warp_retire_lanes(warp, lanes);
   if (warp->waiter_count) collectives_resume(warp);
   barriers_note_exit(warp);

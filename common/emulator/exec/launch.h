@@ -29,7 +29,7 @@ typedef struct {
 
 enum { MAX_OBSERVERS = 16 };
 
-typedef struct {
+typedef struct Launch {
   const Kernel *kernel;
   const char *name; // as the student spells it
   Dim3 grid, block;
@@ -43,10 +43,18 @@ typedef struct {
   // Something reports a near miss of an array, or a wrong mask, so the kernel may go on after it.
   bool survives_errors;
 
+  bool skips_global_atomics; // they give the old value, and change nothing
   bool is_sampled; // only the blocks that observers choose with next_block run, on one worker
 
   // A cooperative launch needs the address of 8 zeroed bytes of device memory; others give 0.
   uint64_t grid_workspace;
+
+  // Zero is no limit for these.
+  double hang_seconds;  // of processor time in which no block ends
+  uint32_t stack_bytes; // for one thread's recursion, by the frames that a card would use
+
+  // Called every few seconds of a long launch, from any worker. May be NULL.
+  void (*show_progress)(const struct Launch *launch, uint64_t block, unsigned seconds);
 
   // Zero picks a default for each of these.
   uint32_t multiprocessors;   // for %smid and %nsmid

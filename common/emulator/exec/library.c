@@ -8,6 +8,7 @@
 
 // Like the hardware's buffer, output has a limit, past which it is lost.
 enum { MAX_OUTPUT_BYTES = 64 << 20, MAX_STRING_BYTES = 1 << 16, MAX_FIELD_WIDTH = 4096 };
+enum { MAX_CARD_ARGUMENTS = 32 };
 
 typedef struct {
   Warp *warp;
@@ -16,6 +17,7 @@ typedef struct {
   uint32_t argument_count;
   bool failed;
   uint64_t bad_address;
+  uint32_t oddities; // a bit for each that the format has
 } ArgumentReader;
 
 static uint64_t read_value(ArgumentReader *reader, uint64_t address, uint32_t bytes) {
@@ -78,6 +80,7 @@ static const char *print_conversion(ArgumentReader *reader, Text *output, const 
   const char *start = format;
   int flag_count = (int)strspn(format, "-+ #0");
   format += flag_count;
+  if (starts_with(format, "*.*")) reader->oddities |= 1 << ODDITY_PRINTF_STARS;
   int width = limit_field(reader, read_field_number(reader, &format));
   long asked_precision = -1;
   if (*format == '.') {
@@ -87,6 +90,7 @@ static const char *print_conversion(ArgumentReader *reader, Text *output, const 
   uint32_t bytes = *format == 'h'                       ? (format[1] == 'h' ? 1 : 2)
                    : *format && strchr("lzjt", *format) ? 8
                                                         : 4;
+  if (bytes == 1 || *format == 'z') reader->oddities |= 1 << ODDITY_PRINTF_SIZE;
   format += strspn(format, "hlzjtL");
   char letter = *format;
   if (!letter) return format;
@@ -135,6 +139,7 @@ static uint64_t print(ArgumentReader *reader, uint64_t format_address, uint64_t 
   }
   worker->lost_output |= *at != '\0';
   free(format);
+  if (reader->argument_count > MAX_CARD_ARGUMENTS) reader->oddities |= 1 << ODDITY_PRINTF_COUNT;
   return reader->argument_count;
 }
 
@@ -168,6 +173,7 @@ static bool call_for_lane(Warp *warp, const Instruction *instruction, uint32_t l
   case ACTION_ASSERT: return fail_assertion(&reader, site, arguments);
   case ACTION_MALLOC:
     result = heap->allocate ? heap->allocate(heap->context, arguments[0]) : 0;
+    if (!result) reader.oddities |= 1 << ODDITY_HEAP_IS_FULL;
     break;
   default:
     if (arguments[0] && !(heap->free && heap->free(heap->context, arguments[0])))
@@ -175,6 +181,7 @@ static bool call_for_lane(Warp *warp, const Instruction *instruction, uint32_t l
           warp, FAULT_TRAP, site, 1u << lane,
           "free was given a pointer that malloc did not return, or that was freed before");
   }
+  EACH_BIT (oddity, reader.oddities) warp_report_oddity(warp, instruction, 1u << lane, oddity);
   set_output(warp, instruction, 0, lane, result);
   return !reader.failed ||
          warp_fault(warp, FAULT_ILLEGAL_ADDRESS, site, 1u << lane,

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   uint32_t *words;
   uint32_t count, capacity;
+  uint32_t card_bytes; // what the recursive calls among them would take on a card
 } CallStack;
 
 // What a warp holds from its first turn until it ends. Then the next warp gets it.
@@ -60,6 +61,8 @@ typedef struct Warp {
   LaneMask live;
   LaneMask resting; // ready, but letting the warp's other lanes go first
   uint32_t tracers;
+  uint32_t last_store; // its site
+  LaneMask last_storers;
   const Instruction *suspended_at; // or NULL
   Group suspended_group;
   uint64_t turn_end; // in the block's instructions
@@ -172,7 +175,8 @@ struct RunningLaunch {
   const Preset **varying_presets;
   size_t varying_count;
   _Atomic uint64_t next_block, faulted_block;
-  struct Worker **workers; // each is made when it first runs
+  _Atomic uint32_t progress_shown; // how often
+  struct Worker **workers;         // each is made when it first runs
 };
 
 // The blocks that a worker runs by turns, because they wait for each other.
@@ -185,12 +189,19 @@ typedef struct {
   uint64_t recent_work; // those of them since the launch was last resumed
 } Residents;
 
+// The processor time that a worker has used.
+typedef struct {
+  uint64_t instructions; // since the clock was last read
+  double read_at;        // 0 if it has not been since the launch was resumed
+  double seconds, seconds_since_block_ended;
+  bool has_block_ended;
+} Stopwatch;
+
 // One core's share of a launch.
 typedef struct Worker {
   AddressPattern patterns[PATTERN_SLOTS];
   uint64_t scratch_row[WARP_LANES] ROW_ALIGNED;
-  uint64_t local_addresses[WARP_LANES];
-  bool has_local_addresses;
+  uint64_t operands[2][WARP_LANES]; // for InstructionStep
   RunningLaunch *running;
   const Program *program;
   WantedEvents wanted; // for the block that is running
@@ -202,6 +213,7 @@ typedef struct Worker {
   Block *current;
   Residents residents; // for those that are not
   bool is_suspended;
+  Stopwatch stopwatch;
 
   uint64_t writes, meetings;     // of memory, and of lanes: either may let a waiting thread go on
   SiteCount *basic_block_counts; // by basic block
@@ -261,6 +273,7 @@ void block_observers_choose(BlockObservers *observers, uint64_t block);
 void block_observers_destroy(BlockObservers *observers);
 void warp_announce_step(Warp *warp, const Actor *actor);
 void warp_report_step(Warp *warp, const InstructionStep *step);
+void warp_report_oddity(Warp *warp, const Instruction *instruction, LaneMask lanes, Oddity oddity);
 
 // execute.c
 typedef enum { RUN_ON, RUN_YIELD, RUN_SUSPEND, RUN_FAULT } RunOutcome;
@@ -285,6 +298,9 @@ void worker_free_storage(Worker *worker);
 bool warp_should_yield(Warp *warp, Group group, bool polls);
 void block_look_for_cycle(const Worker *worker, Block *block);
 bool block_is_stalled(const Block *block);
+
+// stopwatch.c. Counts instructions of the block, and returns whether it has had its time.
+bool worker_is_overdue(Worker *worker, const Block *block, uint64_t instructions);
 
 // calls.c
 bool warp_call(Warp *warp, Group group);

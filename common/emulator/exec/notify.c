@@ -100,3 +100,8 @@ void warp_report_step(Warp *warp, const InstructionStep *step) {
     if (tracer->table->step) tracer->table->step(tracer->state, step);
   }
 }
+
+void warp_report_oddity(Warp *warp, const Instruction *instruction, LaneMask lanes, Oddity oddity) {
+  Actor actor = actor_of(warp, instruction, lanes);
+  NOTIFY(warp->worker, warp->block, oddity, &actor, oddity);
+}

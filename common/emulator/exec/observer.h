@@ -113,11 +113,20 @@ typedef struct {
 // nothing else writes is left out.
 typedef struct {
   Actor actor;
-  LaneMask guarded_off;            // lanes that came to it, but that its guard turned off
-  LaneMask selector;               // for selp, the lanes that took the first input
-  const uint8_t *source_lanes;     // for a shuffle, by lane
-  const uint64_t *local_addresses; // for an access to local memory, its offset by lane; else NULL
+  LaneMask guarded_off;                   // lanes that came to it, but that its guard turned off
+  LaneMask selector;                      // for selp, the lanes that took the first input
+  const uint8_t *source_lanes;            // for a shuffle, by lane
+  const uint64_t (*operands)[WARP_LANES]; // for and, or and shifts, the two inputs; else NULL
 } InstructionStep;
+
+// What a card does without complaint, though it is seldom meant.
+typedef enum {
+  ODDITY_DIVISION_BY_ZERO, // of integers
+  ODDITY_HEAP_IS_FULL,     // malloc returns NULL
+  ODDITY_PRINTF_SIZE,      // %zu or %hhd
+  ODDITY_PRINTF_STARS,     // %*.*f
+  ODDITY_PRINTF_COUNT,     // more than 32 arguments
+} Oddity;
 
 typedef struct {
   uint64_t block;
@@ -159,6 +168,8 @@ typedef struct KernelObserver {
   void (*block_end)(void *block);
 
   void (*warp_begin)(void *block, const Actor *actor); // at site 0, which it may never run
+  // The site is the warp's last store if some of these lanes made it, and else NULL.
+  void (*lanes_exit)(void *block, const Actor *actor);
   void (*basic_block)(void *block, const BasicBlockRun *run);
 
   // Asked before block_begin. If false, the next three are not called for that block.
@@ -168,6 +179,7 @@ typedef struct KernelObserver {
   // Also a kernel's parameter that is read through its address; the others are like literals.
   void (*constant_access)(void *block, const Access *access);
   void (*invalid_access)(void *block, const InvalidAccess *invalid);
+  void (*oddity)(void *block, const Actor *actor, Oddity oddity);
 
   void (*fence)(void *block, const Actor *actor);
   void (*copy_step)(void *block, const Actor *actor, CopyStep step, uint64_t groups_left);

@@ -153,6 +153,8 @@ static Worker *worker_at(RunningLaunch *running, uint32_t index) {
 LaunchProgress launch_resume(RunningLaunch *running, uint64_t patience) {
   uint32_t count = running->worker_count;
   if (!count) return (LaunchProgress){.is_finished = true};
+  for (uint32_t i = 0; i < count; i++)
+    if (running->workers[i]) running->workers[i]->stopwatch.read_at = 0;
   if (running->launch.kernel->is_order_sensitive)
     return worker_run_dependent_blocks(worker_at(running, 0), patience);
 #pragma omp parallel for num_threads(count) if (count > 1)

@@ -43,7 +43,7 @@ void warp_start(Warp *warp) {
   if (storage->local_stride)
     memset(storage->local, POISON_BYTE, (size_t)WARP_LANES * storage->local_stride);
   for (int lane = 0; program->function_count > 1 && lane < WARP_LANES; lane++)
-    storage->stacks[lane].count = 0;
+    storage->stacks[lane].count = storage->stacks[lane].card_bytes = 0;
   Actor actor = {warp->block->index, program->sites, warp->index, warp->live, warp};
   NOTIFY(warp->worker, warp->block, warp_begin, &actor);
 }

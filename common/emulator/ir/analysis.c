@@ -53,6 +53,21 @@ static Propagation propagation_of(const char *opcode) {
   return is_logic ? PROPAGATION_MASKS : PROPAGATION_COMPUTES;
 }
 
+static Bitwise bitwise_of(const Site *site) {
+  static const struct {
+    const char *name;
+    Bitwise bitwise;
+  } NAMES[] = {{"and.b", BITWISE_AND},        {"or.b", BITWISE_OR},
+               {"xor.b", BITWISE_XOR},        {"not.b", BITWISE_XOR},
+               {"shl.b", BITWISE_SHIFT_LEFT}, {"shr.u", BITWISE_SHIFT_RIGHT}};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+    const char *at = strstr(site->opcode, NAMES[i].name);
+    if (at && (at == site->opcode || (site->kind == SITE_ATOMIC && at[-1] == '.')))
+      return NAMES[i].bitwise;
+  }
+  return BITWISE_NONE;
+}
+
 // What a register's value goes on to affect.
 enum {
   FEEDS_ANYTHING = 1,
@@ -60,6 +75,8 @@ enum {
   FEEDS_LOOP = 4,
   FEEDS_SWAP = 8,
   FEEDS_RELAY = 16, // it is handed on as a flag would be, through a call or shared memory
+  FEEDS_CALLEE = 32,
+  FEEDS_SPIN = 64,
 };
 
 static bool jumps(const Site *site) {
@@ -77,6 +94,32 @@ static void mark_loop_branches(const Kernel *kernel, uint8_t *feeds) {
       if (jumps(otherwise) && (otherwise->target <= end->target || otherwise->target > end->index))
         stays = false;
       if (!stays) feeds[site->guard] |= FEEDS_LOOP;
+    }
+  }
+}
+
+// Whether the loop that `end` closes does nothing but load, compare and branch.
+static bool is_idle_loop(const Kernel *kernel, const Site *end) {
+  static const char *const NAMES[] = {"ld.", "setp.", "bra", "mov.", "not.", "and.", "nanosleep"};
+  for (const Site *site = &kernel->sites[end->target]; site < end; site++) {
+    size_t i = 0;
+    while (i < COUNT_OF(NAMES) && !starts_with(site->opcode, NAMES[i])) i++;
+    if (i == COUNT_OF(NAMES)) return false;
+    // Following a list gets somewhere.
+    for (const Site *user = &kernel->sites[end->target]; site->output_count && user < end; user++)
+      if (user->address_register == site->outputs[0]) return false;
+  }
+  return true;
+}
+
+// The compiler may have moved the test out of such a loop, so the branches into it count too.
+static void mark_spin_branches(const Kernel *kernel, uint8_t *feeds) {
+  for (const Site *end = kernel->sites; end < kernel->sites + kernel->site_count; end++) {
+    if (!jumps(end) || end->target > end->index || !is_idle_loop(kernel, end)) continue;
+    for (const Site *site = kernel->sites; site <= end; site++) {
+      bool is_inside = site->index + 1 >= end->target;
+      if (jumps(site) && (is_inside || site->target == end->target))
+        feeds[site->guard] |= site->guard == NO_REGISTER ? 0 : FEEDS_SPIN;
     }
   }
 }
@@ -117,6 +160,7 @@ static bool may_drop_bits(const Site *site) {
 static uint8_t *trace_uses(const Kernel *kernel) {
   uint8_t *feeds = allocate(kernel->register_count, 1);
   mark_loop_branches(kernel, feeds);
+  mark_spin_branches(kernel, feeds);
   for (bool changed = true; changed;) {
     changed = false;
     for (size_t i = kernel->site_count; i-- > 0;) {
@@ -124,6 +168,7 @@ static uint8_t *trace_uses(const Kernel *kernel) {
       uint8_t marks = FEEDS_ANYTHING | (reads_memory(site) ? 0 : outputs_feed(site, feeds));
       if (site->kind == SITE_ATOMIC && strstr(site->opcode, ".cas.")) marks |= FEEDS_SWAP;
       if (relays(site)) marks |= FEEDS_RELAY;
+      if (starts_with(site->opcode, "call")) marks |= FEEDS_CALLEE;
       if (is_arithmetic(site)) marks &= (uint8_t)~FEEDS_RELAY;
       for (uint32_t input = 0; input < site->input_count; input++)
         changed |= mark(feeds, site->inputs[input], marks);
@@ -157,6 +202,10 @@ static void find_uses(KernelAnalysis *analysis) {
         marks & FEEDS_RELAY && about->strength != STRENGTH_PLAIN && site->space != SPACE_SHARED;
     about->decides = marks & FEEDS_BRANCH || is_relayed;
     about->polls = marks & FEEDS_LOOP && about->strength != STRENGTH_PLAIN;
+    about->spins = marks & FEEDS_SPIN && about->strength == STRENGTH_PLAIN;
+    about->is_callee = marks & FEEDS_CALLEE;
+    analysis->spins |= about->spins;
+    analysis->takes_locks |= about->polls && site->kind == SITE_ATOMIC;
     about->is_a_peek = site->kind == SITE_LOAD && atomic_follows && about->decides;
     about->is_a_guess = site->kind == SITE_LOAD && marks & FEEDS_SWAP;
     if (site->kind == SITE_ATOMIC) about->last_alike = find_last_alike(analysis, site);
@@ -180,6 +229,31 @@ static bool is_tested_first(const KernelAnalysis *analysis, const Site *store) {
       return branches == 1;
   }
   return false;
+}
+
+static bool updates(const Kernel *kernel, const Site *store) {
+  enum { SITES_LOOKED_BACK = 256 };
+  for (uint32_t i = store->index; i-- > 0 && store->index - i < SITES_LOOKED_BACK;) {
+    const Site *site = &kernel->sites[i];
+    if (site->kind == SITE_LOAD && sites_share_address(site, store)) return true;
+  }
+  return false;
+}
+
+bool site_leads_to(const Kernel *kernel, const Site *from, const Site *to) {
+  bool *is_reached = allocate(kernel->site_count + 1, sizeof *is_reached);
+  is_reached[from->index] = true;
+  for (uint32_t i = from->index; i < to->index; i++) {
+    const Site *site = &kernel->sites[i];
+    if (!is_reached[i]) continue;
+    if (jumps(site)) is_reached[site->target] = true;
+    bool leaves =
+        jumps(site) || starts_with(site->opcode, "ret") || starts_with(site->opcode, "exit");
+    if (!leaves || site->guard != NO_REGISTER) is_reached[i + 1] = true;
+  }
+  bool leads = is_reached[to->index];
+  free(is_reached);
+  return leads;
 }
 
 // The compiler peels the first test off a polling loop, and stores printf's arguments one by one:
@@ -216,6 +290,12 @@ KernelAnalysis *analyze_kernel(const Kernel *kernel) {
                                      starts_with(site->opcode, "cp.async.c");
     analysis->sites[i].hands_over_copies = starts_with(site->opcode, "cp.async.mbarrier.");
     analysis->sites[i].propagation = propagation_of(site->opcode);
+    analysis->sites[i].bitwise = bitwise_of(site);
+    analysis->sites[i].bits = ends_with(site->opcode, "64")   ? 64
+                              : ends_with(site->opcode, "16") ? 16
+                                                              : 32;
+    analysis->sites[i].updates = site->kind == SITE_STORE && updates(kernel, site);
+    analysis->has_fence |= site->kind == SITE_FENCE || site->ordering >= ORDER_ACQUIRE;
     analysis->sites[i].may_drop_bits = may_drop_bits(site);
     analysis->sites[i].overwrites = site->kind == SITE_ATOMIC && strstr(site->opcode, ".exch.");
     analysis->fences_device |=

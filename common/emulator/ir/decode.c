@@ -134,6 +134,7 @@ static void begin_function(Decoder *decoder, const PtxFunction *function) {
   Program *program = decoder->program;
   PtxInstruction entry = {.opcode = "entry", .location = first_location(function)};
   decoder->frame = splittable_frame(function);
+  program->functions[decoder->function].name = function->symbol->name;
   decoder->basic_block = program->functions[decoder->function].entry = new_basic_block(decoder);
   continue_in(decoder, decoder->basic_block);
   begin_instruction(decoder, &entry);

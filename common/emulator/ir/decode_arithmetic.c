@@ -44,6 +44,22 @@ static bool decode_fixed_insertion(Decoder *decoder, const Instruction *bfi) {
   return true;
 }
 
+static InputWatch watch_for(const Decoder *decoder, const Instruction *instruction) {
+  Evaluator *evaluate = instruction->operation.evaluate;
+  Preset second = decoder->registers[instruction->inputs[1]].preset;
+  if (evaluate == integer_divide || evaluate == integer_remainder)
+    return second.kind == PRESET_CONSTANT && second.value ? INPUTS_UNWATCHED : INPUTS_HAVE_DIVISOR;
+  bool is_bitwise = evaluate == bits_and || evaluate == bits_or || evaluate == bits_shift_left ||
+                    evaluate == bits_shift_right;
+  return is_bitwise ? INPUTS_ARE_BITS : INPUTS_UNWATCHED;
+}
+
+static bool rounds_to_word(const Decoder *decoder, const Instruction *instruction) {
+  Preset mask = decoder->registers[instruction->inputs[1]].preset;
+  return instruction->operation.evaluate == bits_and && mask.kind == PRESET_CONSTANT &&
+         mask.value == ~UINT64_C(3);
+}
+
 void decode_arithmetic(Decoder *decoder) {
   if (decode_object_address(decoder)) return;
   const char *opcode = decoder->source->opcode;
@@ -61,6 +77,9 @@ void decode_arithmetic(Decoder *decoder) {
     instruction.inputs[i] =
         i < written_inputs ? read_at(decoder, 1 + i, operation->inputs[i]) : decoder->carry;
   write_with_predicate(decoder, &instruction, operation->output);
+
+  instruction.variant = watch_for(decoder, &instruction);
+  decoder->registers[instruction.outputs[0]].is_rounded = rounds_to_word(decoder, &instruction);
 
   Site *site = current_site(decoder);
   site->flops = operation->flops;
@@ -135,6 +154,7 @@ void decode_convert_address(Decoder *decoder) {
   if (decoder->opcode.types[0] != TYPE_U64) decoder_reject_form(decoder);
   current_site(decoder)->flow = FLOW_MOVE;
   Register address = read_at(decoder, 1, TYPE_U64), result = write_at(decoder, 0, TYPE_U64);
+  decoder->registers[result].is_rounded = decoder->registers[address].is_rounded;
   if (window)
     emit_into(decoder, result, "add.u64", address,
               constant_64(decoder, from_generic ? -window : window), NO_REGISTER);

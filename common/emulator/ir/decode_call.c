@@ -198,8 +198,10 @@ static void call_library(Decoder *decoder, const char *name, const PtxOperand *a
   call.outputs[0] = new_scratch(decoder, result_type == TYPE_B64);
   emit(decoder, call);
   if (results->count) store_parameter(decoder, call.outputs[0], results->items[0], 0, result_type);
+  Kernel *kernel = &decoder->program->kernel;
+  kernel->prints |= call.action == ACTION_PRINTF;
   if (call.action == ACTION_MALLOC || call.action == ACTION_FREE)
-    decoder->program->kernel.is_order_sensitive = true;
+    kernel->uses_heap = kernel->is_order_sensitive = true;
 }
 
 void decode_call(Decoder *decoder) {

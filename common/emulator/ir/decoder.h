@@ -28,6 +28,7 @@ typedef uint32_t Register;
 typedef struct {
   bool is_wide;
   bool is_scratch; // the decoder's own, for the middle of one PTX instruction
+  bool is_rounded; // to a multiple of 4, with `& ~3`
   uint32_t function;
   Preset preset;
 } RegisterInfo;

@@ -100,12 +100,17 @@ static Instruction *append(Decoder *decoder, Instruction instruction) {
     instruction.wide_inputs |= (uint16_t)(is_wide(decoder, instruction.inputs[i]) << i);
   for (unsigned i = 0; i < instruction.output_count; i++)
     instruction.wide_outputs |= (uint8_t)(is_wide(decoder, instruction.outputs[i]) << i);
-  const Site *site = current_site(decoder);
+  Site *site = current_site(decoder);
   instruction.site = site->index;
   instruction.size = (uint8_t)(site->element_bytes * site->element_count);
   instruction.space = site->space;
-  if (instruction.action >= ACTION_LOAD && instruction.action <= ACTION_ATOMIC)
+  if (instruction.action >= ACTION_LOAD && instruction.action <= ACTION_ATOMIC) {
     instruction.access = access_path(&instruction);
+    site->address_offset = instruction.offset;
+    site->is_widened = decoder->registers[instruction.inputs[0]].is_rounded &&
+                       instruction.action != ACTION_STORE && instruction.size == 4 &&
+                       !instruction.offset;
+  }
   Instruction *place = APPEND(program->instructions, program->instruction_count);
   *place = instruction;
   return place;

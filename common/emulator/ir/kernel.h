@@ -97,6 +97,8 @@ typedef struct Site {
   Scope scope;
   uint8_t element_bytes, element_count;
   bool is_float;
+  bool is_widened; // it takes the whole word around a narrower value, as a one-byte atomic must
+  uint64_t address_offset; // added to address_register
 
   // A literal or a special register is NO_REGISTER. A load has an output, and a store an input,
   // for each element. An atomic's inputs are its operands.
@@ -129,7 +131,10 @@ typedef struct {
   // Its result may depend on the order of its blocks (it polls, fences, uses an atomic's result or
   // adds floats atomically), so they run on one core, in a fixed order.
   bool is_order_sensitive;
-  bool polls; // one of its loops may wait for another thread's write
+  bool prints, uses_heap;
+  uint8_t block_axes;           // a bit for each of blockIdx.x, y and z that it reads
+  const char *dynamic_names[2]; // the first two different extern __shared__ arrays, or NULL
+  bool polls;                   // one of its loops may wait for another thread's write
 
   const struct Program *program; // private to the interpreter
 } Kernel;

@@ -81,3 +81,14 @@ const Kernel *module_kernel(Module *module, const char *name, Text *error) {
   text_append(error, "the PTX has no kernel named %s", name);
   return NULL;
 }
+
+void module_measure_frames(Module *module, const Kernel *kernel, FrameSizeLookup *look_up,
+                           const void *context) {
+  for (size_t i = 0; i < module->ptx->function_count; i++) {
+    Program *program = module->programs[i];
+    for (size_t f = 0; program == kernel->program && f < program->function_count; f++) {
+      Function *function = &program->functions[f];
+      if (function->is_recursive) function->frame_bytes = look_up(context, function->name);
+    }
+  }
+}

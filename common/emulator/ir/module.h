@@ -22,3 +22,8 @@ void module_initialize_variables(Module *module);
 // Decodes the kernel on first use. Returns NULL, with the cause in `error`, if there is no such
 // kernel or it is beyond the emulator's limits.
 const Kernel *module_kernel(Module *module, const char *name, Text *error);
+
+// Asks for the stack frame that a card gives each recursive function of a kernel, by mangled name.
+typedef uint32_t FrameSizeLookup(const void *context, const char *function);
+void module_measure_frames(Module *module, const Kernel *kernel, FrameSizeLookup *look_up,
+                           const void *context);

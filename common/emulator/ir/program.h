@@ -85,6 +85,9 @@ typedef enum {
 // The inputs are the barrier's number, how many threads take part (0: all) and a predicate.
 typedef enum { BARRIER_POPC, BARRIER_AND, BARRIER_OR, BARRIER_SYNC, BARRIER_ARRIVE } BarrierKind;
 
+// What observers may want to know of the inputs of an ACTION_COMPUTE.
+typedef enum { INPUTS_UNWATCHED, INPUTS_ARE_BITS, INPUTS_HAVE_DIVISOR } InputWatch;
+
 // A warp is converged when all its live lanes run together.
 enum { WHEN_CONVERGED = 1, WHEN_DIVERGED = 2 };
 
@@ -108,7 +111,7 @@ typedef struct {
   uint8_t overwrites;    // when it may write inactive lanes of its outputs
   uint8_t direct;        // when calling `compute` is all that it takes
   uint8_t action;
-  uint8_t variant; // an AtomicKind, Collective, BarrierKind, CopyStep or FaultKind
+  uint8_t variant; // an InputWatch, AtomicKind, Collective, BarrierKind, CopyStep or FaultKind
   uint8_t input_count, output_count;
   uint8_t wide_outputs; // bit i: operand i has 64 bits
   uint16_t wide_inputs;
@@ -154,7 +157,9 @@ typedef struct {
 #define INDIRECT_CALLEE UINT32_MAX
 
 typedef struct {
-  uint32_t entry; // its first basic block
+  const char *name;     // mangled
+  uint32_t entry;       // its first basic block
+  uint32_t frame_bytes; // on a card's stack; 0 if that is not known
   bool is_recursive, is_address_taken;
   uint32_t module_index;
   uint32_t narrow_rows, wide_rows, end_of_rows; // what a recursive call must save

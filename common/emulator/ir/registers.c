@@ -201,7 +201,8 @@ static void place_temporaries(Allocator *allocator, uint32_t position) {
   }
   instruction->overwrites =
       instruction->guard ? 0 : WHEN_CONVERGED | (writes_temporaries ? WHEN_DIVERGED : 0);
-  if (instruction->compute && instruction->operation.rounding == ROUND_NEAREST)
+  if (instruction->compute && instruction->operation.rounding == ROUND_NEAREST &&
+      instruction->variant != INPUTS_HAVE_DIVISOR)
     instruction->direct = instruction->overwrites;
   for (size_t i = 0; i < instruction->output_count; i++)
     rewrite(allocator, &instruction->outputs[i], position);

@@ -43,8 +43,11 @@ Register read_special_register(Decoder *decoder, const char *name) {
   Name stem = {name, strcspn(name, ".")};
   int vector = word_position(stem, vector_registers);
   int axis = word_position(name_of(name + stem.length), ".x .y .z");
-  if (vector >= 0 && axis >= 0)
-    return preset_register(decoder, PRESET_BLOCK_SHAPE + vector, TYPE_U32, axis);
+  if (vector >= 0 && axis >= 0) {
+    PresetKind kind = PRESET_BLOCK_SHAPE + vector;
+    if (kind == PRESET_BLOCK) decoder->program->kernel.block_axes |= (uint8_t)(1 << axis);
+    return preset_register(decoder, kind, TYPE_U32, axis);
+  }
 
   if (word_position(stem, "%clock %clock64 %globaltimer %globaltimer_lo") >= 0)
     return read_clock(decoder);

@@ -151,8 +151,13 @@ static void lay_out_dynamic_shared(VariableLayout *layout) {
     uint32_t variable =
         add_variable(decoder, &layout->shared, layout->dynamic[0]->name, 0, alignment);
     layout->shared.list->items[variable - 1].is_dynamic = true;
-    for (size_t i = 0; i < layout->dynamic_count; i++)
+    const char **names = decoder->program->kernel.dynamic_names;
+    names[0] = layout->dynamic[0]->name;
+    for (size_t i = 0; i < layout->dynamic_count; i++) {
       decoder->bindings[layout->dynamic[i]->id].variable = variable;
+      if (!names[1] && layout->dynamic[i] != layout->dynamic[0])
+        names[1] = layout->dynamic[i]->name;
+    }
   }
   decoder->program->kernel.dynamic_shared_offset = layout->shared.bytes;
 }

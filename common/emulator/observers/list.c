@@ -5,6 +5,7 @@
 #include "common/emulator/observers/initcheck/initcheck.h"
 #include "common/emulator/observers/memcheck/memcheck.h"
 #include "common/emulator/observers/origins/origins.h"
+#include "common/emulator/observers/pitfalls/pitfalls.h"
 #include "common/emulator/observers/racecheck/racecheck.h"
 #include "common/emulator/observers/synccheck/synccheck.h"
 #include "common/emulator/observers/timing/timing.h"
@@ -15,6 +16,7 @@ const Observer *const OBSERVER_LIST[] = {
     &synccheck_observer, // barriers, masks and hangs
     &racecheck_observer, // races within a launch
     &initcheck_observer, // uninitialized values
+    &pitfalls_observer,  // what is legal, but seldom meant
     &counters_observer,  // sectors, bank conflicts, instructions
     &footprint_observer, // the bytes touched, for races between streams
     &origins_observer,   // whether values arose in kernels

@@ -87,6 +87,13 @@ void observers_name_allocation(Observers *observers, const Allocation *allocatio
   history->element_bytes = element_bytes <= allocation->size ? element_bytes : 0;
 }
 
+void observers_set_pitch(Observers *observers, const Allocation *allocation, uint64_t pitch,
+                         uint64_t row_bytes) {
+  AllocationHistory *history = observers->histories.items[allocation->index];
+  history->pitch = pitch;
+  history->row_bytes = row_bytes;
+}
+
 // The live allocation that holds all of a range, or NULL.
 static const Allocation *allocation_holding(const Observers *observers, uint64_t address,
                                             uint64_t bytes) {
@@ -106,6 +113,8 @@ void observers_mark_uninitialized(Observers *observers, uint64_t address, uint64
   if (!allocation || !bytes) return;
   TELL_ALL(observers, marked_uninitialized, allocation, address - allocation->address, bytes);
 }
+
+void observers_conclude(Observers *observers) { TELL_ALL(observers, conclude); }
 
 Provenance observers_provenance(Observers *observers, uint64_t address, uint64_t bytes) {
   const Allocation *allocation = allocation_holding(observers, address, bytes);

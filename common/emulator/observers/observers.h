@@ -19,9 +19,15 @@ void observers_freed(Observers *observers, const Allocation *allocation, uint32_
 void observers_name_allocation(Observers *observers, const Allocation *allocation, const char *name,
                                const char *element_type, size_t element_bytes);
 
+void observers_set_pitch(Observers *observers, const Allocation *allocation, uint64_t pitch,
+                         uint64_t row_bytes);
+
 // A range that does not lie within one live allocation counts as pageable memory.
 void observers_host_copy(Observers *observers, HostCopy copy);
 void observers_mark_uninitialized(Observers *observers, uint64_t address, uint64_t bytes);
+
+// Adds the findings that had to wait until the program was done.
+void observers_conclude(Observers *observers);
 
 // These two give zeros with the checks off. The traffic is that of all launches that have ended.
 Provenance observers_provenance(Observers *observers, uint64_t address, uint64_t bytes);

@@ -78,13 +78,19 @@ static uint32_t read_attribute(const Cubin *cubin, const Elf64_Shdr *info, uint8
   return 0;
 }
 
+static bool open_cubin(Cubin *cubin, const void *bytes, size_t count) {
+  *cubin = (Cubin){.bytes = bytes, .count = count};
+  if (count < sizeof cubin->header || memcmp(bytes, ELFMAG, SELFMAG) != 0) return false;
+  memcpy(&cubin->header, bytes, sizeof cubin->header);
+  return true;
+}
+
 CubinKernel cubin_kernel(const void *cubin, size_t count, const char *name) {
-  Cubin file = {.bytes = cubin, .count = count};
+  Cubin file;
   CubinKernel kernel = {0};
   Elf64_Shdr code, info;
-  if (count < sizeof file.header || memcmp(cubin, ELFMAG, SELFMAG) != 0) return kernel;
-  memcpy(&file.header, cubin, sizeof file.header);
-  if (!find_kernel_section(&file, ".text", name, &code)) return kernel;
+  if (!open_cubin(&file, cubin, count) || !find_kernel_section(&file, ".text", name, &code))
+    return kernel;
   uint32_t symbol = code.sh_info % (1u << REGISTERS_SHIFT);
   kernel.registers = code.sh_info >> REGISTERS_SHIFT;
   if (find_section(&file, ".nv.info", &info)) {
@@ -94,4 +100,41 @@ CubinKernel cubin_kernel(const void *cubin, size_t count, const char *name) {
   if (find_kernel_section(&file, ".nv.info", name, &info))
     kernel.barriers = read_attribute(&file, &info, INFO_BARRIERS, symbol);
   return kernel;
+}
+
+static bool find_symbol(const Cubin *cubin, const char *name, Elf64_Sym *symbol) {
+  Elf64_Shdr table, names;
+  if (!find_section(cubin, ".symtab", &table) || !read_section(cubin, table.sh_link, &names))
+    return false;
+  size_t name_bytes = strlen(name) + 1;
+  for (uint64_t skip = 0; skip < table.sh_size; skip += sizeof *symbol) {
+    const char *at = range_at(cubin, table.sh_offset, skip, sizeof *symbol);
+    if (!at) break;
+    memcpy(symbol, at, sizeof *symbol);
+    const char *its_name = range_at(cubin, names.sh_offset, symbol->st_name, name_bytes);
+    if (its_name && memcmp(its_name, name, name_bytes) == 0) return true;
+  }
+  return false;
+}
+
+// No attribute holds it. But the function starts by lowering the stack pointer, R1, and from
+// capability 7.0 to 9.0 that is one of two instructions, with the amount in its second word.
+uint32_t cubin_frame_bytes(const void *cubin, size_t count, const char *kernel,
+                           const char *function) {
+  enum { IADD3_R1 = 0x01017810, VIADD_R1 = 0x01017836, INSTRUCTION_WORDS = 4 };
+  Cubin file;
+  Elf64_Sym symbol;
+  Elf64_Shdr code;
+  char *name = format_string("$%s$%s", kernel, function);
+  bool is_found = open_cubin(&file, cubin, count) && find_symbol(&file, name, &symbol) &&
+                  read_section(&file, symbol.st_shndx, &code) && symbol.st_value < code.sh_size;
+  free(name);
+  int32_t words[INSTRUCTION_WORDS];
+  for (uint64_t skip = 0; is_found && skip < symbol.st_size; skip += sizeof words) {
+    const char *at = range_at(&file, code.sh_offset + symbol.st_value, skip, sizeof words);
+    if (!at) break;
+    memcpy(words, at, sizeof words);
+    if ((words[0] == IADD3_R1 || words[0] == VIADD_R1) && words[1] < 0) return -(uint32_t)words[1];
+  }
+  return 0;
 }

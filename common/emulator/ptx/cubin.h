@@ -11,3 +11,7 @@ typedef struct {
 } CubinKernel;
 
 CubinKernel cubin_kernel(const void *cubin, size_t count, const char *name);
+
+// The stack frame of a function that the kernel calls, or 0.
+uint32_t cubin_frame_bytes(const void *cubin, size_t count, const char *kernel,
+                           const char *function);

@@ -18,7 +18,10 @@ static StringList begin_command(const Toolchain *toolchain, const Target *target
   return command;
 }
 
-static const char SANITIZERS[] = "-fsanitize=address -fsanitize=undefined";
+static const char *sanitizers(const Build *build) {
+  return build->finds_races ? "-fsanitize=thread -fsanitize=undefined"
+                            : "-fsanitize=address -fsanitize=undefined";
+}
 
 StringList compile_command(const Paths *paths, const Toolchain *toolchain, const Build *build,
                            const char *source, bool is_kit_source) {
@@ -36,7 +39,7 @@ StringList compile_command(const Paths *paths, const Toolchain *toolchain, const
     if (ends_with(source, ".c"))
       add_host_flags(&command, build->target, "-Wall -Werror=implicit-function-declaration");
     if (build->sanitize) {
-      add_host_flags(&command, build->target, SANITIZERS);
+      add_host_flags(&command, build->target, sanitizers(build));
       add_host_flags(&command, build->target, "-fsanitize-recover=address");
     }
     list_add_all(&command, &build->flags);
@@ -50,7 +53,7 @@ bool link_command(StringList *command, const Paths *paths, const Toolchain *tool
                   const Build *build, const StringList *objects, Text *error) {
   const Target *target = build->target;
   *command = begin_command(toolchain, target);
-  if (build->sanitize) add_host_flags(command, target, SANITIZERS);
+  if (build->sanitize) add_host_flags(command, target, sanitizers(build));
   // With vm.mmap_rnd_bits=32, a movable program may be put where older ASan keeps its heap. A
   // container may forbid the runner to turn that randomness off.
   if (build->sanitize) add_host_flags(command, target, "-no-pie");

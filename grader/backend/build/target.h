@@ -29,6 +29,7 @@ struct Build {
   const Target *target;
   int capability;         // of CUDA targets: 86 is compute capability 8.6
   bool sanitize;          // checks the host code of `sources` with ASan and UBSan
+  bool finds_races;       // with `sanitize`: ThreadSanitizer takes the place of ASan
   StringList sources;     // the user's .cu, .c and .cpp files
   StringList flags;       // for compiling them, such as -I and -D
   StringList kit_sources; // the kit's own; an error in one is a fault

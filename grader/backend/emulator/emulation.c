@@ -72,7 +72,10 @@ static bool make_setup(const Paths *paths, const EmulationOptions *options, Devi
   setup->memory_limit = options->memory_limit;
   setup->skip_checks = options->skip_checks;
   setup->traces_origins = options->traces_origins;
-  setup->instruction_limit = options->instruction_limit;
+  setup->hang_seconds = options->hang_seconds > 0 ? options->hang_seconds : HANG_SECONDS;
+  if (setup->hang_seconds > HANG_SECONDS) setup->instruction_limit = INT64_MAX;
+  setup->unoptimized_bytes = options->unoptimized ? options->unoptimized->length : 0;
+  setup->shows_progress = options->progress_descriptor != 0;
   setup->samples_blocks = options->samples_blocks;
   setup->sass_bytes = options->sass ? strlen(options->sass) : 0;
   if (options->samples_blocks) setup->instruction_limit = SAMPLED_BLOCK_LIMIT;
@@ -96,7 +99,7 @@ static void close_if_open(int descriptor) {
 }
 
 static bool start_device(Emulation *emulation, const char *path, const DeviceSetup *setup,
-                         const char *sass) {
+                         const EmulationOptions *given) {
   int control[2] = {-1, -1}, program[2] = {-1, -1};
   bool started = make_shared_file(setup->shared_file_bytes, &emulation->for_program[1]) &&
                  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 &&
@@ -104,10 +107,10 @@ static bool start_device(Emulation *emulation, const char *path, const DeviceSet
   emulation->control = control[OUTER_END];
   emulation->for_program[0] = program[OUTER_END];
 
-  ChildOptions options = {
-      .descriptors = {control[DEVICE_END], program[DEVICE_END], emulation->for_program[1]},
-      .descriptor_count = 3,
-      .max_output_bytes = MAX_DEVICE_OUTPUT_BYTES};
+  ChildOptions options = {.descriptors = {control[DEVICE_END], program[DEVICE_END],
+                                          emulation->for_program[1], given->progress_descriptor},
+                          .descriptor_count = setup->shows_progress ? 4 : 3,
+                          .max_output_bytes = MAX_DEVICE_OUTPUT_BYTES};
   char *copy = emulation->lines.sandbox ? sandbox_import(emulation->lines.sandbox, path) : NULL;
   list_add(&options.arguments, copy ? copy : path);
   free(copy);
@@ -121,7 +124,9 @@ static bool start_device(Emulation *emulation, const char *path, const DeviceSet
   close_if_open(program[DEVICE_END]);
   errno = cause;
   return started && write_exactly(emulation->control, setup, sizeof *setup) &&
-         write_exactly(emulation->control, sass, setup->sass_bytes);
+         write_exactly(emulation->control, given->sass, setup->sass_bytes) &&
+         (!given->unoptimized ||
+          write_exactly(emulation->control, given->unoptimized->bytes, setup->unoptimized_bytes));
 }
 
 Emulation *emulation_start(const Paths *paths, const EmulationOptions *options, Text *error) {
@@ -133,7 +138,7 @@ Emulation *emulation_start(const Paths *paths, const EmulationOptions *options, 
     emulation->lines.sandbox = options->confined_in ? paths->sandbox : NULL;
     emulation->lines.scratch = options->confined_in;
     char *path = path_join(paths->programs, "gpulab-device");
-    if (!start_device(emulation, path, setup, options->sass)) {
+    if (!start_device(emulation, path, setup, options)) {
       text_append(error, "cannot start the emulated device %s: %s", path, strerror(errno));
       emulation_stop(emulation);
       emulation = NULL;

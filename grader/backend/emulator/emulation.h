@@ -4,6 +4,8 @@
 #include "grader/backend/emulator/report.h"
 #include "grader/os/paths.h"
 
+enum { HANG_SECONDS = 12 };
+
 typedef struct {
   const char *program;         // the executable that will run, for its source lines
   const char *const *profiles; // one for each device: names such as DEFAULT_PROFILE, or .ini files
@@ -12,7 +14,10 @@ typedef struct {
   bool traces_origins;         // for EmulationReport.origins
   uint64_t memory_limit;       // for all allocations together; 0 leaves it to the profiles
 
-  uint64_t instruction_limit; // of a block; 0 is the usual one
+  // A kernel in which no block ends for this much processor time is a hang. 0 is HANG_SECONDS.
+  double hang_seconds;
+  const Text *unoptimized; // what unoptimized_ptx gave, or NULL
+  int progress_descriptor; // if not 0, it gets a line for every few seconds of a long kernel
 
   // What `disassemble` gave for the program. With it, the timing model estimates each launch. With
   // NULL the clock only counts instructions.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/diag/element_json.h"
 #include "common/diag/finding_json.h"
 #include "common/diag/json_values.h"
 #include "grader/backend/emulator/unsupported.h"
@@ -33,9 +34,11 @@ static bool read_allocations(const json_t *array, EmulationReport *report) {
 }
 
 // Several call stacks can lead to one line, so causes are merged again once lines are known.
-static bool read_findings(const json_t *array, const HostLines *lines, Findings *findings) {
+static bool read_findings(const json_t *array, const json_t *elements, const HostLines *lines,
+                          Findings *findings) {
   Findings by_site = {0};
   bool is_read = findings_from_json(array, &by_site);
+  elements_from_json(elements, &by_site);
   host_lines_fill_in(lines, &by_site);
   findings_merge(findings, &by_site);
   findings_free(&by_site);
@@ -44,7 +47,7 @@ static bool read_findings(const json_t *array, const HostLines *lines, Findings 
 
 static bool read_unsupported(const json_t *array, const HostLines *lines, EmulationReport *report) {
   Findings features = {0};
-  bool is_read = read_findings(array, lines, &features);
+  bool is_read = read_findings(array, NULL, lines, &features);
   if (features.count)
     report->unsupported = unsupported_message(features.items[0].place, features.items[0].message);
   findings_free(&features);
@@ -70,7 +73,8 @@ bool report_from_json(const json_t *json, HostLines *lines, EmulationReport *rep
   host_lines_learn(lines, json_object_get(json, "stacks"));
   report->last_wait_met_download = json_is_true(json_object_get(json, "last_wait_met_download"));
   report->has_unseen_text = json_is_true(json_object_get(json, "has_unseen_text"));
-  return read_findings(json_object_get(json, "findings"), lines, &report->findings) &&
+  return read_findings(json_object_get(json, "findings"), json_object_get(json, "elements"), lines,
+                       &report->findings) &&
          read_unsupported(json_object_get(json, "unsupported"), lines, report) &&
          counters_from_json(json_object_get(json, "counters"), &report->counters) &&
          estimates_from_json(json_object_get(json, "estimates"), &report->estimates) &&

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,16 +11,12 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "grader/backend/runner/sanitizer_reports.h"
 #include "grader/os/files.h"
 #include "grader/os/sandbox/sandbox.h"
 #include "grader/os/usage.h"
 
 enum { START_SECONDS = 60, EXIT_SECONDS = 5 };
-
-// Sanitizers go on after an error, so that the outputs can still be judged.
-static const char ASAN_OPTIONS[] = "ASAN_OPTIONS=halt_on_error=0:abort_on_error=1:detect_leaks=0:"
-                                   "allocator_may_return_null=1:print_legend=0:color=never:"
-                                   "verify_asan_link_order=0:protect_shadow_gap=0";
 
 static bool start_device(Runner *runner, const Paths *paths, const RunnerOptions *options,
                          ChildOptions *child, Text *error) {
@@ -37,7 +34,7 @@ static bool start_device(Runner *runner, const Paths *paths, const RunnerOptions
       .skip_checks = options->skips_checks,
       .traces_origins = options->traces_origins,
       // Unchecked cases are large, so there a block may rightly run for long.
-      .instruction_limit = options->skips_checks ? UINT64_MAX / 2 : 0,
+      .hang_seconds = options->skips_checks ? INFINITY : 0,
       .samples_blocks = options->sass != NULL,
       .l2_divisor = options->l2_divisor};
   if (options->is_confined && paths->sandbox) device.confined_in = runner->folder;
@@ -63,8 +60,7 @@ static bool start_program(Runner *runner, const Paths *paths, const RunnerOption
                         .max_output_bytes = MAX_OUTPUT_BYTES};
   if (options->launcher) list_add_all(&child.arguments, options->launcher);
   list_add(&child.arguments, options->program);
-  list_add(&child.environment, ASAN_OPTIONS);
-  list_add(&child.environment, "UBSAN_OPTIONS=color=never");
+  add_sanitizer_options(&child.environment, "");
   if (options->pins_threads) list_add(&child.environment, "OMP_PROC_BIND=true");
   bool started = !options->profiles || start_device(runner, paths, options, &child, error);
   const Sandbox *sandbox = options->is_confined ? paths->sandbox : NULL;

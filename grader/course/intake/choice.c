@@ -270,7 +270,8 @@ bool write_chosen_files(const json_t *files, const char *folder) {
   json_t *text;
   json_object_foreach ((json_t *)files, name, text) {
     char *path = path_join(folder, name), *parent = path_folder(path);
-    written = written && make_folders(parent) && replace_file(path, json_string_value(text), json_string_length(text));
+    written = written && make_folders(parent) &&
+              replace_file(path, json_string_value(text), json_string_length(text));
     free(parent);
     free(path);
   }

@@ -28,7 +28,8 @@ static const Candidate *find_header(const HeaderFinder *finder, const char *want
   const HandIn *hand_in = finder->hand_in;
   const Candidate *found = NULL, *rival = NULL;
   for (size_t i = 0; i < hand_in->count + hand_in->header_count; i++) {
-    const Candidate *file = i < hand_in->count ? &hand_in->files[i] : &hand_in->headers[i - hand_in->count];
+    const Candidate *file =
+        i < hand_in->count ? &hand_in->files[i] : &hand_in->headers[i - hand_in->count];
     if (file->problem || !is_copy_of(file->path, wanted)) continue;
     if (strcmp(file->path, wanted) == 0) return file;
     if (found && strcmp(found->hash.hex, file->hash.hex) != 0) rival = file;
@@ -36,8 +37,9 @@ static const Candidate *find_header(const HeaderFinder *finder, const char *want
   }
   if (!rival) return found;
   finder->choice->state = "ambiguous";
-  list_add_format(&finder->choice->notes, "%s and %s differ, and either could be %s. Keep only one.",
-                  found->path, rival->path, path_name(wanted));
+  list_add_format(&finder->choice->notes,
+                  "%s and %s differ, and either could be %s. Keep only one.", found->path,
+                  rival->path, path_name(wanted));
   return NULL;
 }
 
@@ -62,9 +64,11 @@ bool choose_headers(Choice *choice, const Intake *intake, const HandIn *hand_in,
     list_add(&code.texts, json_string_value(text));
   }
   bool is_read = true;
-  add_own_headers(&code, lab, read_header, &(HeaderFinder){choice, intake, hand_in, main_file->path, &is_read});
+  add_own_headers(&code, lab, read_header,
+                  &(HeaderFinder){choice, intake, hand_in, main_file->path, &is_read});
   for (size_t i = 0; i < code.names.count; i++)
-    json_object_set_new(choice->files, code.names.items[i], json_string_nocheck(code.texts.items[i]));
+    json_object_set_new(choice->files, code.names.items[i],
+                        json_string_nocheck(code.texts.items[i]));
   list_add_all(&choice->notes, &code.notes);
   if (strcmp(choice->state, "found") != 0) {
     json_decref(choice->files);

@@ -40,9 +40,11 @@ static void correct_programs_pass(void **state) {
 
 static void every_family_of_calls_works(void **state) {
   (void)state;
-  const char *commands[] = {"run correct_calls.cu", UNDER_LIMITS "run correct_calls.cu",
-                            "run correct_calls.cu --no-checks",
-                            "run correct_calls.cu --device rtx4060"};
+  const char *commands[] = {
+      "run correct_calls.cu",
+      UNDER_LIMITS
+      "run correct_calls.cu >$OLDPWD/out 2>&1 && grep -v 'host code is not checked' $OLDPWD/out",
+      "run correct_calls.cu --no-checks", "run correct_calls.cu --device rtx4060"};
   for (size_t i = 0; i < COUNT_OF(commands); i++) {
     expect_status(0, commands[i]);
     expect_only(
@@ -129,12 +131,19 @@ static void findings_are_worded_for_a_beginner(void **state) {
   expect_text("through a NULL pointer");
   expect_status(1, RUN_CASE "-- empty_grid");
   expect_text("the grid has no blocks: its x size is 0");
+  expect_status(1, RUN_CASE "-- deletes_pinned");
+  expect_text("which only cudaFreeHost can release");
+  expect_status(1, RUN_CASE "-- plain_copy_to_symbol");
+  expect_text("cudaMemcpyToSymbol");
 }
 
 static void innocent_cases_raise_nothing(void **state) {
   (void)state;
-  const char *commands[] = {RUN_CASE "-- side_by_side", RUN_CASE "-- read_beside_a_copy",
-                            RUN_CASE "-- expected_errors", RUN_CASE "--no-checks -- two_streams"};
+  const char *commands[] = {
+      RUN_CASE "-- side_by_side",        RUN_CASE "-- read_beside_a_copy",
+      RUN_CASE "-- expected_errors",     RUN_CASE "-- warms_up",
+      RUN_CASE "-- fetches_in_quarters", RUN_CASE "-- sets_flags",
+      RUN_CASE "-- sweeps_whole_rows",   RUN_CASE "--no-checks -- two_streams"};
   for (size_t i = 0; i < COUNT_OF(commands); i++) {
     expect_status(0, commands[i]);
     expect_only("");
@@ -218,6 +227,52 @@ static void profiles_set_properties_limits_and_the_clock(void **state) {
   expect_only("0 devices: no CUDA-capable device is detected\nsum 0\n");
 }
 
+static void elements_have_the_sources_names(void **state) {
+  (void)state;
+  const char *cases[][2] = {
+      {"tile", "reads tile[3][16], which has not been given a value"},
+      {"rows", "writes table[4][0], but table has 4 by 5 elements of 4 bytes"},
+      {"member", "writes bodies[2].corners[1].y and "},
+      {"records", "writes bodies[8].mass, but bodies has 8 elements of 20 bytes"},
+      {"window", "arrays.cu:33: error: out-of-bounds: thread 0 of block 0 writes window[4], but "
+                 "window has 4 elements"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    char *command = format_string("run arrays.cu -- %s", cases[i][0]);
+    expect_status(1, command);
+    expect_text(cases[i][1]);
+    expect_text("\nFound 1 error.\n");
+    free(command);
+  }
+}
+
+static void trying_the_unoptimized_code_leaves_no_trace(void **state) {
+  (void)state;
+  expect_status(0, "run arrays.cu -- sound");
+  expect_only("once\n1 32 8\n");
+}
+
+static void an_endless_kernel_is_stopped(void **state) {
+  (void)state;
+  expect_status(1, "run arrays.cu --patience 0.3 -- endless");
+  expect_text("error: hang: the block was stopped after a long time, still in this loop");
+  expect_text("--patience");
+}
+
+static void openmp_races_are_found(void **state) {
+  (void)state;
+  expect_status(0, "run openmp.c -- sound");
+  expect_not_within(last_output(), "Found ");
+  expect_status(1, "run openmp.c -- temporary");
+  expect_text("error: race: ");
+  expect_text("Declare a\n  temporary inside the region");
+  expect_text("\nFound 1 error.\n");
+  expect_status(1, "run openmp.c -- neighbours");
+  expect_text("error: race: ");
+  expect_status(0, "run openmp.c -- clock");
+  expect_text("warning: timing: clock() adds up");
+}
+
 static void unsupported_features_are_named(void **state) {
   (void)state;
   expect_status(3, "run needs_textures.cu");
@@ -238,6 +293,7 @@ static void bad_command_lines_are_explained(void **state) {
       {"run devices.cu 100", "the program's arguments go after --"},
       {"run devices.cu --device h300", "the devices are 9600gso, a100, h100, h200, rtx3060"},
       {"run devices.cu --profile --no-checks", "--profile needs the checks"},
+      {"run devices.cu --patience soon", "--patience needs a number of seconds"},
       {"run devices.cu --backend gpu --device h100", "work on the emulator"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -246,6 +302,9 @@ static void bad_command_lines_are_explained(void **state) {
   }
   expect_status(1, "run several_files/sum.cpp");
   expect_text("scale.h: No such file");
+  expect_status(1, "run several_files/sum.cpp several_files/scale.cu -I several_files/include");
+  expect_text("this program has no main()");
+  expect_not_within(last_output(), "undefined reference");
 }
 
 int main(void) {
@@ -263,6 +322,10 @@ int main(void) {
       cmocka_unit_test(kernels_of_one_name_stay_apart),
       cmocka_unit_test(files_input_arguments_and_status_are_passed_on),
       cmocka_unit_test(profiles_set_properties_limits_and_the_clock),
+      cmocka_unit_test(elements_have_the_sources_names),
+      cmocka_unit_test(trying_the_unoptimized_code_leaves_no_trace),
+      cmocka_unit_test(an_endless_kernel_is_stopped),
+      cmocka_unit_test(openmp_races_are_found),
       cmocka_unit_test(unsupported_features_are_named),
       cmocka_unit_test(thrust_cub_and_cooperative_groups_work),
   };

@@ -8,6 +8,10 @@ CudaStatus answer_create_event(const ApiCall *call) {
   Streams *streams = &call->driver->streams;
   if (call->request->options.flags & ~EVENT_FLAGS)
     return call_misuse(call, STATUS_INVALID_VALUE, "these are not event flags");
+  if ((call->request->options.flags & (EVENT_INTERPROCESS | EVENT_DISABLE_TIMING)) ==
+      EVENT_INTERPROCESS)
+    return call_misuse(call, STATUS_INVALID_VALUE,
+                       "cudaEventInterprocess needs cudaEventDisableTiming");
   if (streams->event_count == MAX_HANDLES) return STATUS_OUT_OF_MEMORY;
   Event *event = allocate(1, sizeof *event);
   event->options = (HandleOptions){call->request->options.flags, .device = call->request->device};

@@ -44,6 +44,23 @@ static Finding explain_device_memory(const ApiCall *call, const char *verb, cons
   return finding;
 }
 
+// The C library looks for its own header just before what it is given.
+static bool is_host_free(const ApiCall *call, const MemoryRegion *region) {
+  enum { LONGEST_HEADER_BYTES = 32 };
+  return region && call->request->fault.is_in_library &&
+         region->allocation->address - call->request->fault.address - 1 < LONGEST_HEADER_BYTES;
+}
+
+static Finding explain_host_free(const ApiCall *call, const MemoryRegion *region) {
+  char *name = region_name(region);
+  Finding finding = finding_make(FINDING_DEVICE_POINTER, place_on_host(call_site(call)),
+                                 "free or delete is given %s, which only %s can release", name,
+                                 releasing_call(region->kind));
+  free(name);
+  finding_set_remedy(&finding, "Release memory with the call that matches how it was made.");
+  return finding;
+}
+
 static Finding explain_crash(const ApiCall *call, const char *verb) {
   Place place = place_on_host(call_site(call));
   uint64_t address = call->request->fault.address;
@@ -79,6 +96,7 @@ CudaStatus answer_host_fault(const ApiCall *call) {
   const char *verb = call->request->fault.is_write ? "writes" : "reads";
   char *element = regions_describe_address(regions, address);
   Finding finding = !range_holds(regions->space->range, address) ? explain_crash(call, verb)
+                    : is_host_free(call, region)                 ? explain_host_free(call, region)
                     : is_shared ? explain_mapped_memory(call, region, verb, element)
                                 : explain_device_memory(call, verb, element);
   free(element);

@@ -1,4 +1,6 @@
 // Answers the requests that allocate, free and describe memory.
+#include <inttypes.h>
+
 #include "common/emulator/device/host_waits.h"
 
 static CudaStatus register_memory(const ApiCall *call) {
@@ -26,6 +28,18 @@ static CudaStatus register_memory(const ApiCall *call) {
   return STATUS_SUCCESS;
 }
 
+// Only a warning, as a program may ask for too much on purpose.
+static CudaStatus refuse_negative_size(const ApiCall *call) {
+  Finding finding =
+      finding_make(FINDING_PITFALL, place_on_host(call_site(call)),
+                   "%s is asked for %" PRId64 " bytes, and says that memory has run out",
+                   call->request->call, (int64_t)call->request->memory.bytes);
+  finding_set_remedy(&finding, "A product of ints overflows from 2^31 on. Compute sizes in size_t, "
+                               "as in (size_t)rows * columns * sizeof(float).");
+  driver_add_finding(call->driver, finding);
+  return STATUS_OUT_OF_MEMORY;
+}
+
 CudaStatus answer_allocate(const ApiCall *call) {
   const MemoryArguments *wanted = &call->request->memory;
   AllocationKind kind = ALLOCATION_DEVICE;
@@ -45,12 +59,18 @@ CudaStatus answer_allocate(const ApiCall *call) {
   default: return STATUS_INVALID_VALUE;
   }
   if (wanted->bytes == 0) return STATUS_SUCCESS;
+  if ((int64_t)wanted->bytes < 0) return refuse_negative_size(call);
   MemoryRegion *region = regions_allocate(&call->driver->regions, call->request->device, kind,
                                           wanted->bytes, call_site(call));
   if (!region && call->driver->regions.space->has_run_out)
     return driver_refuse_feature(call->driver, place_on_host(call_site(call)),
                                  "so many allocations in this machine's address space");
   if (!region) return STATUS_OUT_OF_MEMORY;
+  Observers *observers = call->driver->observers;
+  if (wanted->pitch)
+    observers_set_pitch(observers, region->allocation, wanted->pitch, wanted->row_bytes);
+  if (kind != ALLOCATION_DEVICE)
+    observers_mark_uninitialized(observers, region->allocation->address, wanted->bytes);
   region->is_programs = true;
   call->reply->memory = region_description(region);
   return STATUS_SUCCESS;

@@ -89,7 +89,9 @@ static void describe(const ApiCall *call, const LoadedKernel *loaded) {
       .local_bytes = kernel->local_bytes,
       .registers = occupancy_registers(call->context->profile, loaded->resources),
       .max_threads = occupancy_max_threads(call->context->profile, loaded->resources),
-      .architecture = kernel->architecture};
+      .architecture = kernel->architecture,
+      .prints = kernel->prints,
+      .uses_heap = kernel->uses_heap};
 }
 
 CudaStatus answer_find_kernel(const ApiCall *call) {

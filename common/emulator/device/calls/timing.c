@@ -13,10 +13,26 @@ static void warn_of_timing(const ApiCall *call, const StreamClock *end, const ch
   driver_add_finding(call->driver, finding);
 }
 
+static void warn_of_clock(const ApiCall *call, const char *message, const char *remedy) {
+  Finding finding = finding_make(FINDING_TIMING, place_on_host(call_site(call)), "%s", message);
+  finding_set_remedy(&finding, "%s", remedy);
+  driver_add_finding(call->driver, finding);
+}
+
 CudaStatus answer_clock_read(const ApiCall *call) {
-  warn_of_timing(call, NULL, "the clock is read",
-                 "The host goes on as soon as work is queued, so on a real GPU this times only the "
-                 "queueing. Call cudaDeviceSynchronize before reading the clock.");
+  if (call->request->suspicion == CLOCK_INCLUDES_START_UP)
+    warn_of_clock(call, "the time since the clock was last read includes the first CUDA call",
+                  "That call starts the device, which takes far longer than most kernels. To time "
+                  "a kernel, allocate and launch once before starting the clock.");
+  else if (call->request->suspicion == CLOCK_ADDS_THREADS)
+    warn_of_clock(call, "clock() adds up the processor time of all threads, and several have run",
+                  "Parallel code never seems faster by that measure. Use omp_get_wtime(), which "
+                  "gives the time that has passed.");
+  else
+    warn_of_timing(
+        call, NULL, "the clock is read",
+        "The host goes on as soon as work is queued, so on a real GPU this times only the "
+        "queueing. Call cudaDeviceSynchronize before reading the clock.");
   return STATUS_SUCCESS;
 }
 

@@ -34,22 +34,44 @@ static Transfer transfer_of(Rows destination, Rows source) {
   return source.region ? TRANSFER_DOWNLOAD : TRANSFER_ON_HOST;
 }
 
-static void move_bytes(Driver *driver, const CopyCommand *copy) {
+// Observers come first, as moving the bytes touches pages that the host may never have.
+static void move_bytes(Driver *driver, const CopyCommand *copy, uint32_t site) {
   const CopyArguments *shape = &copy->shape;
   Rows destination = copy->destination, source = copy->source;
   Transfer transfer = shape->is_staged ? TRANSFER_NONE : transfer_of(destination, source);
   if (transfer) driver->transfer = (TransferInProgress){transfer, *shape, 0};
   for (uint64_t row = 0; transfer != TRANSFER_ON_HOST && row < shape->height; row++) {
     uint64_t to = row * destination.pitch, from = row * source.pitch;
+    observers_host_copy(driver->observers,
+                        (HostCopy){.to = destination.region ? destination.address + to : 0,
+                                   .from = source.region ? source.address + from : 0,
+                                   .bytes = shape->width,
+                                   .host_site = site,
+                                   .continues = row > 0});
     if (destination.region && source.region)
       memmove(rows_bytes(destination) + to, rows_bytes(source) + from, shape->width);
     else if (shape->is_staged)
       memcpy(rows_bytes(destination) + to, copy->staged + row * shape->width, shape->width);
-    observers_host_copy(driver->observers,
-                        (HostCopy){.to = destination.region ? destination.address + to : 0,
-                                   .from = source.region ? source.address + from : 0,
-                                   .bytes = shape->width});
   }
+}
+
+static void note_download(Driver *driver, const CopyCommand *copy, uint32_t site) {
+  if (!is_on_card(copy->source) || is_on_card(copy->destination)) return;
+  MemoryRegion *region = regions_find(&driver->regions, copy->source.address);
+  uint64_t start = copy->source.address - region->allocation->address;
+  uint64_t end = start + rows_span(copy->source.pitch, copy->shape.width, copy->shape.height);
+  if (end <= region->downloaded_end) return;
+  region->downloaded_end = end;
+  region->download_site = start == 0 && region->is_programs ? site : 0;
+}
+
+// A card returns from a large cudaMemcpy of pageable memory once the last piece is in its staging
+// buffer. Work in a non-blocking stream can then overtake that piece.
+static bool returns_early(const CopyCommand *copy) {
+  enum { SMALLEST_BYTES = 1 << 20 };
+  return !copy->shape.is_async && !copy->source.region && copy->destination.region &&
+         copy->destination.region->kind == MEMORY_DEVICE &&
+         copy->shape.width * copy->shape.height >= SMALLEST_BYTES;
 }
 
 static CommandState run(Driver *driver, QueuedCommand *queued) {
@@ -57,7 +79,10 @@ static CommandState run(Driver *driver, QueuedCommand *queued) {
   if (!rows_still_exist(driver, &queued->command, copy->destination) ||
       !rows_still_exist(driver, &queued->command, copy->source))
     return COMMAND_DONE;
-  move_bytes(driver, copy);
+  bool is_for_harness = copy->source.region && copy->source.region->is_named_by_harness;
+  uint32_t site = is_for_harness ? 0 : queued->command.site;
+  move_bytes(driver, copy, site);
+  note_download(driver, copy, site);
 
   queued->cost = (CommandCost){COST_COPY, .route = route_of(copy->destination, copy->source),
                                .bytes = copy->shape.width * copy->shape.height};
@@ -65,7 +90,8 @@ static CommandState run(Driver *driver, QueuedCommand *queued) {
   driver->usage.copied_bytes[queued->cost.route] += queued->cost.bytes;
   DeviceWork *work = &queued->work;
   snprintf(work->origin.name, sizeof work->origin.name, "%s", queued->command.call);
-  work->is_worth_timing = true;
+  work->returned_early = returns_early(copy);
+  work->is_worth_timing = !work->returned_early;
   work->has_written = copy->source.region != NULL; // pageable bytes may come later
   rows_add_touches(&work->footprint, copy->source, &copy->shape, TOUCH_READ);
   rows_add_touches(&work->footprint, copy->destination, &copy->shape, TOUCH_WRITE);
@@ -119,10 +145,13 @@ static CudaStatus submit(const ApiCall *call, Stream *stream, const CopyCommand 
     }
   }
   CudaStatus status = host_waits || is_pageable ? wait_for_turn(call, stream) : STATUS_SUCCESS;
+  bool is_early = !joins_devices && returns_early(copy);
+  if (!status && is_early) status = wait_for_stream(call, stream);
   if (!status) status = call_submit(call, stream, &COPY, copy, sizeof *copy);
   if (status) return status;
   call->reply->transfer = call->driver->transfer.direction;
-  return host_waits ? wait_for_stream(call, stream) : STATUS_SUCCESS;
+  if (is_early) call->driver->streams.host.seconds = stream->clock.seconds;
+  return host_waits && !is_early ? wait_for_stream(call, stream) : STATUS_SUCCESS;
 }
 
 CudaStatus answer_copy(const ApiCall *call) {

@@ -1,5 +1,6 @@
 // A kernel launch. A kernel that waits for something outside itself is put aside, and resumed
 // during later requests.
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,6 +29,7 @@ typedef struct {
   uint64_t heap_limit_bytes;
   MemoryRegion *workspace; // of a cooperative launch
   ObservedLaunch *launch;
+  Findings overruns; // of the unoptimized code
 } LaunchUnderWay;
 
 static const LoadedKernel *kernel_of(const Driver *driver, const QueuedCommand *queued) {
@@ -60,6 +62,12 @@ static bool heap_free(void *context, uint64_t address) {
   return true;
 }
 
+static void show_progress(const Launch *launch, uint64_t block, unsigned seconds) {
+  dprintf(PROGRESS_DESCRIPTOR,
+          "gpulab: kernel %s is still running after %u s, in block %" PRIu64 " of %" PRIu64 "\n",
+          launch->name, seconds, block, dim3_volume(launch->grid));
+}
+
 // Returns false if there is no memory for it.
 static bool start(Driver *driver, QueuedCommand *queued) {
   const LaunchCommand *command = queued->command.arguments;
@@ -86,6 +94,9 @@ static bool start(Driver *driver, QueuedCommand *queued) {
                  .grid_workspace = workspace ? workspace->allocation->address : 0,
                  .multiprocessors = context_attribute(context, ATTRIBUTE_MultiProcessorCount),
                  .resident_blocks = command->resident_blocks,
+                 .hang_seconds = driver->setup.hang_seconds,
+                 .stack_bytes = command->shape.stack_limit_bytes,
+                 .show_progress = driver->setup.shows_progress ? show_progress : NULL,
                  .is_sampled = driver->setup.samples_blocks,
                  .instruction_limit = driver->setup.instruction_limit,
                  .start_nanoseconds = (uint64_t)(queued->clock.seconds * 1e9)},
@@ -94,6 +105,10 @@ static bool start(Driver *driver, QueuedCommand *queued) {
       .host_site = queued->command.site,
       .wants_footprint = driver->streams.stream_count || driver->regions.has_had_shared_memory ||
                          driver->setup.device_count > 1};
+  if (!loaded->has_run && !loaded->can_signal_host && !loaded->device)
+    unoptimized_try(&driver->unoptimized, &driver->regions, loaded->module, &launch.launch,
+                    &under_way->overruns);
+  driver->modules.kernels[command->shape.kernel].has_run = true;
   under_way->launch = observed_launch_start(driver->observers, &launch);
   return true;
 }
@@ -151,6 +166,9 @@ static void end(Driver *driver, QueuedCommand *queued, bool as_hang) {
   LaunchUnderWay *under_way = queued->progress;
   LaunchReport report = observed_launch_finish(under_way->launch, as_hang);
   if (under_way->workspace) regions_release(&driver->regions, under_way->workspace, 0);
+  if (!findings_error_count(&driver->findings))
+    findings_merge(&driver->findings, &under_way->overruns);
+  findings_free(&under_way->overruns);
   free(under_way);
 
   driver->usage.launches++;

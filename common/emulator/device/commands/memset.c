@@ -15,9 +15,12 @@ static CommandState run(Driver *driver, QueuedCommand *queued) {
   Rows rows = arguments->rows;
   if (!rows_still_exist(driver, &queued->command, rows)) return COMMAND_DONE;
   for (uint64_t row = 0; row < shape->height; row++) {
-    memset(rows_bytes(rows) + row * rows.pitch, shape->value, shape->width);
-    observers_host_copy(driver->observers,
-                        (HostCopy){.to = rows.address + row * rows.pitch, .bytes = shape->width});
+    memset(rows_bytes(rows) + row * rows.pitch, (uint8_t)shape->value, shape->width);
+    observers_host_copy(driver->observers, (HostCopy){.to = rows.address + row * rows.pitch,
+                                                      .bytes = shape->width,
+                                                      .host_site = queued->command.site,
+                                                      .continues = row > 0,
+                                                      .value = (uint8_t)shape->value});
   }
   DeviceWork *work = &queued->work;
   snprintf(work->origin.name, sizeof work->origin.name, "%s", queued->command.call);
@@ -29,6 +32,17 @@ static CommandState run(Driver *driver, QueuedCommand *queued) {
 
 static const CommandKind MEMSET = {.run = run};
 
+static void warn_if_wider_than_a_byte(const ApiCall *call) {
+  int32_t value = call->request->copy.value;
+  if ((value >= INT8_MIN && value <= UINT8_MAX) || (uint32_t)value == (uint8_t)value * 0x01010101u)
+    return;
+  Finding finding = finding_make(FINDING_PITFALL, place_on_host(call_site(call)),
+                                 "%s sets bytes, so of %d it uses only 0x%02x", call->request->call,
+                                 value, (uint8_t)value);
+  finding_set_remedy(&finding, "Set such a value with a kernel, or copy it from the host.");
+  driver_add_finding(call->driver, finding);
+}
+
 CudaStatus answer_memset(const ApiCall *call) {
   CopyArguments shape = rows_simplified(call->request->copy, false);
   Rows rows = rows_of_destination(&call->driver->regions, &shape);
@@ -37,6 +51,7 @@ CudaStatus answer_memset(const ApiCall *call) {
   if (shape.width == 0 || shape.height == 0) return STATUS_SUCCESS;
   CudaStatus status = rows_check(call, rows, true);
   if (status || !rows.region) return status;
+  warn_if_wider_than_a_byte(call);
 
   bool host_waits = !shape.is_async && rows.region->kind != MEMORY_DEVICE;
   if (host_waits && (status = wait_for_turn(call, stream))) return status;

@@ -53,7 +53,8 @@ static const struct {
     {FAULT_HANG, "nothing changing", "", "L: bra L;"},
     {FAULT_HANG, "nothing changing", "",
      "L: ld.volatile.u32 %r0, [%base]; setp.eq.u32 %p, %r0, 0; @%p bra L;"},
-    {FAULT_HANG, "stopped after 200000", "", "L: add.u32 %r0, %r0, 1; st.u32 [%at], %r0; bra L;"},
+    {FAULT_HANG, "stopped after a long time", "",
+     "L: add.u32 %r0, %r0, 1; st.u32 [%at], %r0; bra L;"},
     {FAULT_HANG, "stopped after", "", "L: bar.sync 0; add.u32 %r0, %r0, 1; bra L;"},
 };
 

@@ -1,12 +1,12 @@
 #include "common/emulator/observers/initcheck/memory.h"
 
+#include <string.h>
+
+#include "common/emulator/ir/operation.h"
 #include "common/emulator/observers/initcheck/async_copies.h"
 #include "common/emulator/observers/initcheck/registers.h"
 #include "common/emulator/observers/initcheck/report.h"
 #include "common/emulator/observers/shared/bitmap.h"
-
-// Padding within or between structs is shorter than this.
-enum { LONGEST_PADDING = 32 };
 
 // Up to this span it is quicker to test all the bytes between the lanes than each lane's own.
 enum { SHORT_SPAN = 256 };
@@ -40,9 +40,22 @@ static bool is_beyond_padding(const InitRequest *request, uint64_t offset) {
           !bitmap_any(bits, after - LONGEST_PADDING, LONGEST_PADDING));
 }
 
+// Adds what an earlier store of a tainted value has left there.
+static void recall_taint(const WrittenBytes *global, uint64_t offset, uint32_t width,
+                         Origin *origin) {
+  for (uint32_t byte = 0; global->tainted && byte < width; byte += TAINTED_WORD_BYTES) {
+    TaintedWord word = global->tainted[(offset + byte) / TAINTED_WORD_BYTES];
+    origin->known |= (uint64_t)(word.known >> 8 * (offset % TAINTED_WORD_BYTES)) << 8 * byte;
+    if (word.held) origin->held = word.held;
+  }
+  origin->known = low_bits(origin->known, 8 * width);
+  origin->is_computed = origin->held;
+}
+
 // Has no missing bytes if the element is initialized.
 static Origin origin_of(const InitRequest *request, uint32_t lane, uint32_t element) {
   const Access *access = request->access;
+  const WrittenBytes *global = request->global;
   uint32_t width = request->site->element_bytes;
   uint64_t lane_offset = access->start + access->deltas[lane];
   uint64_t offset = lane_offset + (uint64_t)element * width;
@@ -50,59 +63,71 @@ static Origin origin_of(const InitRequest *request, uint32_t lane, uint32_t elem
   uint8_t missing = (uint8_t)(present ? ~present & ((1u << width) - 1) : ALL_BYTES_MISSING);
   if (!missing) return (Origin){0};
 
-  const Origin *stored = request->global ? NULL : request->block->origins;
+  const Origin *stored = global ? NULL : request->block->origins;
   if (stored && stored[offset / WORD_BYTES].missing) {
     Origin origin = stored[offset / WORD_BYTES];
     origin.missing = missing;
     return origin;
   }
-  return (Origin){.address = offset + (request->global ? request->access->allocation->address : 0),
-                  .site = request->site->index,
-                  .thread = (uint16_t)actor_thread(&access->actor, lane),
-                  .missing = missing,
-                  .is_shared = !request->global,
-                  .is_suspect = !present && is_beyond_padding(request, lane_offset)};
+  if (!global) request->block->worker->variables[request->site->index] = access->variable;
+  Origin origin = {.address = offset + (global ? access->allocation->address : 0),
+                   .site = request->site->index,
+                   .thread = (uint16_t)actor_thread(&access->actor, lane),
+                   .missing = missing,
+                   .is_shared = !global,
+                   .is_suspect = !present && is_beyond_padding(request, lane_offset),
+                   .is_doubtful = global && global->is_doubtful};
+  if (global) recall_taint(global, offset, width, &origin);
+  return origin;
 }
 
-static void read_uninitialized(const InitRequest *request) {
-  InitWorker *worker = request->block->worker;
-  if (!request->global) {
-    const Variable *variable = request->access->variable;
-    // The driver prepares the part of shared memory that it reserves for cooperative groups.
-    if (variable->is_reserved) return;
-    worker->variables[request->site->index] = variable;
-  }
+// The driver prepares the part of shared memory that it reserves for cooperative groups. The host
+// may write while a kernel polls. And of a widened access, most bytes are somebody else's.
+static bool may_read_uninitialized(const InitRequest *request) {
+  if (is_all_initialized(request) || request->site->is_widened) return false;
+  if (!request->global) return !request->access->variable->is_reserved;
+  return !(request->block->worker->kernel->polls &&
+           allocation_is_host_visible(request->global->allocation));
+}
+
+static void load_taint(const InitRequest *request) {
   const Actor *actor = &request->access->actor;
-  bool computes = request->site->kind == SITE_ATOMIC &&
-                  !analysis_of(worker->analysis, request->site)->overwrites;
   EACH_BIT (lane, actor->lanes) {
     for (uint32_t element = 0; element < request->site->element_count; element++) {
       Origin origin = origin_of(request, lane, element);
-      if (computes && origin.missing == ALL_BYTES_MISSING)
-        report_uninitialized(worker, &origin, actor, lane);
-      if (!computes && origin.missing) taint_output(request->block, actor, element, lane, origin);
+      if (origin.missing) taint_output(request->block, actor, element, lane, origin);
     }
   }
 }
 
-static void mark_written(const InitRequest *request) {
-  const AccessLayout *layout = request->access->layout;
+static inline void mark_range(const InitRequest *request, uint64_t offset, uint64_t bytes) {
   WrittenBytes *global = request->global;
-  for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++) {
-    uint64_t offset = request->access->start + run->delta;
-    if (global) bitmap_set(global->from_kernel, offset, run->bytes);
-    if (!global || !global->is_all_initialized)
-      bitmap_set(initialized_bits(request), offset, run->bytes);
-  }
-  if (global) global->is_blank = false;
+  if (global) bitmap_set(global->from_kernel, offset, bytes);
+  if (!global || !global->is_all_initialized) bitmap_set(initialized_bits(request), offset, bytes);
 }
 
-static void leave_taint(const InitRequest *request, uint64_t offset, const Origin *origin) {
+static void mark_written(const InitRequest *request) {
+  const AccessLayout *layout = request->access->layout;
+  for (const Run *run = layout->runs; run < layout->runs + layout->run_count; run++)
+    mark_range(request, request->access->start + run->delta, run->bytes);
+}
+
+static void taint_global_byte(WrittenBytes *global, uint64_t offset, uint32_t held, uint8_t known) {
+  written_forget(global, offset, 1);
+  if (!held && !known && !global->tainted) return;
+  TaintedWord *word = written_tainted_word(global, offset);
+  uint32_t shift = 8 * (offset % TAINTED_WORD_BYTES);
+  *word = (TaintedWord){held, (word->known & ~(0xffu << shift)) | (uint32_t)known << shift};
+}
+
+static void leave_taint(const InitRequest *request, uint64_t offset, const Origin *origin,
+                        uint32_t held) {
   InitBlock *block = request->block;
   for (uint32_t byte = 0; byte < request->site->element_bytes; byte++) {
-    if (!(origin->missing >> byte & 1)) continue;
+    uint8_t known = (uint8_t)(origin->known >> 8 * byte);
+    if (!(origin->missing >> byte & 1) || known == UINT8_MAX) continue;
     if (request->global) {
-      written_forget(request->global, offset + byte, 1);
+      taint_global_byte(request->global, offset + byte, held, known);
     } else {
       bitmap_clear(block->initialized, offset + byte, 1);
       *origin_of_shared_word(block, offset + byte) = *origin;
@@ -110,30 +135,121 @@ static void leave_taint(const InitRequest *request, uint64_t offset, const Origi
   }
 }
 
-// Shared memory is scratch space, so taint may pass through it. In global memory it is a result.
-static void store_taint(const InitRequest *request, const WarpTaint *taint) {
+// Code that clears bits of a word as well as setting them assigns to bit fields, and the rest of
+// the word is padding. Code that only sets them relies on zeros.
+static bool assigns_bits(const InitRequest *request, uint64_t offset, const Origin *origin,
+                         uint64_t value) {
+  return !origin->is_shared && !origin->is_local &&
+         origin->address == request->global->allocation->address + offset &&
+         low_bits(origin->known & ~value, 8 * request->site->element_bytes);
+}
+
+// Shared memory is scratch space. In global memory a computed value is a result, which is a mistake
+// if it is used; and where the host can read it unseen, it must be taken to be.
+static void store_taint(const InitRequest *request, uint32_t lane, uint64_t offset,
+                        const Origin *origin, uint64_t value) {
+  InitWorker *worker = request->block->worker;
+  const Actor *actor = &request->access->actor;
+  uint32_t held = 0;
+  if (request->global && (origin->is_computed || origin->is_suspect) &&
+      !assigns_bits(request, offset, origin, value)) {
+    if (allocation_is_host_visible(request->global->allocation)) {
+      report_uninitialized(worker, origin, actor, lane);
+      return;
+    }
+    held = hold_uninitialized(worker, origin, actor, lane);
+    if (!held) return;
+  }
+  leave_taint(request, offset, origin, held);
+}
+
+static void store_taints(const InitRequest *request, const WarpTaint *taint) {
   const Access *access = request->access;
   const Site *site = request->site;
   EACH_BIT (lane, access->actor.lanes) {
-    for (uint32_t element = 0; element < site->input_count; element++) {
+    for (uint32_t element = 0; element < site->input_count && element < site->element_count;
+         element++) {
       const Origin *origin = taint_in(taint, site->inputs[element], lane);
-      if (!origin) continue;
-      uint64_t offset = access->start + access->deltas[lane] + element * site->element_bytes;
-      if (request->global && (origin->is_computed || origin->is_suspect))
-        report_uninitialized(request->block->worker, origin, &access->actor, lane);
-      else
-        leave_taint(request, offset, origin);
+      if (origin)
+        store_taint(request, lane,
+                    access->start + access->deltas[lane] + element * site->element_bytes, origin,
+                    access_stored_element(access, (int)lane, (int)element));
     }
   }
 }
 
+// What an atomic that combines its operand with the old value leaves behind.
+static Origin atomic_result(const InitRequest *request, uint32_t lane, const Origin *old,
+                            const Origin *operand) {
+  const SiteAnalysis *analysis = analysis_of(request->block->worker->analysis, request->site);
+  if (analysis->overwrites) return operand ? *operand : (Origin){0};
+  if (old->missing != ALL_BYTES_MISSING) return as_computed(operand);
+  Origin result = as_computed(old);
+  // A result that is used may have taken the place of the operand.
+  if (analysis->bitwise && !operand && !analysis->is_used)
+    result.known =
+        old->known |
+        bits_settled_by(analysis->bitwise, access_stored_element(request->access, (int)lane, 0));
+  return result;
+}
+
+static void update_element(const InitRequest *request, const WarpTaint *taint, uint32_t lane,
+                           uint32_t element, bool may_be_unwritten) {
+  const Access *access = request->access;
+  const Site *site = request->site;
+  InitWorker *worker = request->block->worker;
+  const SiteAnalysis *analysis = analysis_of(worker->analysis, site);
+  Origin old = may_be_unwritten ? origin_of(request, lane, element) : (Origin){0};
+  const Origin *operand = taint ? full_taint_in(taint, site->inputs[element], lane) : NULL;
+  if (!operand && taint && site->input_count > site->element_count)
+    operand = full_taint_in(taint, site->inputs[site->input_count - 1], lane);
+  Origin result = atomic_result(request, lane, &old, operand);
+  uint64_t delta = access->deltas[lane] + (uint64_t)element * site->element_bytes, value = 0;
+  mark_range(request, access->start + delta, site->element_bytes);
+
+  // A swap decides by what it finds. No later launch can clear a block's counter, or drop it.
+  bool is_sure = strstr(site->opcode, ".cas.") ||
+                 (old.is_shared && !old.is_computed && !analysis->overwrites && !analysis->bitwise);
+  if (result.missing && is_sure) {
+    report_uninitialized(worker, &result, &access->actor, lane);
+    return;
+  }
+  if (old.missing && analysis->is_used)
+    taint_output(request->block, &access->actor, element, lane, old);
+  memcpy(&value, access->memory + delta, site->element_bytes);
+  if (result.missing) store_taint(request, lane, access->start + delta, &result, value);
+}
+
+static void update(const InitRequest *request, const WarpTaint *taint) {
+  bool may_be_unwritten = may_read_uninitialized(request);
+  if (!may_be_unwritten && !taint) {
+    mark_written(request);
+    return;
+  }
+  EACH_BIT (lane, request->access->actor.lanes)
+    for (uint32_t element = 0; element < request->site->element_count; element++)
+      update_element(request, taint, lane, element, may_be_unwritten);
+}
+
 void check_initialization(const InitRequest *request) {
   SiteKind kind = request->site->kind;
-  if (kind != SITE_STORE && !is_all_initialized(request)) read_uninitialized(request);
-  if (kind == SITE_LOAD) return;
-  mark_written(request);
+  if (kind == SITE_LOAD) {
+    if (may_read_uninitialized(request)) load_taint(request);
+    return;
+  }
   const WarpTaint *taint = request->block->taints[request->access->actor.warp];
-  if (kind == SITE_STORE && taint && taint->dirty_count) store_taint(request, taint);
+  if (taint && !taint->dirty_count) taint = NULL;
+  if (kind == SITE_ATOMIC) {
+    update(request, taint);
+  } else {
+    mark_written(request);
+    if (taint) store_taints(request, taint);
+  }
+  if (request->global) {
+    request->global->is_blank = false;
+    request->block->worker->device->has_fetched |=
+        allocation_is_host_visible(request->access->allocation);
+  }
   const SiteAnalysis *analysis = analysis_of(request->block->worker->analysis, request->site);
   if (analysis->starts_copy) copies_start(request);
   // Waiting on the mbarrier is then up to the readers, and the race check sees to that.

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/emulator/ir/operation.h"
 #include "common/emulator/observers/initcheck/report.h"
-
-// Taint is not followed further into a thread's local memory.
-enum { MAX_LOCAL_WORDS = 4096 };
 
 static WarpTaint *start_tracing(InitBlock *block, const Actor *actor) {
   const InitWorker *worker = block->worker;
@@ -31,7 +29,6 @@ static void free_warp(const Kernel *kernel, WarpTaint *taint) {
   if (!taint) return;
   for (uint32_t reg = 0; reg < kernel->register_count; reg++) free(taint->registers[reg]);
   free(taint->registers);
-  free(taint->local);
   free(taint);
 }
 
@@ -52,8 +49,7 @@ const Origin *taint_in(const WarpTaint *taint, uint32_t reg, uint32_t lane) {
                                                         : NULL;
 }
 
-// A value with some bytes initialized is a small field with its padding, and may be used.
-static const Origin *full_taint_in(const WarpTaint *taint, uint32_t reg, uint32_t lane) {
+const Origin *full_taint_in(const WarpTaint *taint, uint32_t reg, uint32_t lane) {
   const Origin *origin = taint_in(taint, reg, lane);
   return origin && origin->missing == ALL_BYTES_MISSING ? origin : NULL;
 }
@@ -82,16 +78,17 @@ static void report_uses(InitWorker *worker, const WarpTaint *taint, const Instru
   const Site *site = actor->site;
   report_use(worker, taint, actor, site->guard, actor->lanes | step->guarded_off);
   report_use(worker, taint, actor, site->address_register, actor->lanes);
-  if (site->kind == SITE_ATOMIC || worker->analysis->sites[site->index].leads_to_call)
+  if (worker->analysis->sites[site->index].leads_to_call)
     for (uint32_t i = 0; i < site->input_count; i++)
       report_use(worker, taint, actor, site->inputs[i], actor->lanes);
   if (site->flow == FLOW_CALL) report_arguments(worker, taint, actor);
 }
 
-static Origin as_computed(const Origin *origin) {
+Origin as_computed(const Origin *origin) {
   if (!origin) return (Origin){0};
   Origin computed = *origin;
   computed.is_computed = true;
+  computed.known = 0;
   return computed;
 }
 
@@ -115,8 +112,44 @@ static const Origin *taint_in_any(const WarpTaint *taint, const Site *site, uint
 
 static Origin copy_of(const Origin *origin) { return origin ? *origin : (Origin){0}; }
 
+uint64_t bits_settled_by(Bitwise operation, uint64_t operand) {
+  return operation == BITWISE_AND ? ~operand : operation == BITWISE_OR ? operand : 0;
+}
+
+static uint64_t known_after(const WarpTaint *taint, const InstructionStep *step,
+                            const SiteAnalysis *analysis, uint32_t lane) {
+  const Site *site = step->actor.site;
+  const Origin *a = full_taint_in(taint, site->inputs[0], lane);
+  const Origin *b = site->input_count > 1 ? full_taint_in(taint, site->inputs[1], lane) : NULL;
+  if (analysis->bitwise >= BITWISE_SHIFT_LEFT) {
+    uint64_t amount = step->operands[1][lane], all = low_bits(UINT64_MAX, analysis->bits);
+    if (!a || b || amount >= analysis->bits) return 0;
+    uint64_t unknown = ~a->known & all;
+    return ~(analysis->bitwise == BITWISE_SHIFT_LEFT ? unknown << amount : unknown >> amount);
+  }
+  uint64_t known = (a ? a->known : UINT64_MAX) & (b ? b->known : UINT64_MAX);
+  if (analysis->bitwise == BITWISE_XOR || (a && b)) return known;
+  return known | bits_settled_by(analysis->bitwise, step->operands[a ? 1 : 0][lane]);
+}
+
+static Origin computed_result(const WarpTaint *taint, const InstructionStep *step,
+                              const SiteAnalysis *analysis, uint32_t lane) {
+  const Site *site = step->actor.site;
+  Origin result =
+      analysis->propagation == PROPAGATION_COPIES  ? copy_of(taint_in_all(taint, site, lane))
+      : analysis->propagation == PROPAGATION_MASKS ? as_computed(taint_in_all(taint, site, lane))
+                                                   : as_computed(taint_in_any(taint, site, lane));
+  if (!result.missing) return result;
+  if (analysis->bitwise && (step->operands || analysis->bitwise == BITWISE_XOR)) {
+    result.known = known_after(taint, step, analysis, lane);
+    return low_bits(~result.known, analysis->bits) ? result : (Origin){0};
+  }
+  // Where the known bits go is not followed, but for a plain change of width.
+  return result.known && !starts_with(site->opcode, "cvt.") ? (Origin){0} : result;
+}
+
 static Origin result_of(const WarpTaint *taint, const InstructionStep *step,
-                        Propagation propagation, uint32_t lane) {
+                        const SiteAnalysis *analysis, uint32_t lane) {
   const Site *site = step->actor.site;
   switch (site->flow) {
   case FLOW_MOVE: return copy_of(taint_in(taint, site->inputs[0], lane));
@@ -125,13 +158,10 @@ static Origin result_of(const WarpTaint *taint, const InstructionStep *step,
     if (full_taint_in(taint, site->inputs[2], lane))
       return as_computed(taint_in(taint, site->inputs[2], lane));
     return copy_of(taint_in(taint, site->inputs[!includes_lane(step->selector, lane)], lane));
-  case FLOW_COMPUTE:
-    if (propagation == PROPAGATION_COPIES) return copy_of(taint_in_all(taint, site, lane));
-    return as_computed(propagation == PROPAGATION_MASKS ? taint_in_all(taint, site, lane)
-                                                        : taint_in_any(taint, site, lane));
+  case FLOW_COMPUTE: return computed_result(taint, step, analysis, lane);
   case FLOW_COLLECTIVE: {
     // A vote is left out: its tainted bits are usually masked off, which cannot be seen here.
-    LaneMask lanes = propagation == PROPAGATION_POOLS
+    LaneMask lanes = analysis->propagation == PROPAGATION_POOLS
                          ? tainted_lanes(taint, site->inputs[0]) & step->actor.lanes
                          : 0;
     return as_computed(lanes ? full_taint_in(taint, site->inputs[0], lowest_lane(lanes)) : NULL);
@@ -153,7 +183,7 @@ static void compute_outputs(WarpTaint *taint, const InstructionStep *step,
   // A shuffle's second output only says whether its source was in range.
   uint32_t outputs = site->flow == FLOW_SHUFFLE ? 1 : site->output_count;
   EACH_BIT (lane, affected & step->actor.lanes) {
-    Origin result = result_of(taint, step, propagation, lane);
+    Origin result = result_of(taint, step, analysis, lane);
     // The compiler packs unset values with others, knowing that their bits go unused.
     if (result.is_variable && analysis->may_drop_bits) continue;
     if (result.is_variable && result.is_computed && !result.site) result.site = site->index;
@@ -195,38 +225,6 @@ static void note_bad_sources(WarpTaint *taint, const InstructionStep *step) {
     result->origins[lane].address = step->source_lanes[lane];
 }
 
-static bool is_local_tainted(const WarpTaint *taint, uint64_t word, uint32_t lane) {
-  return word < taint->local_words && taint->local[word][lane].missing;
-}
-
-static void set_local(WarpTaint *taint, uint64_t word, uint32_t lane, const Origin *origin) {
-  if (word >= MAX_LOCAL_WORDS || (!origin && word >= taint->local_words)) return;
-  while (word >= taint->local_words) (void)APPEND(taint->local, taint->local_words);
-  taint->local[word][lane] = copy_of(origin);
-}
-
-// Local memory starts out sound as far as this check goes, but taint that is put there comes back.
-static void pass_through_local(WarpTaint *taint, const InstructionStep *step) {
-  const Site *site = step->actor.site;
-  EACH_BIT (lane, step->actor.lanes) {
-    for (uint32_t element = 0; element < site->element_count; element++) {
-      uint64_t word = (step->local_addresses[lane] + element * site->element_bytes) / WORD_BYTES;
-      if (site->kind == SITE_STORE) {
-        // Taint in part of a word is forgotten.
-        const Origin *origin = site->element_bytes < WORD_BYTES
-                                   ? NULL
-                                   : full_taint_in(taint, site->inputs[element], lane);
-        set_local(taint, word, lane, origin);
-        if (site->element_bytes > WORD_BYTES) set_local(taint, word + 1, lane, origin);
-      } else if (is_local_tainted(taint, word, lane) &&
-                 (site->element_bytes <= WORD_BYTES || is_local_tainted(taint, word + 1, lane))) {
-        taint->incoming[element].lanes |= 1u << lane;
-        taint->incoming[element].origins[lane] = taint->local[word][lane];
-      }
-    }
-  }
-}
-
 void taint_step(InitBlock *block, const InstructionStep *step) {
   const Site *site = step->actor.site;
   InitWorker *worker = block->worker;
@@ -234,11 +232,10 @@ void taint_step(InitBlock *block, const InstructionStep *step) {
   if (!taint) return;
   report_uses(worker, taint, step);
   if (site->flow == FLOW_SHUFFLE) note_bad_sources(taint, step);
-  if (step->local_addresses) pass_through_local(taint, step);
   if (site->kind != SITE_LOAD && site->kind != SITE_ATOMIC)
     compute_outputs(taint, step, &worker->analysis->sites[site->index]);
   for (uint32_t i = 0; i < site->output_count; i++)
     assign(taint, site->outputs[i], step->actor.lanes, &taint->incoming[i]);
   for (uint32_t i = 0; i < MAX_ACCESS_ELEMENTS; i++) taint->incoming[i].lanes = 0;
-  if (!taint->dirty_count && !taint->local) observer_trace(worker->table, &step->actor, false);
+  if (!taint->dirty_count) observer_trace(worker->table, &step->actor, false);
 }

@@ -1,6 +1,7 @@
 #include "common/emulator/observers/initcheck/report.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "common/emulator/observers/shared/wording.h"
 
@@ -9,29 +10,42 @@ static void say_origin_thread(Text *text, const InitWorker *worker, const Origin
   say_thread_of_block(text, &worker->causes.context->launch, origin->thread, user->block);
 }
 
-// NULL for shared memory.
+// NULL for shared and local memory.
 static const Allocation *allocation_of(const InitWorker *worker, const Origin *origin) {
   const AddressSpace *memory = worker->causes.context->launch.memory;
-  return origin->is_shared ? NULL : address_space_find(memory, origin->address);
+  return origin->is_shared || origin->is_local ? NULL : address_space_find(memory, origin->address);
 }
 
 // Returns the array that the element is in, for array_finish.
 static NamedArray say_origin_element(Text *text, const InitWorker *worker, const Origin *origin) {
   const Allocation *allocation = allocation_of(worker, origin);
-  const Variable *variable = origin->is_shared ? worker->variables[origin->site] : NULL;
+  const Variable *variable = allocation ? NULL : worker->variables[origin->site];
+  const Site *site = &worker->kernel->sites[origin->site];
   int64_t offset = (int64_t)(origin->address - (allocation ? allocation->address : 0));
-  NamedArray array = array_of_access(worker->causes.context, allocation, variable,
-                                     &worker->kernel->sites[origin->site], &offset);
-  say_element(text, &array, offset);
+  NamedArray array =
+      origin->is_local && variable
+          ? array_of_variable(variable, SPACE_LOCAL, variable->size, site)
+          : array_of_access(worker->causes.context, allocation, variable, site, &offset);
+  say_element(text, &array, origin->is_local && variable ? offset - variable->offset : offset);
   return array;
 }
 
 static const char *remedy_for(const InitWorker *worker, const Origin *origin) {
+  if (origin->is_local)
+    return "A thread's own array starts uninitialized. Clear it where it is declared, as in `int "
+           "counts[64] = {};`.";
+  if (origin->is_shared && worker->has_early_return)
+    return "A thread that returns leaves its element of shared memory unwritten. Keep all threads "
+           "running, and let those without data store a neutral value such as 0.";
   if (origin->is_shared)
     return "Shared memory is uninitialized when a block starts. Write each element before it is "
-           "read, "
-           "those past the end of the data too, and call __syncthreads() in between.";
+           "read, those past the end of the data too, and call __syncthreads() in between.";
+  if (origin->is_doubtful)
+    return "Pinned and managed memory often happen to hold zeros, but CUDA does not promise that. "
+           "Give each element a value first.";
   const Allocation *allocation = allocation_of(worker, origin);
+  if (allocation && allocation->kind == ALLOCATION_HEAP)
+    return "malloc and new do not clear memory. Give each element a value first.";
   if (!origin->is_suspect && allocation && !history_of(worker->causes.context, allocation)->name)
     return "cudaMalloc does not clear memory. Fill all of it first with cudaMemset or cudaMemcpy, "
            "whose sizes are in bytes: n * sizeof(element).";
@@ -44,6 +58,8 @@ static Finding *report_load(InitWorker *worker, const Origin *origin, CauseKey k
   text_append(message, " %s ", access_verb(key.site));
   NamedArray array = say_origin_element(message, worker, origin);
   text_append(message, ", which has not been given a value");
+  if (origin->is_shared && worker->has_early_return)
+    text_append(message, "; some threads of the block return before its first __syncthreads()");
   Finding *finding = causes_add(&worker->causes, key, NULL, lane, message);
   finding_set_remedy(finding, "%s", remedy_for(worker, origin));
   array_finish(&array, finding);
@@ -101,7 +117,9 @@ static void report_read(InitWorker *worker, const Origin *origin, const Actor *u
                         uint32_t lane) {
   const Site *site = &worker->kernel->sites[origin->site];
   bool is_shuffle = site->flow == FLOW_SHUFFLE;
-  CauseKey key = {.kind = is_shuffle ? FINDING_BARRIER : FINDING_UNINITIALIZED, .site = site};
+  CauseKey key = {.kind = is_shuffle ? FINDING_BARRIER : FINDING_UNINITIALIZED,
+                  .is_warning = origin->is_doubtful,
+                  .site = site};
   if (causes_repeat(&worker->causes, key, lane)) return;
 
   Text message = {0};
@@ -115,11 +133,34 @@ static void report_read(InitWorker *worker, const Origin *origin, const Actor *u
 void report_uninitialized(InitWorker *worker, const Origin *origin, const Actor *user,
                           uint32_t lane) {
   // A library's kernel knows what it leaves unwritten. Only its input can be the caller's mistake.
-  if (worker->analysis->is_library && origin->is_shared) return;
-  if (origin->is_variable)
+  if (worker->analysis->is_library && (origin->is_shared || origin->is_local)) return;
+  if (origin->held)
+    held_use(&worker->device->held, origin->held);
+  else if (origin->is_variable)
     report_variable(worker, origin, user, lane);
   else if (worker->analysis->sites[origin->site].starts_copy)
     report_early_use(worker, origin, user, lane);
   else
     report_read(worker, origin, user, lane);
+}
+
+uint32_t hold_uninitialized(InitWorker *worker, const Origin *origin, const Actor *user,
+                            uint32_t lane) {
+  if (origin->held) return origin->held;
+  const Site *site = origin->site ? &worker->kernel->sites[origin->site] : user->site;
+  uint32_t *held = &worker->held[site->index][origin->is_doubtful];
+  if (*held) return *held;
+  // A bad shuffle, or a copy that was not waited for, is a mistake whatever comes of it.
+  if (site->flow == FLOW_SHUFFLE || analysis_of(worker->analysis, site)->starts_copy) {
+    report_uninitialized(worker, origin, user, lane);
+    return 0;
+  }
+  CauseList reported = worker->causes.list;
+  worker->causes.list = (CauseList){0};
+  report_uninitialized(worker, origin, user, lane);
+  CauseList worded = worker->causes.list;
+  worker->causes.list = reported;
+  if (worded.count) *held = held_add(&worker->device->held, worded.items[0].finding);
+  free(worded.items);
+  return *held;
 }

@@ -328,18 +328,31 @@ static void prefetch_cells(const Shadow *shadow, uint64_t start, const AccessLay
 }
 
 static void note_stored_values(StoredValues *stored, const Access *access) {
-  EACH_BIT (lane, access->actor.lanes) {
-    uint64_t value = access_stored_element(access, (int)lane, 0);
-    stored->varies |= stored->has_stored && value != stored->value;
-    stored->value = value;
-    stored->has_stored = true;
+  uint32_t bytes = access->actor.site->element_bytes;
+  uint64_t mask = UINT64_MAX >> (64 - 8 * bytes);
+  if (!stored->allocation) {
+    stored->allocation = access->allocation;
+    stored->value = access_stored_element(access, (int)lowest_lane(access->actor.lanes), 0) & mask;
+  }
+  for (uint32_t element = 0; element * bytes < access->size; element++) {
+    uint64_t differing = 0;
+    EACH_BIT (lane, stored->varies ? 0 : access->actor.lanes)
+      differing |= access_stored_element(access, (int)lane, (int)element) ^ stored->value;
+    stored->varies |= differing & mask;
+    EACH_BIT (lane, stored->has_changed_memory ? 0 : access->actor.lanes) {
+      uint64_t value = access_stored_element(access, (int)lane, (int)element);
+      const uint8_t *there = access->memory + access->deltas[lane] + element * bytes;
+      stored->has_changed_memory |= memcmp(there, &value, bytes) != 0;
+    }
   }
 }
 
 void races_check(RaceWorker *worker, const RaceRequest *request) {
   const Access *access = request->access;
-  if (request->analysis->is_tested_first)
-    note_stored_values(&worker->stored[request->site->index], access);
+  StoredValues *stored = &worker->stored[request->site->index];
+  if (request->site->kind == SITE_STORE && access->allocation &&
+      !(stored->varies && stored->has_changed_memory))
+    note_stored_values(stored, access);
   if (request->analysis->strength != STRENGTH_PLAIN) flags_pass_on(worker, request);
   if (worker->clock->now == UINT32_MAX || request->site->index >= SPLIT_IN_WORDS) {
     worker->has_overflowed = true;

@@ -20,10 +20,11 @@ typedef struct {
   size_t history_count;
 } RaceDevice;
 
-// For a store that is tested first: whether it has always stored this one value.
+// What a site has stored to global memory in this launch.
 typedef struct {
-  uint64_t value;
-  bool has_stored, varies;
+  const Allocation *allocation; // the first that it stored to, or NULL
+  uint64_t value;               // the first
+  bool varies, has_changed_memory;
 } StoredValues;
 
 typedef struct {

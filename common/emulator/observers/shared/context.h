@@ -12,6 +12,7 @@ typedef struct {
   uint32_t allocated_at, freed_at; // host sites
   char *name, *element_type;       // or NULL
   size_t element_bytes;            // or 0
+  uint64_t pitch, row_bytes;       // 0 unless it came from cudaMallocPitch
 } AllocationHistory;
 
 typedef struct {

@@ -49,9 +49,14 @@ static void fold_repeats(CauseList *list, uint64_t last_block) {
 }
 
 // A read that comes too early is a race, and finds its word unwritten as well; and threads that
-// race to store different values sometimes store the same.
+// race to store different values sometimes store the same. A plain flag hangs, or orders nothing.
+// And a pitfall may be no more than what a wrong value led to.
 static bool follows_from(const Cause *effect, const Cause *cause) {
-  if (cause->finding.kind != FINDING_RACE || cause->finding.is_warning) return false;
+  if (cause->finding.is_warning) return false;
+  if (effect->finding.kind == FINDING_PITFALL) return true;
+  if (effect->is_plain_wait) return cause->finding.kind == FINDING_HANG;
+  if (cause->is_plain_wait) return effect->finding.kind == FINDING_RACE;
+  if (cause->finding.kind != FINDING_RACE) return false;
   uint32_t line = effect->identity.line, writer = cause->identity.line,
            other = cause->identity.other_line;
   if (effect->finding.kind == FINDING_UNINITIALIZED) return writer != other && line == other;

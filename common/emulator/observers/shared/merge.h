@@ -20,6 +20,7 @@ typedef struct {
   EventOrder first;
   uint64_t last_counted;  // see causes_repeat
   const Site *depends_on; // see CauseKey
+  bool is_plain_wait;     // a race on a flag that a loop waits for with a plain load
 } Cause;
 
 // Start from `CauseList list = {0}`.

@@ -26,6 +26,9 @@ typedef struct {
 typedef struct {
   uint64_t to, from, bytes;
   const Allocation *to_allocation, *from_allocation; // filled in for observers; NULL for address 0
+  uint32_t host_site;                                // 0 for a harness's own copy
+  bool continues;                                    // a later row of one call
+  uint8_t value;                                     // of a memset; 0 for a copy
 } HostCopy;
 
 // The state for a launch of an observer that has no launch_begin.
@@ -48,6 +51,7 @@ typedef struct {
   void (*host_copy)(void *device, const HostCopy *copy);
   void (*marked_uninitialized)(void *device, const Allocation *allocation, uint64_t offset,
                                uint64_t bytes);
+  void (*conclude)(void *device); // the findings are about to be reported
   Provenance (*provenance)(void *device, const Allocation *allocation, uint64_t offset,
                            uint64_t bytes);
 

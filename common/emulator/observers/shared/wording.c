@@ -1,6 +1,7 @@
 #include "common/emulator/observers/shared/wording.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,16 +42,30 @@ const char *access_verb(const Site *site) {
 static size_t argument_holding(const Launch *launch, const Allocation *allocation) {
   for (size_t i = 0; i < launch->kernel->parameter_count; i++) {
     const Variable *parameter = &launch->kernel->parameters[i];
-    uint64_t pointer;
-    if (parameter->size != sizeof pointer) continue;
-    memcpy(&pointer, (const char *)launch->parameters + parameter->offset, sizeof pointer);
-    if (pointer - allocation->address <= allocation->size) return i + 1;
+    if (parameter->size == sizeof(uint64_t) &&
+        pointer_in(launch, parameter) - allocation->address <= allocation->size)
+      return i + 1;
   }
   return 0;
 }
 
 static NamedArray array_sized(uint64_t size, const Site *site) {
-  return (NamedArray){.size = size, .element_bytes = site->element_bytes ? site->element_bytes : 1};
+  uint32_t element_bytes = site->element_bytes ? site->element_bytes : 1;
+  return (NamedArray){.size = size,
+                      .element_bytes = element_bytes,
+                      .element = {.access_bytes = element_bytes, .array_bytes = size}};
+}
+
+static void set_source_name(NamedArray *array, const char *name, size_t argument) {
+  array->element.argument = (uint32_t)argument;
+  array->has_source_name =
+      snprintf(array->element.name, sizeof array->element.name, "%s", name) < MAX_PHRASE_BYTES;
+}
+
+static uint64_t pointer_in(const Launch *launch, const Variable *parameter) {
+  uint64_t pointer;
+  memcpy(&pointer, (const char *)launch->parameters + parameter->offset, sizeof pointer);
+  return pointer;
 }
 
 NamedArray array_of_allocation(const LaunchContext *context, const Allocation *allocation,
@@ -69,6 +84,12 @@ NamedArray array_of_allocation(const LaunchContext *context, const Allocation *a
     text_append(&array.description, "the buffer in argument %zu", argument);
   else
     text_append(&array.description, "a buffer");
+  const Kernel *kernel = context->launch.kernel;
+  if (history->name && !history->element_bytes)
+    set_source_name(&array, history->name, 0);
+  else if (!history->name && argument &&
+           pointer_in(&context->launch, &kernel->parameters[argument - 1]) == allocation->address)
+    set_source_name(&array, kernel->name, argument);
   return array;
 }
 
@@ -78,8 +99,10 @@ NamedArray array_of_variable(const Variable *variable, Space space, uint64_t siz
   if (space == SPACE_SHARED && variable) {
     char *name = demangle(variable->name, NAME_SHORT);
     text_append(&array.name, "%s", name);
+    set_source_name(&array, name, 0);
     free(name);
   }
+  if (space == SPACE_LOCAL) set_source_name(&array, "", 0);
   text_append(&array.description, "%s",
               space == SPACE_SHARED      ? "shared memory"
               : space == SPACE_PARAMETER ? "a kernel argument"
@@ -99,7 +122,8 @@ const char *array_title(const NamedArray *array) {
   return text_string(array->name.length ? &array->name : &array->description);
 }
 
-void say_element(Text *text, const NamedArray *array, int64_t offset) {
+void say_element(Text *text, NamedArray *array, int64_t offset) {
+  size_t start = text->length;
   int64_t width = (int64_t)array->element_bytes;
   int64_t index = offset / width - (offset % width < 0);
   if (index == 0 && array->size == array->element_bytes)
@@ -108,9 +132,11 @@ void say_element(Text *text, const NamedArray *array, int64_t offset) {
     text_append(text, "%s[%" PRId64 "]", array_title(array), index);
   else
     text_append(text, "element %" PRId64 " of %s", index, array_title(array));
+  snprintf(array->element.words, sizeof array->element.words, "%s", text_string(text) + start);
+  array->element.offset = offset;
 }
 
-void say_size(Text *text, const NamedArray *array) {
+static void say_size(Text *text, const NamedArray *array) {
   uint64_t count = array->size / array->element_bytes;
   const char *plural = count == 1 ? "" : "s";
   if (array->size % array->element_bytes || (array->element_bytes == 1 && !array->type))
@@ -122,7 +148,21 @@ void say_size(Text *text, const NamedArray *array) {
                 array->element_bytes);
 }
 
+void say_overrun(Text *text, NamedArray *array, int64_t offset) {
+  while (offset >= 0 && (uint64_t)offset + array->element_bytes <= array->size)
+    offset += (int64_t)array->element_bytes;
+  say_element(text, array, offset);
+  size_t start = text->length;
+  if (array->name.length)
+    text_append(text, ", but %s has ", array_title(array));
+  else
+    text_append(text, ", which has ");
+  say_size(text, array);
+  snprintf(array->element.overrun, sizeof array->element.overrun, "%s", text_string(text) + start);
+}
+
 void array_finish(NamedArray *array, Finding *finding) {
+  if (array->has_source_name) finding->element = array->element;
   if (array->allocated_at)
     finding_add_note(finding, place_on_host(array->allocated_at), "%s was allocated here",
                      array->name.length ? array_title(array) : "the buffer");

@@ -12,6 +12,10 @@ void say_thread_of_block(Text *text, const Launch *launch, uint32_t thread, uint
 // "reads", "writes" or "atomically updates".
 const char *access_verb(const Site *site);
 
+#define PLAIN_FLAG_REMEDY                                                                          \
+  "The compiler may read a plain variable once and keep it. Read and write a flag through a "      \
+  "volatile pointer or with atomics, and call __threadfence() before raising it."
+
 // An array, as far as it is known.
 typedef struct {
   Text name;        // "tile", or empty
@@ -19,6 +23,8 @@ typedef struct {
   const char *type; // singular, or NULL
   uint64_t size, element_bytes;
   uint32_t allocated_at;
+  bool has_source_name; // so the element is passed on to the finding
+  ElementReference element;
 } NamedArray;
 
 // Elements are as large as those of `site`, unless the buffer was named with a type.
@@ -34,9 +40,9 @@ NamedArray array_of_access(const LaunchContext *context, const Allocation *alloc
 // "tile", or the description.
 const char *array_title(const NamedArray *array);
 // "tile[3]", or "element 3 of the buffer in argument 2".
-void say_element(Text *text, const NamedArray *array, int64_t offset);
-// "1000 floats", or "1000 elements of 4 bytes".
-void say_size(Text *text, const NamedArray *array);
+void say_element(Text *text, NamedArray *array, int64_t offset);
+// "y[1000], but y has 1000 floats", for the first element outside that an access reaches.
+void say_overrun(Text *text, NamedArray *array, int64_t offset);
 
 // Says where the array was allocated, if that is known, and frees it.
 void array_finish(NamedArray *array, Finding *finding);

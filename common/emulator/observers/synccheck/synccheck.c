@@ -1,5 +1,6 @@
 #include "common/emulator/observers/synccheck/synccheck.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/base/memory.h"
@@ -16,6 +17,8 @@ typedef struct {
 typedef struct {
   Causes *causes;       // the worker's
   Arrival first, other; // `other` came from a different line
+  Arrival leaver;       // the latest store by a thread that has ended since the last barrier
+  const Site *innocent; // such a store that was found not to follow a barrier
 } SynccheckBlock;
 
 // The compiler may copy a barrier, as when it unrolls a loop, so only its place in the source
@@ -91,11 +94,43 @@ static void report_divergence(const SynccheckBlock *block, uint64_t index) {
                      "out of the branch, or give the loop the same length in every thread.");
 }
 
+static void on_lanes_exit(void *state, const Actor *actor) {
+  SynccheckBlock *block = state;
+  if (actor->site && (!block->leaver.site || actor->site > block->leaver.site))
+    block->leaver = (Arrival){actor->site, actor_thread(actor, lowest_lane(actor->lanes)), 0};
+}
+
+// A thread that returns counts as having arrived. One that goes round the barrier and on with the
+// others' work does so too on today's cards, but only because it ends in time.
+static void look_for_bypass(SynccheckBlock *block, uint64_t index) {
+  Causes *causes = block->causes;
+  const Site *barrier = block->first.site, *store = block->leaver.site;
+  if (!barrier || !store || store < barrier || store == block->innocent) return;
+  CauseKey key = {.kind = FINDING_BARRIER, .is_warning = true, .site = barrier};
+  if (causes_repeat(causes, key, 0)) return;
+  if (causes->context->analysis->is_library ||
+      !site_leads_to(causes->context->launch.kernel, barrier, store)) {
+    block->innocent = store;
+    return;
+  }
+  Text message = {0};
+  say_thread_of_block(&message, &causes->context->launch, block->leaver.first_thread, index);
+  text_append(&message, " goes round this __syncthreads(), while %u other threads wait at it",
+              block->first.threads);
+  Finding *finding = causes_add(causes, key, NULL, 0, &message);
+  finding_add_note(finding, site_place(causes->context->analysis, store), "it goes on to here");
+  finding_set_remedy(finding, "A barrier in a branch that only some threads take is undefined. End "
+                              "the `if` before __syncthreads(), and start another after it.");
+}
+
 static void on_barrier_open(void *state, const BarrierOpening *opening) {
   SynccheckBlock *block = state;
   if (opening->barrier != 0) return;
-  if (block->other.site) report_divergence(block, opening->block);
-  block->first = block->other = (Arrival){0};
+  if (block->other.site)
+    report_divergence(block, opening->block);
+  else
+    look_for_bypass(block, opening->block);
+  block->first = block->other = block->leaver = (Arrival){0};
 }
 
 static void report_mask(Causes *causes, const WarpSync *sync) {
@@ -125,7 +160,13 @@ static void on_warp_sync(void *state, const WarpSync *sync) {
 
 static void on_fault(void *state, const Fault *fault) {
   const SynccheckBlock *block = state;
-  if (fault->kind == FAULT_HANG)
+  if (fault->kind == FAULT_HANG && block->causes->context->analysis->spins) {
+    Fault plain = *fault;
+    snprintf(
+        plain.message, sizeof plain.message,
+        "this loop waits for a value that is not volatile or atomic, and never sees it change");
+    causes_add_fault(block->causes, &plain, FINDING_HANG, PLAIN_FLAG_REMEDY);
+  } else if (fault->kind == FAULT_HANG)
     causes_add_fault(
         block->causes, fault, FINDING_HANG,
         "Check that the loop's condition can become false: a step that is 0, an unsigned "
@@ -150,7 +191,12 @@ static void end_worker(void *causes) {
   free(causes);
 }
 
-// A block that ends has opened all its barriers, so its state needs no clearing for the next.
+// A block that ends has opened all its barriers, so the rest needs no clearing for the next.
+static void end_block(void *state) {
+  SynccheckBlock *block = state;
+  block->leaver = (Arrival){0};
+}
+
 static void *create_block(void *causes) {
   SynccheckBlock *block = allocate(1, sizeof *block);
   block->causes = causes;
@@ -163,6 +209,8 @@ const Observer synccheck_observer = {
                .worker_end = end_worker,
                .block_create = create_block,
                .block_destroy = free,
+               .block_end = end_block,
+               .lanes_exit = on_lanes_exit,
                .warp_sync = on_warp_sync,
                .barrier_arrive = on_barrier_arrive,
                .barrier_open = on_barrier_open,

@@ -18,7 +18,7 @@ typedef struct {
   uint32_t line;
   bool is_warning;
   char kind[MAX_NAME_BYTES];
-  char *words; // or NULL
+  char *words, *advice; // or NULL
 } Mark;
 
 typedef struct {
@@ -64,6 +64,9 @@ static void read_cases(const char *file) {
     if (mark) read_mark(owner, mark + strlen("// <- "), number);
     const char *words = strstr(line, "// says: ");
     if (words) owner->marks[owner->mark_count - 1].words = copy_string(words + strlen("// says: "));
+    const char *advice = strstr(line, "// advises: ");
+    if (advice)
+      owner->marks[owner->mark_count - 1].advice = copy_string(advice + strlen("// advises: "));
     if (line[0] == '\0' || line[0] == '}') owner = &next;
   }
   text_free(&source);
@@ -79,7 +82,8 @@ static bool is_as_marked(const KernelCase *test, const Findings *findings) {
   for (const Mark *mark = test->marks; mark < test->marks + test->mark_count; mark++) {
     bool found = false;
     for (const Finding *item = findings->items; item < findings->items + findings->count; item++)
-      found |= matches(mark, item) && (!mark->words || strstr(item->message, mark->words));
+      found |= matches(mark, item) && (!mark->words || strstr(item->message, mark->words)) &&
+               (!mark->advice || (item->remedy && strstr(item->remedy, mark->advice)));
     if (!found) return false;
   }
   for (size_t i = 0; i < findings->count; i++) {
@@ -96,6 +100,7 @@ static void run_case(void **state) {
   ObserverRig rig;
   rig_open(&rig, test->file);
   Fault fault = rig_launch(&rig, test->name, test->blocks, test->threads, NULL);
+  rig_download(&rig);
   bool passed = is_as_marked(test, &rig.findings) && (test->mark_count || !fault.kind);
   if (!passed) {
     Text text = {0};
@@ -115,6 +120,8 @@ int main(int argc, char **argv) {
   read_cases("grids");
   read_cases("variables");
   read_cases("copies");
+  read_cases("unwritten");
+  read_cases("causes");
   struct CMUnitTest *tests = allocate(case_count, sizeof *tests);
   for (size_t i = 0; i < case_count; i++)
     tests[i] = (struct CMUnitTest){cases[i].name, run_case, .initial_state = &cases[i]};

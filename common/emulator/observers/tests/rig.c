@@ -53,6 +53,12 @@ void rig_host_wrote(ObserverRig *rig, uint64_t address, uint64_t bytes) {
   observers_host_copy(rig->observers, (HostCopy){.to = address, .bytes = bytes});
 }
 
+void rig_download(ObserverRig *rig) {
+  for (int i = 0; i < RIG_FREED; i++)
+    observers_host_copy(rig->observers,
+                        (HostCopy){.from = rig->buffers[i], .bytes = RIG_BUFFER_BYTES});
+}
+
 void rig_open(ObserverRig *rig, const char *file) {
   rig_open_with(rig, file, OBSERVER_LIST, false);
 }

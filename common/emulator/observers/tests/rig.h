@@ -38,5 +38,8 @@ Fault rig_launch(ObserverRig *rig, const char *kernel, uint32_t blocks, uint32_t
 // As a copy from pageable memory does.
 void rig_host_wrote(ObserverRig *rig, uint64_t address, uint64_t bytes);
 
+// As a copy of all the buffers to the host does.
+void rig_download(ObserverRig *rig);
+
 // Below `limit`, and the same sequence in every run.
 uint32_t rig_random(uint32_t limit);

@@ -65,7 +65,8 @@ static void add_list(AtomicLoads *slices, AtomicLoads *sectors, const Workload *
       add_load(slices, array | (uint64_t)((double)offset / timing->l2_slice_bytes), t,
                weight * (rounds + sector_count(line->sectors) - 1) * timing->atomic_interval);
       if (!access->is_float_atomic && !access->takes_lock) continue;
-      double cycles = access->takes_lock ? timing->lock_interval : rounds * timing->float_atomic_interval;
+      double cycles =
+          access->takes_lock ? timing->lock_interval : rounds * timing->float_atomic_interval;
       EACH_BIT (sector, (LaneMask)line->sectors)
         add_load(sectors, array | offset | sector, t, weight * cycles);
     }

@@ -164,7 +164,7 @@ static Service load_constant(Sm *sm, SmWarp *warp, double now) {
   const WarpRequest *request = next_request(sm, warp).request;
   double cycles = (request ? request->wavefronts : 1) * sm->timing->constant_interval;
   Service service = occupy(sm, warp, now, cycles,
-                sm->timing->constant_latency + cycles - sm->timing->constant_interval);
+                           sm->timing->constant_latency + cycles - sm->timing->constant_interval);
   service.done = fmax(service.done, sm->timing->l2_latency); // a launch starts with this cache cold
   return service;
 }

@@ -64,8 +64,8 @@ static void note_access(CompiledKernel *compiled, const SassInstruction *instruc
     *APPEND(compiled->accesses, compiled->access_count) =
         (CompiledAccess){.site = site->index,
                          .merges_lanes = site->kind != SITE_ATOMIC,
-.takes_lock = is_atomic(site, ".cas.") && exchanges(compiled->kernel),
-.is_local = instruction->kind >= SASS_LOCAL_LOAD,
+                         .takes_lock = is_atomic(site, ".cas.") && exchanges(compiled->kernel),
+                         .is_local = instruction->kind >= SASS_LOCAL_LOAD,
                          .is_float_atomic = site->kind == SITE_ATOMIC && site->is_float};
   }
   CompiledAccess *access = &compiled->accesses[compiled->access_of[site->index]];

@@ -117,7 +117,8 @@ static double read_l2(MemoryPath *memory, const LineAccess *access, uint32_t sec
                            memory->dram_read_interval, now) +
                   dram_delay(timing, access->line);
   } else if (missing && happens(memory, ~access->line, array->waiting_share)) {
-    line->ready = now + loaded_latency(timing, memory->dram_load) + dram_delay(timing, access->line);
+    line->ready =
+        now + loaded_latency(timing, memory->dram_load) + dram_delay(timing, access->line);
   }
   return fmax(now + timing->l2_latency, line->ready);
 }

@@ -154,5 +154,5 @@ const Observer timing_observer = {.create = create,
                                              .access = recording_take_access,
                                              .constant_access = recording_take_access,
                                              .local_access = recording_take_access,
-.warp_sync = recording_take_sync,
-.counts = recording_take_counts}};
+                                             .warp_sync = recording_take_sync,
+                                             .counts = recording_take_counts}};

@@ -168,7 +168,8 @@ static double count_iterations(Hearing *hearing, const CompiledKernel *compiled,
 }
 
 // ptxas's own functions come of no PTX, and follow all that call them.
-static double count_calls(const CompiledKernel *compiled, const float *block_runs, uint32_t callee) {
+static double count_calls(const CompiledKernel *compiled, const float *block_runs,
+                          uint32_t callee) {
   const SassInstruction *code = compiled->code.instructions;
   uint32_t helper = code[compiled->blocks[callee].first].helper;
   double calls = 0;

@@ -15,8 +15,8 @@ void workload_spread_own_traces(Workload *workload) {
   }
 }
 
-// An SM that has drawn long blocks gets fewer later ones, so only those that it holds at once add to
-// its bad luck.
+// An SM that has drawn long blocks gets fewer later ones, so only those that it holds at once add
+// to its bad luck.
 double workload_busiest_mean_instructions(const Workload *workload) {
   double mean = workload->mean_instructions, squares = 0, most = mean;
   for (size_t i = 0; i < workload->trace_count; i++) {

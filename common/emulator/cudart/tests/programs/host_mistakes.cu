@@ -181,7 +181,129 @@ static void early_time() {
   cudaEventElapsedTime(&milliseconds, start, stop); // <- early_time warning timing
 }
 
+static void past_host_array() {
+  int *own = (int *)malloc(BYTES - 8);
+  cudaMemcpy(own, device, BYTES, cudaMemcpyDeviceToHost); // <- past_host_array error out-of-bounds
+  free(own);
+}
+
+static void wide_size() {
+  volatile int side = 50000;
+  void *matrix;
+  cudaMalloc(&matrix, side * side * sizeof(float)); // <- wide_size error undefined-behavior
+}
+
+static void negative_size() {
+  volatile int count = -4;
+  void *matrix;
+  cudaMalloc(&matrix, count * sizeof(float)); // <- negative_size warning pitfall
+}
+
+static void deletes_pinned() {
+  delete[] pinned; // <- deletes_pinned error device-pointer
+}
+
+static void plain_copy_to_symbol() {
+  cudaMemcpy(table + 1, host, 4, cudaMemcpyHostToDevice); // <- plain_copy_to_symbol error api-error
+}
+
+static void upload_overtaken() {
+  static int large[1 << 18];
+  int *x;
+  cudaStream_t loose;
+  cudaMalloc(&x, sizeof large);
+  cudaStreamCreateWithFlags(&loose, cudaStreamNonBlocking);
+  cudaMemcpy(x, large, sizeof large, cudaMemcpyHostToDevice);
+  count<<<1, 32, 0, loose>>>(x); // <- upload_overtaken error race
+  cudaFree(x);
+}
+
+static void fetches_a_count() {
+  cudaMemcpy(host, device, N, cudaMemcpyDeviceToHost); // <- fetches_a_count warning pitfall
+}
+
+static void last_one_missing() {
+  int *x;
+  cudaMalloc(&x, 257 * sizeof(int));
+  fill<<<1, 256>>>(x);
+  cudaMemcpy(host, x, 1028, cudaMemcpyDeviceToHost); // <- last_one_missing warning uninitialized
+  cudaFree(x);
+}
+
+static void sets_ones() {
+  cudaMemset(device, 1, BYTES); // <- sets_ones warning pitfall
+  count<<<1, 1>>>(device);
+}
+
+static void sets_a_maximum() {
+  cudaMemset(device, 0x7fffffff, BYTES); // <- sets_a_maximum warning pitfall
+}
+
+// clang-format off
+__global__ void by_width(int *x) { x[blockIdx.x * 50 + threadIdx.x] = 1; } // <- no_pitch warning pitfall
+__global__ void bump(int *x) { ++*x; } // <- blank_managed warning uninitialized
+__global__ void doubled(int *x) { *x *= 2; } // <- blank_upload warning uninitialized
+// clang-format on
+
+static void no_pitch() {
+  int *rows;
+  size_t pitch;
+  cudaMallocPitch(&rows, &pitch, 50 * sizeof(int), 20);
+  by_width<<<20, 50>>>(rows);
+  cudaFree(rows);
+}
+
+static void blank_managed() {
+  int *total;
+  cudaMallocManaged(&total, sizeof *total);
+  bump<<<1, 1>>>(total);
+  cudaFree(total);
+}
+
+static void blank_upload() {
+  int *blank;
+  cudaMallocHost(&blank, BYTES);
+  cudaMemcpy(device, blank, BYTES, cudaMemcpyHostToDevice);
+  doubled<<<1, 1>>>(device);
+  cudaMemcpy(host, device, BYTES, cudaMemcpyDeviceToHost);
+  cudaFreeHost(blank);
+}
+
+static void cold_clock() {
+  fill<<<1, 32>>>(device);
+  cudaDeviceSynchronize();
+  (void)std::chrono::steady_clock::now(); // <- cold_clock warning timing
+}
+
 // The rest raise no finding.
+
+static void warms_up() {
+  int *scratch;
+  cudaMalloc(&scratch, BYTES);
+  doubled<<<1, 1>>>(scratch);
+  count<<<1, 32>>>(scratch + 1);
+  cudaFree(scratch);
+  cudaMemcpy(host, device, BYTES, cudaMemcpyDeviceToHost);
+}
+
+static void fetches_in_quarters() {
+  for (int i = 0; i < N; i += N / 4) cudaMemcpy(host + i, device + i, N, cudaMemcpyDeviceToHost);
+}
+
+__global__ void negate(bool *flags) { flags[threadIdx.x] = !flags[threadIdx.x]; }
+
+static void sets_flags() {
+  cudaMemset(device, 1, BYTES);
+  negate<<<1, 32>>>((bool *)device);
+}
+
+static void sweeps_whole_rows() {
+  int *rows;
+  size_t pitch;
+  cudaMallocPitch(&rows, &pitch, 50 * sizeof(int), 20);
+  fill<<<20, pitch / sizeof(int)>>>(rows);
+  cudaFree(rows);
+}
 
 static void side_by_side() {
   fill<<<2, 32, 0, first>>>(device);
@@ -259,12 +381,31 @@ int main(int, char **argv) {
                CASE(chrono),
                CASE(time_of_day),
                CASE(early_time),
+               CASE(past_host_array),
+               CASE(wide_size),
+               CASE(negative_size),
+               CASE(deletes_pinned),
+               CASE(plain_copy_to_symbol),
+               CASE(upload_overtaken),
+               CASE(fetches_a_count),
+               CASE(last_one_missing),
+               CASE(sets_ones),
+               CASE(sets_a_maximum),
+               CASE(no_pitch),
+               CASE(blank_managed),
+               CASE(blank_upload),
+               CASE(cold_clock),
+               CASE(warms_up),
+               CASE(fetches_in_quarters),
+               CASE(sets_flags),
+               CASE(sweeps_whole_rows),
                CASE(side_by_side),
                CASE(read_beside_a_copy),
                CASE(expected_errors),
                CASE(unseen_print),
                CASE(seen_print),
                CASE(cluster)};
+  if (strcmp(argv[1], "cold_clock") == 0) (void)std::chrono::steady_clock::now();
   // As a sanitizer's shadow is on 64-bit Arm, something is then in the way of the usual addresses.
   for (size_t at = 1ull << 45; getenv("CROWDED") && at < 1ull << 47; at += 1ull << 42)
     (void)mmap((void *)at, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
@@ -272,6 +413,7 @@ int main(int, char **argv) {
   cudaMemset(device, 0, BYTES);
   cudaMallocHost(&pinned, BYTES);
   cudaMallocManaged(&managed, BYTES);
+  pinned[0] = managed[0] = 0;
   cudaStreamCreate(&first);
   cudaStreamCreate(&second);
   cudaDeviceSynchronize();

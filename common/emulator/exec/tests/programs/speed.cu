@@ -44,7 +44,10 @@ template <class Work> double best_seconds(Work work) {
   return best;
 }
 
-#define SERIAL __attribute__((noinline, optimize("O2", "no-tree-vectorize")))
+// The yardstick must not be slowed by the checks of host code.
+#define SERIAL                                                                                     \
+  __attribute__((noinline, no_sanitize("address", "undefined"),                                    \
+                 optimize("O2", "no-tree-vectorize")))
 
 SERIAL void host_saxpy(const float *x, const float *y, float *z) {
   for (int i = 0; i < kLength; i++) z[i] = 2 * x[i] + y[i];

@@ -42,10 +42,43 @@ static void being_initialized_follows_copies(void **state) {
                                                 .from = rig.buffers[RIG_RAMP],
                                                 .bytes = 31 * sizeof(int)});
   rig_launch(&rig, "adds_to_uninit", 1, 31, NULL);
+  rig_download(&rig);
   assert_int_equal(rig.findings.count, 0);
   rig_launch(&rig, "adds_to_uninit", 1, 40, NULL);
+  assert_int_equal(rig.findings.count, 0);
+  rig_download(&rig);
   assert_int_equal(rig.findings.count, 1);
   assert_int_equal(rig.findings.items[0].count, 9);
+  rig_close(&rig);
+}
+
+static void a_result_counts_only_if_it_is_fetched_or_decides(void **state) {
+  (void)state;
+  ObserverRig rig;
+  rig_open(&rig, "memory");
+  uint64_t fresh = rig.buffers[RIG_FRESH];
+  rig_launch(&rig, "adds_to_uninit", 1, 32, NULL);
+  rig_host_wrote(&rig, fresh, 31 * sizeof(int));
+  observers_host_copy(rig.observers, (HostCopy){.from = fresh, .bytes = 31 * sizeof(int)});
+  rig_launch(&rig, "branch_on_uninit", 1, 31, NULL);
+  assert_int_equal(rig.findings.count, 0);
+  rig_launch(&rig, "branch_on_uninit", 1, 32, NULL);
+  assert_int_equal(rig.findings.count, 1);
+  assert_string_equal(rig.findings.items[0].kernel, "adds_to_uninit");
+  rig_close(&rig);
+}
+
+static void a_held_finding_follows_a_copy_on_the_device(void **state) {
+  (void)state;
+  ObserverRig rig;
+  rig_open(&rig, "memory");
+  uint64_t fresh = rig.buffers[RIG_FRESH], ramp = rig.buffers[RIG_RAMP];
+  rig_launch(&rig, "atomic_on_uninit", 4, 32, NULL);
+  observers_host_copy(rig.observers, (HostCopy){.to = ramp + 400, .from = fresh, .bytes = 4});
+  rig_host_wrote(&rig, fresh, RIG_BUFFER_BYTES);
+  assert_int_equal(rig.findings.count, 0);
+  rig_download(&rig);
+  assert_int_equal(findings_error_count(&rig.findings), 1);
   rig_close(&rig);
 }
 
@@ -55,6 +88,8 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(provenance_follows_copies),
       cmocka_unit_test(being_initialized_follows_copies),
+      cmocka_unit_test(a_result_counts_only_if_it_is_fetched_or_decides),
+      cmocka_unit_test(a_held_finding_follows_a_copy_on_the_device),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,8 @@
 //   // <- KIND             an error at this line
 //   // <- warning KIND     a warning at this line
 //   // says: words         on the next line: the message contains these words
+//   // advises: words      likewise for the remedy
+// The buffers are downloaded after the launch.
 #pragma once
 
 #include <cassert>
