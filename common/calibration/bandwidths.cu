@@ -85,12 +85,32 @@ static Scattering over_lines(size_t bytes) {
   return {WARP, sizeof(int), (unsigned)(bytes / LINE_BYTES), LINE_BYTES};
 }
 
+// One thread of each block takes the lock, and adds to the word that it guards.
+static __global__ void take_turns(int *lock, volatile int *total, int rounds) {
+  for (int round = 0; round < rounds; round++) {
+    while (atomicCAS(lock, 0, 1) != 0) continue;
+    __threadfence();
+    *total = *total + (rounds < 0);
+    __threadfence();
+    atomicExch(lock, 0);
+  }
+}
+
+static double lock_interval(const TestCard *card) {
+  int *words = (int *)card->memory;
+  auto launch = [&](int rounds) {
+    take_turns<<<card->sms, 1>>>(words, words + LINE_BYTES, rounds);
+  };
+  return cycles_per_round(card, false, 2, launch) / card->sms;
+}
+
 static void calibrate_atomics(const TestCard *card) {
   enum { BLOCKS = 16, ROUNDS = 2 };
   Scattering one_word = {1, 0, 1, 0}, a_line_each = {WARP, LINE_BYTES, 1, 0};
   double one = interval<ADD>(card, BLOCKS, one_word, ROUNDS);
   print_setting("atomic_interval", one);
   print_setting("float_atomic_interval", interval<ADD_FLOAT>(card, BLOCKS, one_word, ROUNDS));
+  print_setting("lock_interval", lock_interval(card));
   // The lanes that share a slice of L2 take turns.
   print_setting("l2_slice_bytes", exp2(round(log2(interval<ADD>(card, BLOCKS, a_line_each, ROUNDS) /
                                                   one * LINE_BYTES))));

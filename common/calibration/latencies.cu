@@ -2,13 +2,15 @@
 #include "common/calibration/measuring.h"
 
 enum { TEAM = 8, ROUNDS = 1024, L1_STEP_BYTES = 8 << 10, L2_STEPS = 32 };
+enum { FAR_APART = 33 }; // lines, so that no two loads fare alike for being neighbours
 
-// The warps read neighbouring lines, and each waits for one load before it starts the next. They
-// begin again after `wrap_bytes`.
-template <bool USES_L1, bool MEETS>
+// The warps read lines that are SPACING apart, and each waits for one load before it starts the
+// next. They begin again after `wrap_bytes`.
+template <bool USES_L1, bool MEETS, int SPACING>
 static __global__ void chase(const char *zeros, unsigned wrap_bytes, int rounds) {
-  unsigned first = (blockIdx.x * blockDim.x + threadIdx.x) * sizeof(int), at = first;
-  unsigned stride = gridDim.x * blockDim.x * sizeof(int);
+  unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned first = thread / WARP * SPACING * LINE_BYTES + thread % WARP * sizeof(int), at = first;
+  unsigned stride = gridDim.x * blockDim.x * SPACING * sizeof(int);
   const char *next = zeros + at;
 #pragma unroll TEAM
   for (int round = 0; round < rounds; round++) {
@@ -20,11 +22,12 @@ static __global__ void chase(const char *zeros, unsigned wrap_bytes, int rounds)
   if (!next) __trap();
 }
 
-template <bool USES_L1, bool MEETS>
+template <bool USES_L1, bool MEETS, int SPACING = 1>
 static double chase_cycles(const TestCard *card, int blocks, int warps, size_t wrap_bytes,
                            int rounds) {
   return cycles_per_round(card, wrap_bytes > card->l2_bytes, rounds, [&](int count) {
-    chase<USES_L1, MEETS><<<blocks, warps * WARP>>>(card->memory, (unsigned)wrap_bytes, count);
+    chase<USES_L1, MEETS, SPACING>
+        <<<blocks, warps * WARP>>>(card->memory, (unsigned)wrap_bytes, count);
   });
 }
 
@@ -60,7 +63,8 @@ void calibrate_latencies(const TestCard *card) {
   double l2 = chase_cycles<false, false>(card, TEAM, 1, 128 * LINE_BYTES * TEAM, ROUNDS);
   double dram = chase_cycles<false, false>(card, 1, TEAM, all, ROUNDS);
   double meeting = chase_cycles<true, true>(card, 1, TEAM, L1_STEP_BYTES, ROUNDS) - l1;
-  double slowest = chase_cycles<false, true>(card, 1, TEAM, all, ROUNDS) - meeting;
+  double mean = chase_cycles<false, false, FAR_APART>(card, 1, TEAM, all, ROUNDS);
+  double slowest = chase_cycles<false, true, FAR_APART>(card, 1, TEAM, all, ROUNDS) - meeting;
   print_setting("l1_latency", l1 - addressing);
   print_setting("l1_kilobytes", (double)capacity<true>(card, 1, L1_STEP_BYTES, l2) / 1024);
   print_setting("l2_latency", l2 - addressing);
@@ -68,7 +72,8 @@ void calibrate_latencies(const TestCard *card) {
                 (double)capacity<false>(card, card->sms, card->l2_bytes / L2_STEPS, dram) /
                     (double)card->l2_bytes);
   print_setting("dram_latency", dram - addressing);
-  // The largest of n numbers that are spread evenly lies (n - 1) / (n + 1) of the way to the edge.
-  print_setting("dram_spread", (slowest - dram) * (TEAM + 1) / (TEAM - 1));
+  // The model's delay is 4 u^3 - 1 spreads for an even u. The largest of n averages 4 n / (n + 3)
+  // - 1.
+  print_setting("dram_spread", (slowest - mean) / (4.0 * TEAM / (TEAM + 3) - 1));
   print_setting("dram_queue_latency", queue_latency(card, dram));
 }

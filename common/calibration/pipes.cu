@@ -5,6 +5,7 @@
 #include "common/calibration/measuring.h"
 
 enum { UNROLL = 64, CHAINS = 4, SHORT_CHAIN = 16, ROUNDS = 64, SCHEDULERS = 4, TABLE_WORDS = 8192 };
+enum { FILLERS = 8 };
 
 enum Measured {
   FP32,
@@ -78,6 +79,41 @@ static double interval(const TestCard *card, unsigned lane_stride = 0) {
   return cycles_per_round(card, false, ROUNDS, launch) / (UNROLL * CHAINS * FULL_BLOCK_WARPS);
 }
 
+// With so many additions between two of them, the scheduler is busier than the operation's pipe.
+template <Measured MEASURED>
+static __global__ void __launch_bounds__(FULL_BLOCK) among_additions(char *zeros, int rounds) {
+  unsigned x = ((unsigned *)zeros)[threadIdx.x];
+  double wide = x;
+  float sums[FILLERS];
+  for (int c = 0; c < FILLERS; c++) sums[c] = ((float *)zeros)[threadIdx.x + c];
+#pragma unroll 1
+  for (int round = 0; round < rounds; round++)
+#pragma unroll
+    for (int i = 0; i < UNROLL; i++) {
+      float term = 0.5f;
+      if (MEASURED == L1_LOAD)
+        term = __ldca((const float *)zeros + threadIdx.x % WARP + i * WARP);
+      else
+        step<MEASURED>(x, wide, 1, NULL, NULL);
+      sums[0] += term;
+      for (int c = 1; c < FILLERS; c++) sums[c] += 0.5f;
+    }
+  for (int c = 0; c < FILLERS; c++)
+    if (sums[c] == 12345 && x == 12345 && wide == 12345) *zeros = 0;
+}
+
+template <Measured MEASURED> static double cycles_among_additions(const TestCard *card) {
+  auto launch = [&](int rounds) {
+    among_additions<MEASURED><<<1, FULL_BLOCK>>>(card->memory, rounds);
+  };
+  return cycles_per_round(card, false, ROUNDS, launch) / (UNROLL * FULL_BLOCK_WARPS) * SCHEDULERS;
+}
+
+// One more of the additions' own kind would take one cycle.
+template <Measured MEASURED> static double issue_interval(const TestCard *card) {
+  return fmax(1, 1 + cycles_among_additions<MEASURED>(card) - cycles_among_additions<FP32>(card));
+}
+
 double arithmetic_latency(const TestCard *card) { return round(latency<FP32>(card)); }
 
 int fp32_lanes(const TestCard *card) { return (int)exp2(round(log2(WARP / interval<FP32>(card)))); }
@@ -131,6 +167,10 @@ void calibrate_pipes(const TestCard *card) {
   print_setting("fp64_latency", latency<FP64>(card));
   print_setting("special_interval", SCHEDULERS * interval<SPECIAL>(card));
   print_setting("special_latency", latency<SPECIAL>(card));
+  print_setting("multiply_issue_interval", issue_interval<MULTIPLY>(card));
+  print_setting("wide_multiply_issue_interval", issue_interval<WIDE_MULTIPLY>(card));
+  print_setting("fp64_issue_interval", issue_interval<FP64>(card));
+  print_setting("global_issue_interval", issue_interval<L1_LOAD>(card));
   print_setting("branch_latency", branch_latency(card));
   print_setting("shuffle_interval", interval<SHUFFLE>(card));
   print_setting("shuffle_latency", latency<SHUFFLE>(card));

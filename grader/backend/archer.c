@@ -1,21 +1,35 @@
 #include "grader/backend/archer.h"
 
 #include <glob.h>
+#include <regex.h>
 #include <stdlib.h>
 
+#include "common/base/io.h"
 #include "grader/os/files.h"
 
 const char NO_ARCHER_ADVICE[] = "finding races in OpenMP code needs Archer, which is part of "
                                 "LLVM's OpenMP runtime; `make setup` installs it";
 
+bool has_parallel_region(const StringList *files) {
+  enum { MAX_SOURCE_BYTES = 16 << 20 };
+  regex_t pragma;
+  regcomp(&pragma, "[pP]ragma[ \t(\"]+omp[ \t]+(parallel|\\\\)", REG_EXTENDED | REG_NOSUB);
+  bool is_found = false;
+  for (size_t i = 0; i < files->count && !is_found; i++) {
+    Text text = {0};
+    is_found = read_file(files->items[i], MAX_SOURCE_BYTES, &text) &&
+               regexec(&pragma, text_string(&text), 0, NULL, 0) == 0;
+    text_free(&text);
+  }
+  regfree(&pragma);
+  return is_found;
+}
+
 char *archer_find(const Paths *paths) {
   StringList patterns = {0};
-  list_add_format(&patterns, "%s/.toolkit/lib/libarcher.so", paths->kit);
-  list_add_format(&patterns, "%s/../.toolkit/lib/libarcher.so", paths->programs);
-  list_add_words(&patterns, "/usr/lib/llvm-*/lib/libarcher.so /usr/lib64/libarcher.so "
-                            "/usr/lib64/llvm*/lib*/libarcher.so /usr/lib/libarcher.so");
-  const char *conda = getenv("CONDA_PREFIX");
-  if (conda) list_add_format(&patterns, "%s/lib/libarcher.so", conda);
+  list_add_format(&patterns, "%s/.tools/lib/libarcher.so", paths->kit);
+  list_add_format(&patterns, "%s/../.tools/lib/libarcher.so", paths->programs);
+  list_add_words(&patterns, "/usr/lib/llvm-*/lib/libarcher.so /usr/lib64/libarcher.so");
   char *folder = NULL;
   for (size_t i = 0; i < patterns.count && !folder; i++) {
     glob_t found = {0};

@@ -4,6 +4,8 @@
 
 #include "grader/backend/build/target.h"
 
+bool has_parallel_region(const StringList *files);
+
 // The folder with libarcher.so and libomp.so, which the caller frees; or NULL.
 char *archer_find(const Paths *paths);
 

@@ -26,6 +26,15 @@ typedef struct {
   // If a failed build only used what this back end lacks: a message, which the caller frees.
   char *(*unsupported_in_log)(const char *log);
 
+  // What the checks want beside the sanitized build, for RunnerOptions.unoptimized. The caller
+  // frees it.
+  Text (*unoptimized_code)(const Paths *paths, const Toolchain *toolchain, const Build *checked);
+
+  // For code whose threads the sanitized build cannot watch: makes a second build look for races.
+  // Returns false with the cause in `error`.
+  bool (*has_threads)(const Build *checked);
+  bool (*look_for_races)(const Paths *paths, Build *build, Text *error);
+
   // ---- Running ----
 
   // `devices` are the profiles that the lab's check has asked for.
@@ -41,6 +50,10 @@ typedef struct {
 
   // All that the program did since the last report. Returns false with the cause in `error`.
   bool (*collect_report)(Runner *runner, EmulationReport *report, Text *error);
+
+  // Rewords findings with the names that the source has for the elements.
+  void (*name_elements)(const Paths *paths, const Toolchain *toolchain, const Build *checked,
+                        Findings *findings);
 
   // With a timing model: the capability to build for, for an estimate on this card.
   int (*capability_for_card)(const Toolchain *toolchain, const Profile *card);

@@ -1,5 +1,7 @@
 #include "grader/backend/cpu.h"
 
+#include "grader/backend/archer.h"
+
 static void add_compile_flags(StringList *command, const Build *build, const char *source) {
   (void)source;
   // The optimiser would hide a variable that threads share by accident, by keeping it in registers.
@@ -13,6 +15,14 @@ static bool can_check(const Lab *lab) { return !lab->is_cuda; }
 static bool can_time(const Lab *lab, const Gpu *gpu) {
   (void)gpu;
   return !lab->is_cuda;
+}
+
+static bool has_threads(const Build *checked) { return has_parallel_region(&checked->included); }
+
+static bool look_for_races(const Paths *paths, Build *build, Text *error) {
+  if (archer_prepare(paths, build)) return true;
+  text_append(error, "%s", NO_ARCHER_ADVICE);
+  return false;
 }
 
 static void configure_runner(RunnerOptions *options, bool is_checked, const char *devices) {
@@ -35,6 +45,8 @@ const Backend CPU_BACKEND = {
     .target = &TARGET_CPU,
     .harness_sources = "harness/device_none.c",
     .probe_sources = "probe/ceilings_entry.c probe/cpu_ceilings.c",
+    .has_threads = has_threads,
+    .look_for_races = look_for_races,
     .configure_runner = configure_runner,
     .take_turn = take_turn,
     .leave_turn = leave_turn,

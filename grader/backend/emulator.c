@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "grader/backend/build/commands.h"
+#include "grader/backend/emulator/debug_build.h"
 #include "grader/backend/emulator/disassembly.h"
 #include "grader/backend/emulator/shim.h"
+#include "grader/backend/emulator/source_names.h"
 #include "grader/backend/emulator/unsupported.h"
 #include "grader/os/files.h"
 #include "grader/os/tool.h"
@@ -82,9 +84,11 @@ const Backend EMULATOR_BACKEND = {
     .probe_sources = "probe/queries.c",
     .capability = capability,
     .unsupported_in_log = emulation_unsupported_in_log,
+    .unoptimized_code = unoptimized_ptx,
     .configure_runner = configure_runner,
     .copies_buffers = true,
     .collect_report = collect_report,
+    .name_elements = name_elements,
     .capability_for_card = emulation_capability,
     .disassemble = disassemble,
 };

@@ -1,6 +1,5 @@
 #include "grader/backend/host_checks.h"
 
-#include <regex.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@
 #include "grader/backend/runner/sanitizer_reports.h"
 #include "grader/os/files.h"
 
-enum { MAX_SOURCE_BYTES = 16 << 20, MAX_LOG_BYTES = 64 << 20 };
+enum { MAX_LOG_BYTES = 64 << 20 };
 
 static bool is_limited(int resource) {
   struct rlimit limit;
@@ -19,20 +18,9 @@ static bool is_limited(int resource) {
 }
 
 static bool uses_openmp_alone(const StringList *sources) {
-  regex_t pragma;
-  if (regcomp(&pragma, "^\\s*#\\s*pragma\\s+omp\\s.*parallel",
-              REG_EXTENDED | REG_NEWLINE | REG_NOSUB))
-    return false;
-  bool has_pragma = false, has_cuda = false;
-  for (size_t i = 0; i < sources->count; i++) {
-    Text text = {0};
-    has_cuda |= ends_with(sources->items[i], ".cu");
-    has_pragma |= read_file(sources->items[i], MAX_SOURCE_BYTES, &text) &&
-                  regexec(&pragma, text_string(&text), 0, NULL, 0) == 0;
-    text_free(&text);
-  }
-  regfree(&pragma);
-  return has_pragma && !has_cuda;
+  for (size_t i = 0; i < sources->count; i++)
+    if (ends_with(sources->items[i], ".cu")) return false;
+  return has_parallel_region(sources);
 }
 
 const char *host_checks_plan(const Paths *paths, Build *build) {

@@ -12,6 +12,9 @@ typedef struct {
   Build checked;                        // the student's code for the emulator and the sanitizers
   Build hardware;                       // the same for timing
   Build for_device; // the same for the estimate, if --device names a card of another capability
+  Build for_races;  // the same for Archer, if it has OpenMP threads
+  Text unoptimized; // its GPU code, if that has arrays which the optimizer would hide
+  char *entries;    // the source that tells the harness of the lab's functions
 
   // For `gpulab verify`; set them after job_begin.
   const char *only_task;

@@ -28,10 +28,9 @@ static char *write_entries(const Paths *paths, const Lab *lab) {
   return path;
 }
 
-static Build student_build(const Job *job, const Session *session, const Backend *backend,
-                           const char *entries) {
+static Build student_build(const Job *job, const Session *session, const Backend *backend) {
   Build build = harness_build(session, backend);
-  list_add(&build.kit_sources, entries);
+  list_add(&build.kit_sources, job->entries);
   for (size_t i = 0; i < job->lab->files.count; i++)
     if (is_source_file(job->lab->files.items[i]))
       list_add_format(&build.sources, "%s/%s", job->submission.snapshot, job->lab->files.items[i]);
@@ -40,29 +39,27 @@ static Build student_build(const Job *job, const Session *session, const Backend
   return build;
 }
 
-static void plan_build_for_device(Job *job, const Session *session, const char *entries) {
+static void plan_build_for_device(Job *job, const Session *session) {
   int capability = job->checked_on->capability_for_card(&session->toolchain, &session->card);
   if (capability == job->checked.capability) return;
-  job->for_device = student_build(job, session, job->checked_on, entries);
+  job->for_device = student_build(job, session, job->checked_on);
   job->for_device.capability = capability;
 }
 
 static void plan_builds(Job *job, const Session *session) {
   const Lab *lab = job->lab;
-  char *entries = write_entries(session->paths, lab);
-  if (!entries) {
+  job->entries = write_entries(session->paths, lab);
+  if (!job->entries) {
     text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL), "Cannot write to %s: %s.",
                 session->paths->cache, strerror(errno));
     return;
   }
   job->check = (Build){.target = &TARGET_PLUGIN};
   list_add_format(&job->check.kit_sources, "%s/check.c", lab->folder);
-  job->checked = student_build(job, session, job->checked_on, entries);
+  job->checked = student_build(job, session, job->checked_on);
   job->checked.sanitize = true;
-  if (job->timed_on) job->hardware = student_build(job, session, job->timed_on, entries);
-  if (session->device && job->checked_on->capability_for_card)
-    plan_build_for_device(job, session, entries);
-  free(entries);
+  if (job->timed_on) job->hardware = student_build(job, session, job->timed_on);
+  if (session->device && job->checked_on->capability_for_card) plan_build_for_device(job, session);
 }
 
 void job_begin(Job *job, const Session *session, const Lab *lab, const char *folder,
@@ -97,9 +94,33 @@ void jobs_build(Job *jobs, size_t count, const Session *session) {
   free(builds);
 }
 
+static void build_for_races(Job *job, const Session *session) {
+  Build *build = &job->for_races;
+  *build = student_build(job, session, job->checked_on);
+  if (job->checked_on->look_for_races(session->paths, build, &build->log))
+    build_all(session->paths, &session->toolchain, &build, 1);
+  if (!build->program)
+    text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL),
+                "The grader could not build this lab: %s.", text_string(&build->log));
+}
+
+// What these builds are for shows only in the code that the first one has read.
+static void build_further_checks(Job *job, const Session *session) {
+  const Backend *backend = job->checked_on;
+  if (backend->unoptimized_code)
+    job->unoptimized =
+        backend->unoptimized_code(session->paths, &session->toolchain, &job->checked);
+  if (backend->has_threads && backend->has_threads(&job->checked)) build_for_races(job, session);
+}
+
 json_t *job_finish(Job *job, Session *session) {
-  if (job->evidence.whole.verdict == VERDICT_PASS) judge_builds(job);
-  if (job->evidence.whole.verdict == VERDICT_PASS) run_passes(job, session);
+  const Outcome *whole = &job->evidence.whole;
+  if (whole->verdict == VERDICT_PASS) judge_builds(job);
+  if (whole->verdict == VERDICT_PASS && job->checked.program) build_further_checks(job, session);
+  if (whole->verdict == VERDICT_PASS) run_passes(job, session);
+  if (job->checked_on->name_elements && !job->stops_at_failure)
+    job->checked_on->name_elements(session->paths, &session->toolchain, &job->checked,
+                                   &job->evidence.findings);
   const char *backend = (job->timed_on ? job->timed_on : job->checked_on)->name;
   bool can_time = job->timed_on && !job->is_untimed;
   json_t *result = result_make(job->lab, &job->submission, &job->evidence, backend, can_time);
@@ -107,6 +128,9 @@ json_t *job_finish(Job *job, Session *session) {
   build_free(&job->checked);
   build_free(&job->hardware);
   build_free(&job->for_device);
+  build_free(&job->for_races);
+  text_free(&job->unoptimized);
+  free(job->entries);
   evidence_free(&job->evidence, job->lab);
   submission_free(&job->submission);
   return result;

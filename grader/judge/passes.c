@@ -18,6 +18,7 @@ static bool has_hung(const Evidence *evidence) {
 static Pass checked_pass(const Job *job) {
   return (Pass){.backend = job->checked_on,
                 .build = &job->checked,
+                .unoptimized = &job->unoptimized,
                 .is_checked = true,
                 .is_impatient = job->stops_at_failure || has_hung(&job->evidence),
                 .stops_at_finding = job->stops_at_failure,
@@ -41,21 +42,28 @@ static uint64_t error_occurrences(const Findings *findings) {
   return occurrences;
 }
 
-// Stands in for the emulator's checks. The tool's own troubles must not count against the student,
-// so only its findings are kept.
-static void run_under_tool(Subject subject, const Job *job, const StringList *tool,
-                           const Task *task, Outcome *outcome) {
-  Pass pass = hardware_pass(job);
-  pass.is_checked = true;
-  pass.launcher = tool;
+// A tool's own troubles must not count against the student, so only its findings are kept. Returns
+// whether it got to the end of the task, or found an error.
+static bool run_under_tool(Subject subject, Pass pass, const char *tool, const Task *task,
+                           Outcome *outcome) {
   uint64_t errors_before = error_occurrences(&subject.evidence->findings);
   Outcome under_tool = {0};
   run_task(subject, pass, task, &under_tool);
-  outcome->has_run |= under_tool.verdict == VERDICT_PASS;
-  if (error_occurrences(&subject.evidence->findings) > errors_before)
-    text_append(outcome_fail(outcome, VERDICT_UNSAFE, NULL), "%s found an error.",
-                job->timed_on->checker_name);
+  bool has_found = error_occurrences(&subject.evidence->findings) > errors_before;
+  Text *explanation = has_found ? outcome_fail(outcome, VERDICT_UNSAFE, NULL) : NULL;
+  if (explanation) text_append(explanation, "%s found an error.", tool);
+  bool has_worked = has_found || under_tool.verdict == VERDICT_PASS;
   outcome_free(&under_tool);
+  return has_worked;
+}
+
+static void check_for_races(Subject subject, const Job *job, const Task *task, Outcome *outcome) {
+  Pass pass = checked_pass(job);
+  pass.build = &job->for_races;
+  if (!run_under_tool(subject, pass, "Archer, the race checker,", task, outcome) &&
+      outcome->verdict == VERDICT_PASS)
+    list_add_format(&subject.evidence->review, "Archer could not check %s for races here.",
+                    task->name);
 }
 
 static void check_without_emulator(Subject subject, const Job *job, const Task *task,
@@ -66,7 +74,10 @@ static void check_without_emulator(Subject subject, const Job *job, const Task *
   for (size_t i = 0; hardware->checker_command && outcome->verdict == VERDICT_PASS; i++) {
     StringList tool = {0};
     if (!hardware->checker_command(&tool, &subject.session->toolchain, i)) break;
-    run_under_tool(subject, job, &tool, task, outcome);
+    Pass pass = hardware_pass(job);
+    pass.is_checked = true;
+    pass.launcher = &tool;
+    outcome->has_run |= run_under_tool(subject, pass, hardware->checker_name, task, outcome);
     list_free(&tool);
   }
   StringList *review = &subject.evidence->review;
@@ -126,6 +137,10 @@ static void run_both_passes(Subject subject, const Job *job, const Task *task,
       has_given_up(evidence->checked.verdict) && !job->stops_at_failure &&
       retry_with_errors_hidden(subject, job, task, &evidence->checked))
     return;
+  // A race that has spoilt the results deserves its line as much as one that has not.
+  Verdict verdict = evidence->checked.verdict;
+  if (job->for_races.program && (verdict == VERDICT_PASS || verdict == VERDICT_WRONG))
+    check_for_races(subject, job, task, &evidence->checked);
   if (!job->timed_on || !job->hardware.program) return;
   if (!job->checked.program || evidence->checked.verdict == VERDICT_UNSUPPORTED)
     check_without_emulator(subject, job, task, &evidence->checked);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/memory.h"
 #include "grader/result/result.h"
 #include "grader/tests/support.h"
 
@@ -128,6 +129,29 @@ static void a_large_case_fails_wrong_work_but_not_slow_work(void **state) {
   expect_grade("pass", 4, "squares was too slow to be checked with n = 20000");
 }
 
+static void an_overrun_that_the_optimizer_hides_is_unsafe(void **state) {
+  (void)state;
+  make_lab("ON_DEVICE");
+  put_file("work/01-squares/squares.cu",
+           "#include \"squares.h\"\n__global__ void square(const float *x, float *y) {\n"
+           "  float own[2][2];\n  for (int k = 0; k <= 2; k++) own[k][0] = x[blockIdx.x];\n"
+           "  y[blockIdx.x] = own[0][0] * own[1][0];\n}\n"
+           "void squares(const float *x, float *y, int n) { if (n) square<<<n, 1>>>(x, y); }\n");
+  run_shell(1, GRADE_SQUARES);
+  expect_within(last_output(), "writes own[2][0], but own has 2 by 2 elements");
+}
+
+static void openmp_races_are_found_in_every_sandbox(void **state) {
+  (void)state;
+  hand_in_twice("static int calls;\n#pragma omp parallel num_threads(2)\ncalls++;\n" TWICE_LOOP);
+  const char *const options[] = {"--no-sandbox", ""};
+  for (size_t i = 0; i < COUNT_OF(options); i++) {
+    run_shell(1, "GPULAB_KIT=$TEST_KIT gpulab grade --submission work --json %s", options[i]);
+    assert_string_equal(text_at(last_result(0), "verdict"), "unsafe");
+    expect_within(last_output(), "one thread uses a variable here");
+  }
+}
+
 static void launching_for_ever_is_a_hang(void **state) {
   (void)state;
   make_lab("ON_DEVICE");
@@ -168,6 +192,8 @@ int main(void) {
       SCRATCH_TEST(results_must_arise_in_kernels),
       SCRATCH_TEST(results_may_travel_by_way_of_the_host),
       SCRATCH_TEST(a_large_case_fails_wrong_work_but_not_slow_work),
+      SCRATCH_TEST(an_overrun_that_the_optimizer_hides_is_unsafe),
+      SCRATCH_TEST(openmp_races_are_found_in_every_sandbox),
       SCRATCH_TEST(launching_for_ever_is_a_hang),
       SCRATCH_TEST(a_prefetch_passes_without_concurrent_managed_access),
       SCRATCH_TEST(an_interrupt_leaves_no_folder),

@@ -24,7 +24,8 @@ static char *compile(const Paths *paths, const Toolchain *toolchain, const Build
                      const char *source, const char *phase) {
   StringList command = {0};
   list_add(&command, toolchain->nvcc);
-  list_add_words(&command, "-Wno-deprecated-gpu-targets -w -G -Xcompiler=-fopenmp");
+  list_add_words(&command,
+                 "-Wno-deprecated-gpu-targets -w -G --extended-lambda -Xcompiler=-fopenmp");
   list_add_format(&command, "-arch=sm_%d", build->capability);
   list_add_all(&command, &build->flags);
   list_add(&command, phase);

@@ -18,8 +18,6 @@ static uint64_t first_random_state(Subject subject, const char *name) {
 }
 
 static void advise_on_scale(Trial *trial) {
-  if (trial->has_small_card)
-    case_advise(trial, "On so small a card, a grid that is sized to it has to loop over the data.");
   if (trial->has_small_card || trial->pass.is_large)
     case_advise(trial, "Smaller cases pass. Look for what has a limit: a capped grid, a stride, a "
                        "fixed buffer, a narrow type, or one block that finishes the job.");

@@ -69,6 +69,7 @@ bool trial_use_devices(Trial *trial, const char *profiles) {
 }
 
 void trial_use_small_card(Trial *trial) {
+  if (trial_has_failed(trial)) return;
   trial->has_small_card = trial_use_devices(trial, DEFAULT_PROFILE "+MultiProcessorCount=2");
 }
 
@@ -85,6 +86,7 @@ bool trial_open_runner(Trial *trial, Callee callee) {
                            .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
                            .traces_origins = callee == STUDENT && trial->subject.lab->needs_kernels,
                            .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
+  if (trial->pass.is_checked && callee == STUDENT) options.unoptimized = trial->pass.unoptimized;
   if (trial->pass.rehearsal && callee == STUDENT) {
     options.sass = trial->pass.rehearsal->sass;
     options.l2_divisor = trial->pass.rehearsal->l2_divisor;

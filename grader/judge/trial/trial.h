@@ -60,6 +60,7 @@ struct Rehearsal {
 typedef struct {
   const Backend *backend;
   const Build *build;
+  const Text *unoptimized; // or NULL
   bool is_checked, is_timed, is_large;
   bool hides_errors; // from the student's code, which then acts as if it checked none
   bool is_impatient; // as after another task has hung

@@ -1,6 +1,7 @@
 // v is declared outside the loop, so all threads share it.
 // Verdict: wrong
 // Says: threads =
+// Says: Declare a temporary inside the region
 #include <math.h>
 
 #include "trig_openmp.h"

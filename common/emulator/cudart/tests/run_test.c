@@ -61,7 +61,7 @@ static void thrust_cub_and_cooperative_groups_work(void **state) {
 // Before 13.0 the runtime has another name for a bad launch shape.
 static void misuse_gets_a_real_cards_answers(void **state) {
   (void)state;
-  const char *names[] = {"runtime_behaviour", "more_behaviour"};
+  const char *names[] = {"runtime_behaviour", "more_behaviour", "limits_behaviour"};
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     char *command =
         format_string("run %s.cu 2>/dev/null | sed "

@@ -38,6 +38,12 @@ const char *access_verb(const Site *site) {
   return site->kind == SITE_STORE ? "writes" : "reads";
 }
 
+static uint64_t pointer_in(const Launch *launch, const Variable *parameter) {
+  uint64_t pointer;
+  memcpy(&pointer, (const char *)launch->parameters + parameter->offset, sizeof pointer);
+  return pointer;
+}
+
 // Counts from 1; 0 if no argument of the launch points into the buffer.
 static size_t argument_holding(const Launch *launch, const Allocation *allocation) {
   for (size_t i = 0; i < launch->kernel->parameter_count; i++) {
@@ -60,12 +66,6 @@ static void set_source_name(NamedArray *array, const char *name, size_t argument
   array->element.argument = (uint32_t)argument;
   array->has_source_name =
       snprintf(array->element.name, sizeof array->element.name, "%s", name) < MAX_PHRASE_BYTES;
-}
-
-static uint64_t pointer_in(const Launch *launch, const Variable *parameter) {
-  uint64_t pointer;
-  memcpy(&pointer, (const char *)launch->parameters + parameter->offset, sizeof pointer);
-  return pointer;
 }
 
 NamedArray array_of_allocation(const LaunchContext *context, const Allocation *allocation,

@@ -42,17 +42,7 @@ static void choose(Sm *sm, uint32_t number) {
   for (size_t i = 0, count = best > earliest ? scheduler->warp_count : 0; i < count; i++) {
     SmWarp *warp = scheduler->warps[i];
     double at = issue_time(warp, free_at);
-    static int X = -1;
-    if (X < 0) X = getenv("X") ? atoi(getenv("X")) : 0;
-    if (at > best ||
-        (at == best &&
-         (!chosen ||
-          ((X == 2 && warp->unit >= UNIT_LOAD_STORE && chosen->unit >= UNIT_LOAD_STORE) ||
-                   (X == 3 && (warp->unit >= UNIT_LOAD_STORE || chosen->unit >= UNIT_LOAD_STORE)) ||
-                   (X == 4 && best > earliest) || X == 0
-               ? warp->ready >= chosen->ready
-               : warp->block->start >= chosen->block->start))))
-      continue;
+    if (at > best || (at == best && (!chosen || warp->ready >= chosen->ready))) continue;
     chosen = warp;
     best = at;
   }
