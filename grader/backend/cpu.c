@@ -20,6 +20,7 @@ static bool can_time(const Lab *lab, const Gpu *gpu) {
 static bool has_threads(const Build *checked) { return has_parallel_region(&checked->included); }
 
 static bool look_for_races(const Paths *paths, Build *build, Text *error) {
+  list_add_format(&build->kit_sources, "%s/common/harness/openmp_marker.c", paths->kit);
   if (archer_prepare(paths, build)) return true;
   text_append(error, "%s", NO_ARCHER_ADVICE);
   return false;

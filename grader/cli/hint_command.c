@@ -12,7 +12,8 @@ static int count_next_hint(const Paths *paths, const Lab *lab) {
   int seen = 0;
   sqlite3 *history = open_history(paths, &error);
   bool is_kept = history && history_hints_seen(history, lab->name, &seen, &error);
-  int count = seen < 0 ? 1 : seen < HINT_COUNT ? seen + 1 : HINT_COUNT;
+  int most = lab_hint_count(lab), count = seen < 0 ? 1 : seen + 1;
+  if (count > most) count = most;
   if (!is_kept || !history_set_hints_seen(history, lab->name, count, &error))
     fprintf(stderr, "gpulab: warning: %s; --all shows every hint\n", text_string(&error));
   sqlite3_close(history);
@@ -37,13 +38,15 @@ static void advise_on_latest(Text *text, const Paths *paths, const Lab *lab,
 static void show_hints(const Paths *paths, const Lab *lab, int count) {
   const Palette *palette = palette_for(stdout);
   Text text = {0};
+  int most = lab_hint_count(lab);
+  if (most == 0) text_append(&text, "%s has no hints.\n", lab->name);
   for (int i = 0; i < count; i++) {
-    text_append(&text, "%s%s, hint %d of %d%s\n", palette->bold, lab->name, i + 1, HINT_COUNT,
+    text_append(&text, "%s%s, hint %d of %d%s\n", palette->bold, lab->name, i + 1, most,
                 palette->reset);
     append_wrapped(&text, 2, lab->hints[i]);
   }
   advise_on_latest(&text, paths, lab, palette);
-  if (count < HINT_COUNT) text_append(&text, "\nAsk again for a stronger hint.\n");
+  if (count < most) text_append(&text, "\nAsk again for a stronger hint.\n");
   print_text(&text, stdout);
 }
 
@@ -57,7 +60,7 @@ static int hint(const Paths *paths, int argc, char **argv) {
   if (status == EXIT_PASSED) {
     const Lab *lab = is_named ? &catalog.labs[0] : first_unpassed_lab(&catalog, paths);
     if (lab)
-      show_hints(paths, lab, wants_all ? HINT_COUNT : count_next_hint(paths, lab));
+      show_hints(paths, lab, wants_all ? lab_hint_count(lab) : count_next_hint(paths, lab));
     else
       puts("Every lab has passed. Name a lab to see its hints.");
   }
@@ -68,7 +71,7 @@ static int hint(const Paths *paths, int argc, char **argv) {
 const Command HINT_COMMAND = {
     "hint", "show a lab's next hint",
     "usage: gpulab hint [LAB] [--all]\n\n"
-    "Each lab has three hints, from a nudge to most of the answer, and each call shows one more.\n"
+    "A lab has up to three hints, from a nudge to most of the answer. Each call shows one more.\n"
     "A further one answers your last grade. Hints cost no points.\n"
     "With no LAB, it takes the first lab that you have not passed.\n\n"
     "Example:\n"

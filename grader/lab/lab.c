@@ -34,9 +34,15 @@ const char *lab_find_gap(const Lab *lab) {
   if (!lab->is_cuda && (lab->fast_is_estimated || lab->most_estimated_ms > 0))
     return "only a CUDA lab has an estimated time";
   if (lab->call_seconds <= 0 || lab->memory_mib <= 0) return "[limits] must be more than 0";
-  for (size_t i = 0; i < HINT_COUNT; i++)
-    if (!lab->hints[i]) return "[hints] needs 1, 2 and 3";
+  for (int i = lab_hint_count(lab); i < MAX_HINTS; i++)
+    if (lab->hints[i]) return "[hints] are numbered from 1, with no gap";
   return NULL;
+}
+
+int lab_hint_count(const Lab *lab) {
+  int count = 0;
+  while (count < MAX_HINTS && lab->hints[count]) count++;
+  return count;
 }
 
 void lab_free(Lab *lab) {
@@ -53,6 +59,6 @@ void lab_free(Lab *lab) {
     free(lab->budgets[i].advice);
   }
   free(lab->budgets);
-  for (size_t i = 0; i < HINT_COUNT; i++) free(lab->hints[i]);
+  for (size_t i = 0; i < MAX_HINTS; i++) free(lab->hints[i]);
   *lab = (Lab){0};
 }

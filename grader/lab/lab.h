@@ -9,7 +9,7 @@ typedef enum { PART_CORRECT, PART_SAFE, PART_EFFICIENT, PART_FAST, PART_COUNT } 
 // As in lab.ini and JSON: "correct".
 extern const char *const PART_NAMES[PART_COUNT];
 
-enum { HINT_COUNT = 3 };
+enum { MAX_HINTS = 3 };
 
 typedef struct {
   char *name;
@@ -38,12 +38,13 @@ typedef struct {
   double most_estimated_ms;    // on an H100, for the Efficient points; 0 is no bound
 
   double call_seconds, memory_mib;
-  char *hints[HINT_COUNT];
+  char *hints[MAX_HINTS];
 } Lab;
 
 // What the settings as a whole lack, or NULL.
 const char *lab_find_gap(const Lab *lab);
 
+int lab_hint_count(const Lab *lab);
 bool lab_has_file_ending(const Lab *lab, const char *suffix);
 void lab_free(Lab *lab);
 

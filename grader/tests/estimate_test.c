@@ -94,7 +94,7 @@ static void an_instructor_can_score_fast_from_the_estimate(void **state) {
   assert_true(number_at(part("fast"), "points") > 0 && number_at(part("fast"), "points") < 2);
 
   // Outputs are not judged at the timed size, so leaving out the work must not pay.
-  hand_in_saxpy("s/^  if (n == 0) return;/  if (n > 1000000) n = 1000; &/");
+  hand_in_saxpy("s/^  if (n == 0) return;/  if (n == 1 << 24) n = 1000; &/");
   run_shell(0, GRADE " --json");
   assert_true(result_awaits_timing(last_result(0)) && json_is_null(estimate()));
   expect_within(text_at(part("fast"), "why"), "do too little");

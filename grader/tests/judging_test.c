@@ -60,7 +60,8 @@ static void sizes_shrink_to_fit_a_small_card(void **state) {
   Session session = {0};
   session_probe(&session, &GPU_BACKEND)->ceilings =
       (Ceilings){.free_bytes = 100e6, .copy_bytes_per_s = 1};
-  Trial trial = {.subject = {.session = &session}, .pass = {.backend = &GPU_BACKEND}};
+  Trial trial = {.subject = {.session = &session},
+                 .pass = {.backend = &GPU_BACKEND, .is_timed = true}};
   assert_int_equal(size_that_fits(&trial, 1 << 26, 8), 1 << 21);
   assert_int_equal(size_that_fits(&trial, 1000, 8), 1000);
 }

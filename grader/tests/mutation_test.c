@@ -34,7 +34,7 @@ static void survivors_fail_until_they_are_explained(void **state) {
   (void)state;
   copy_small_kit(false);
   put_file("kit/solutions/01-twice/twice.c",
-           "#include \"twice.h\"\nvoid twice(const float *x, float *y, size_t n) {\n"
+           "#include \"twice.h\"\nvoid twice(float *x, float *y, size_t n) {\n"
            "  if (n > 5000) n = 5000;\n  " TWICE_LOOP "\n}\n");
   run_shell(1, MUTATE);
   expect_within(last_output(), "survives       if (n >= 5000) n = 5000;");
