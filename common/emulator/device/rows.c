@@ -81,12 +81,14 @@ CudaStatus rows_check(const ApiCall *call, Rows rows, bool must_be_cudas) {
   const CopyArguments *copy = &call->request->copy;
   if (rows.address < LOWEST_HOST_ADDRESS)
     return call_misuse(call, STATUS_INVALID_VALUE, "its %s is a NULL pointer", rows.role);
-  if ((copy->height > 1 || call->request->operation == OP_COPY) && rows.pitch < copy->width)
-    return call_misuse(
-        call, call->request->operation == OP_COPY ? STATUS_INVALID_PITCH : STATUS_INVALID_VALUE,
-        "its rows are %" PRIu64 " bytes wide, but the %s's pitch is %" PRIu64, copy->width,
-        rows.role, rows.pitch);
-  if (rows.region && rows.region->allocation->kind == ALLOCATION_HEAP)
+  bool is_copy = call->request->operation == OP_COPY, has_rows = copy->height > 1;
+  // A single row needs no pitch, but a card refuses a copy of one whose pitch is given and too
+  // small.
+  if (rows.pitch < copy->width && (has_rows || (is_copy && rows.pitch > 0)))
+    return call_misuse(call, is_copy && has_rows ? STATUS_INVALID_PITCH : STATUS_INVALID_VALUE,
+                       "its rows are %" PRIu64 " bytes wide, but the %s's pitch is %" PRIu64,
+                       copy->width, rows.role, rows.pitch);
+  if (is_copy && rows.region && rows.region->allocation->kind == ALLOCATION_HEAP)
     return refuse(
         call, rows, "came from malloc or new in a kernel, which only kernels can use",
         "Have a kernel copy the data to a buffer from cudaMalloc, or use that from the start.");
