@@ -43,8 +43,9 @@ static int verify_labs(const Catalog *catalog, Session *session, const VerifyOpt
   for (size_t i = 0; i < catalog->count; i++)
     (options->mutates ? verify_mutants : verify_lab)(&catalog->labs[i], session, options, &tally);
   if (options->compares_hardware)
-    printf("verify: the hardware agrees with the checkers on %zu of %zu\n", tally.agreed,
-           tally.compared);
+    printf("verify: the hardware leaves %zu of %zu verdicts as they are; only the checkers catch "
+           "%zu\n",
+           tally.agreed, tally.compared, tally.caught_by_checkers_alone);
   if (tally.passed + tally.failed == 0 && options->only)
     return usage_error("--only %s matches nothing", options->only);
   printf("verify: %zu passed, %zu failed\n", tally.passed, tally.failed);

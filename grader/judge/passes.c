@@ -142,8 +142,10 @@ static void run_both_passes(Subject subject, const Job *job, const Task *task,
   if (job->for_races.program && (verdict == VERDICT_PASS || verdict == VERDICT_WRONG))
     check_for_races(subject, job, task, &evidence->checked);
   if (!job->timed_on || !job->hardware.program) return;
-  if (!job->checked.program || evidence->checked.verdict == VERDICT_UNSUPPORTED)
+  if (!job->checked.program || evidence->checked.verdict == VERDICT_UNSUPPORTED) {
+    evidence->has_unchecked_results = true;
     check_without_emulator(subject, job, task, &evidence->checked);
+  }
   // What hangs under the checkers would freeze a GPU that also drives a display.
   if (evidence->checked.verdict != VERDICT_HANG)
     run_task(subject, hardware_pass(job), task, &evidence->hardware);

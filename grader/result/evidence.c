@@ -16,10 +16,12 @@ const Outcome *worse_outcome(const Outcome *first, const Outcome *second) {
   return severity(second) > severity(first) ? second : first;
 }
 
-// Wrong code can look like a fault on a GPU, as when it asks for more memory than there is. A task
-// that has already lost all its points needs no second try.
+// What the checkers have found stands, so that the grade is the same with and without a GPU. There,
+// unsafe code is right or wrong by luck, and wrong code can look like a fault of the machine.
 const Outcome *task_outcome(const TaskEvidence *task) {
-  if (severity(&task->checked) == SEVERITY_FAILED) return &task->checked;
+  Severity checked = severity(&task->checked);
+  if (checked == SEVERITY_FAILED || (checked == SEVERITY_UNSAFE && !task->has_unchecked_results))
+    return &task->checked;
   return worse_outcome(&task->checked, &task->hardware);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   char *name;
   Outcome checked, hardware;
+  bool has_unchecked_results; // a tool of the hardware's looked for findings, and at nothing else
 } TaskEvidence;
 
 typedef struct {

@@ -128,6 +128,8 @@ static void points_follow_the_rules(void **state) {
   evidence.tasks[0].checked.verdict = VERDICT_UNSAFE;
   expect_points(&evidence, true, 5, 10);
   evidence.tasks[0].hardware.verdict = VERDICT_WRONG;
+  expect_points(&evidence, true, 5, 10);
+  evidence.tasks[0].has_unchecked_results = true;
   expect_points(&evidence, true, 3, 10);
   evidence.tasks[1].hardware.verdict = VERDICT_FAULT;
   expect_points(&evidence, true, 0, 0);

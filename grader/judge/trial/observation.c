@@ -41,10 +41,7 @@ static void fail_as_unsupported(Trial *trial, const char *message) {
   text_free(&quoted);
 }
 
-bool observe_device(Trial *trial) {
-  if (!trial_is_emulated(trial)) return true;
-  EmulationReport *report = &trial->current.report;
-  emulation_report_free(report);
+static void collect_report(Trial *trial, EmulationReport *report) {
   Text error = {0};
   if (!trial->pass.backend->collect_report(&trial->runner, report, &error))
     trial_fail(trial, VERDICT_FAULT, "The emulator failed: %s", text_string(&error));
@@ -52,8 +49,22 @@ bool observe_device(Trial *trial) {
     fail_as_unsupported(trial, report->unsupported);
   else if (trial->callee == STUDENT)
     trial_add_findings(trial, &report->findings);
-  trial->current.activity = summarise(&trial->current);
   text_free(&error);
+}
+
+bool observe_device(Trial *trial) {
+  if (!trial_is_emulated(trial)) return true;
+  emulation_report_free(&trial->current.report);
+  collect_report(trial, &trial->current.report);
+  trial->current.activity = summarise(&trial->current);
+  return !trial_has_failed(trial);
+}
+
+bool observe_retrieval(Trial *trial) {
+  if (!trial_is_emulated(trial) || !trial_is_checked(trial)) return true;
+  EmulationReport report = {0};
+  collect_report(trial, &report);
+  emulation_report_free(&report);
   return !trial_has_failed(trial);
 }
 

@@ -80,20 +80,26 @@ static void expect_agreement(const json_t *result, Text *surprises) {
   }
 }
 
-// What has a finding may go right on hardware by luck, but must not lose more points there.
+// The hardware cannot see all that the checkers can, such as work done on the host or a limit that
+// only a smaller card meets. But what it does see, they must.
 void compare_with_hardware(const json_t *result, Text *surprises, VerifyTally *tally) {
-  bool has_finding = json_array_size(json_object_get(result, "findings")) > 0, has_run = false;
-  size_t index, length_before = surprises->length;
+  bool has_run = false, is_missed = false, has_passed_there = true;
+  size_t index;
   const json_t *task;
   json_array_foreach (json_object_get(result, "tasks"), index, task) {
-    const char *checked = text_at(task, "checked"), *hardware = text_at(task, "hardware");
+    const char *hardware = text_at(task, "hardware");
     has_run |= *hardware != '\0';
-    if (*hardware && is_right(checked) != is_right(hardware) && (is_right(checked) || !has_finding))
-      text_append(surprises, "%s is %s under the checkers, but %s on the hardware\n",
-                  text_at(task, "name"), checked, hardware);
+    if (!*hardware || is_right(hardware)) continue;
+    has_passed_there = false;
+    if (strcmp(text_at(task, "checked"), "pass") != 0) continue;
+    is_missed = true;
+    text_append(surprises, "%s passes under the checkers, but is %s on the hardware\n",
+                text_at(task, "name"), hardware);
   }
-  tally->compared += has_run;
-  tally->agreed += has_run && surprises->length == length_before;
+  if (!has_run) return;
+  tally->compared++;
+  tally->agreed += !is_missed;
+  tally->caught_by_checkers_alone += has_passed_there && verdict_at(result) != VERDICT_PASS;
 }
 
 static void expect_tampering_noticed(const json_t *result, Text *surprises) {

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   size_t passed, failed;
-  size_t compared, agreed; // with the hardware
+  size_t compared, agreed, caught_by_checkers_alone; // with the hardware
 } VerifyTally;
 
 // Prints a line for each fixture, and the feedback of any that surprises.

@@ -20,8 +20,8 @@ __global__ void softmax_kernel(const float *x, float *y, int columns) {
     largest = fmaxf(largest, __shfl_xor_sync(~0u, largest, mask));
   sum *= __expf(own_largest - largest);
   for (int mask = 1; mask < 32; mask *= 2) sum += __shfl_xor_sync(~0u, sum, mask);
-  float shift = largest + __logf(sum);
-  for (int c = threadIdx.x; c < columns; c += 32) y[c] = __expf(x[c] - shift);
+  float log_sum = __logf(sum); // added to a huge maximum, it would be rounded away
+  for (int c = threadIdx.x; c < columns; c += 32) y[c] = __expf(x[c] - largest - log_sum);
 }
 
 void softmax(const float *d_x, float *d_y, int rows, int columns) {
