@@ -120,6 +120,11 @@ static void add_finding(const ReportPattern *pattern, const char *line, const ch
   const char *end = pattern->tool == UBSAN ? rest + strlen(line) : strstr(rest, "\nSUMMARY: ");
   char *report = format_string("%.*s", (int)(end ? (size_t)(end - rest) : strlen(rest)), rest);
   Place place = first_place(report, source_folder);
+  // A library's header is its makers' affair. Thrust, for one, binds references to null pointers.
+  if (pattern->tool == UBSAN && !place.file) {
+    free(report);
+    return;
+  }
   const char *own_words = strstr(line, pattern->tool) + strlen(pattern->tool);
   Finding finding =
       finding_make(pattern->kind, place, "%s", pattern->message ? pattern->message : own_words);

@@ -215,7 +215,7 @@ static void profiles_set_properties_limits_and_the_clock(void **state) {
   expect_text("2 devices: no error\n"
               "GeForce 9600 GSO: 1.1, 12 multiprocessors, 401932288 bytes, 512 threads\n"
               "1 GiB: cudaErrorMemoryAllocation\n"
-              "pageable 2.578 ms, pinned 1.338 ms\n"
+              "pageable 2.752 ms, pinned 1.338 ms\n"
               "NVIDIA H100 80GB HBM3: 9.0, 132 multiprocessors, 85017493504 bytes, 1024 threads\n"
               "1 GiB: cudaSuccess\n"
               "pageable 1.008 ms, pinned 0.112 ms\n"

@@ -139,7 +139,7 @@ static void leave_taint(const InitRequest *request, uint64_t offset, const Origi
 // the word is padding. Code that only sets them relies on zeros.
 static bool assigns_bits(const InitRequest *request, uint64_t offset, const Origin *origin,
                          uint64_t value) {
-  return !origin->is_shared && !origin->is_local &&
+  return !origin->is_shared && !origin->is_local && !origin->is_shifted &&
          origin->address == request->global->allocation->address + offset &&
          low_bits(origin->known & ~value, 8 * request->site->element_bytes);
 }

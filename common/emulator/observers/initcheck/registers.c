@@ -140,6 +140,7 @@ static Origin computed_result(const WarpTaint *taint, const InstructionStep *ste
       : analysis->propagation == PROPAGATION_MASKS ? as_computed(taint_in_all(taint, site, lane))
                                                    : as_computed(taint_in_any(taint, site, lane));
   if (!result.missing) return result;
+  result.is_shifted |= analysis->bitwise >= BITWISE_SHIFT_LEFT;
   if (analysis->bitwise && (step->operands || analysis->bitwise == BITWISE_XOR)) {
     result.known = known_after(taint, step, analysis, lane);
     return low_bits(~result.known, analysis->bits) ? result : (Origin){0};

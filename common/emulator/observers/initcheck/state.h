@@ -22,6 +22,7 @@ typedef struct {
   bool is_local : 1;
   bool is_variable : 1; // one that was never set; `site` is then the first to compute with it
   bool is_computed : 1; // no longer a mere copy
+  bool is_shifted : 1;  // its bits have moved, as in `x * 2`
   bool is_suspect : 1;  // too much was unwritten for it to be padding, so even a copy is a mistake
   bool is_doubtful : 1; // from memory that a card mostly clears, and so only worth a warning
 } Origin;
