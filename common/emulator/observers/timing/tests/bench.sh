@@ -2,13 +2,13 @@
 # bench.sh BUILD: the event clock against times that were recorded on each card.
 set -eu
 here=$(dirname "$0")
-for kernels in held-out known; do
-  for card in h100 h200; do
-    estimates=$1/estimates-$kernels-$card.csv
-    "$1/gpulab" run --backend emulator --no-checks --device $card "$here/$kernels/kernels.cu" \
-      >"$estimates" 2>"$estimates.log" || { cat "$estimates.log" >&2 && false; }
-    printf '%s, %s: ' $kernels $card
-    python3 "$here/compare.py" "$here/$kernels/$card.csv" "$estimates"
-  done
+for recording in "$here"/held-out/*.csv "$here"/known/*.csv; do
+  folder=$(dirname "$recording") card=$(basename "$recording" .csv)
+  kernels=$(basename "$folder")
+  estimates=$1/estimates-$kernels-$card.csv
+  "$1/gpulab" run --backend emulator --no-checks --device "$card" "$folder/kernels.cu" \
+    >"$estimates" 2>"$estimates.log" || { cat "$estimates.log" >&2 && false; }
+  printf '%s, %s: ' "$kernels" "$card"
+  python3 "$here/compare.py" "$recording" "$estimates"
 done
 echo "Targets: median at most 15% off, at least 90% within 1.5x, at least 97% of pairs in order."
