@@ -33,7 +33,8 @@ static KernelLimit unit_limit(Unit unit, const LaunchEstimate *launch, const SmR
   double lanes = fmin(WARP_LANES, (double)launch->threads_per_block);
   if (unit <= UNIT_SPECIAL && is_wasteful(launch->active_lanes, lanes)) return LIMIT_DIVERGENCE;
   switch (unit) {
-  case UNIT_ISSUE: // an SM can issue no faster than its FP32 pipe takes instructions
+  case UNIT_ISSUE: // a floating-point instruction holds the scheduler for as long as its pipe
+    if (!is_wasteful(run->busy[UNIT_FP64], run->busy[UNIT_ISSUE])) return LIMIT_FP64;
     return is_wasteful(run->busy[UNIT_FP32], run->busy[UNIT_ISSUE]) ? LIMIT_ISSUE : LIMIT_FP32;
   case UNIT_FP32: return LIMIT_FP32;
   case UNIT_MULTIPLY:
