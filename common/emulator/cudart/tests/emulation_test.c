@@ -143,6 +143,7 @@ static void any_link_line_can_name_the_shim(void **state) {
   expect_shim_in("with_shared_library");
   free(healed);
   free(folder);
+  text_free(&error);
   toolchain_free(&toolchain);
 }
 
