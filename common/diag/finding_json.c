@@ -11,11 +11,12 @@ static json_t *place_to_json(Place place) {
                    (json_int_t)place.line, "host_site", (json_int_t)place.host_site);
 }
 
-static json_t *common_members(const Finding *finding, const char *file, const char *message, const char *remedy) {
+static json_t *common_members(const Finding *finding, const char *file, const char *message,
+                              const char *remedy) {
   return json_pack("{s:s, s:s, s:o, s:I, s:o, s:o, s:I}", "kind", finding_kind_name(finding->kind),
                    "severity", finding_severity(finding), "file", report_json_string(file), "line",
-                   (json_int_t)finding->place.line, "message", report_json_string(message), "remedy",
-                   report_json_string(remedy), "count", (json_int_t)finding->count);
+                   (json_int_t)finding->place.line, "message", report_json_string(message),
+                   "remedy", report_json_string(remedy), "count", (json_int_t)finding->count);
 }
 
 static const char *or_null(const Text *text) { return text->length ? text->bytes : NULL; }

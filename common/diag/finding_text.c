@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-
 enum { MAX_RENDERED_FINDINGS = 20, WRAP_COLUMNS = 96 };
 #define INDENT "  "
 
@@ -115,4 +114,3 @@ void findings_render(Text *text, const Findings *findings, const SourceView *vie
   if (shown < findings->count) text_append(text, "; the first %zu are shown", shown);
   text_append(text, ".\n");
 }
-

@@ -16,4 +16,3 @@ void finding_render(Text *text, const Finding *finding, const SourceView *view);
 
 // Errors, then warnings, then a line that counts them. Nothing if there are none.
 void findings_render(Text *text, const Findings *findings, const SourceView *view);
-

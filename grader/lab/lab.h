@@ -9,7 +9,7 @@ typedef enum { PART_CORRECT, PART_SAFE, PART_EFFICIENT, PART_FAST, PART_COUNT } 
 // As in lab.ini and JSON: "correct".
 extern const char *const PART_NAMES[PART_COUNT];
 
-enum { MAX_HINTS = 3 };
+enum { MAX_HINTS = 3, MAX_SOURCE_BYTES = 1 << 20 };
 
 typedef struct {
   char *name;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/base/memory.h"
-#include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/includes.h"
 #include "grader/os/user_text.h"

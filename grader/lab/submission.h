@@ -7,8 +7,6 @@
 #include "grader/os/hash.h"
 #include "grader/os/paths.h"
 
-enum { MAX_SOURCE_BYTES = 1 << 20 };
-
 typedef struct {
   char *folder;   // where the originals are, as the user named it
   char *snapshot; // the folder of the copies, in the cache

@@ -104,10 +104,10 @@ void modules_reset_device(Modules *modules, int device, const Profile *profile) 
 typedef struct {
   const Text *cubin;
   const char *kernel;
-} CompiledKernel;
+} DecodedKernel;
 
 static uint32_t frame_bytes(const void *context, const char *function) {
-  const CompiledKernel *code = context;
+  const DecodedKernel *code = context;
   return cubin_frame_bytes(text_string(code->cubin), code->cubin->length, code->kernel, function);
 }
 
@@ -116,7 +116,7 @@ static LoadedKernel study_kernel(const ProgramModule *program_module, const Kern
   const Text *cubin = &program_module->cubin;
   Module *module = program_module->on_device[device];
   CubinKernel compiled = cubin_kernel(text_string(cubin), cubin->length, kernel->name);
-  module_measure_frames(module, kernel, frame_bytes, &(CompiledKernel){cubin, kernel->name});
+  module_measure_frames(module, kernel, frame_bytes, &(DecodedKernel){cubin, kernel->name});
   LoadedKernel loaded = {.kernel = kernel,
                          .module = module,
                          .resources = {compiled.registers, kernel->max_threads, compiled.barriers,

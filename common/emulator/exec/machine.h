@@ -166,12 +166,12 @@ typedef struct {
 
 // What all the workers of a launch share.
 struct RunningLaunch {
-  Launch launch; // with its defaults filled in
+  uint32_t thread_coordinates[3][MAX_BLOCK_THREADS] ROW_ALIGNED; // by axis
+  Launch launch;                                                 // with its defaults filled in
   const Program *program;
   uint32_t warp_count, shared_bytes, worker_count;
   uint64_t block_count;
-  uint8_t *preset_rows;                                          // as every warp starts
-  uint32_t thread_coordinates[3][MAX_BLOCK_THREADS] ROW_ALIGNED; // by axis
+  uint8_t *preset_rows; // as every warp starts
   const Preset **varying_presets;
   size_t varying_count;
   _Atomic uint64_t next_block, faulted_block;
@@ -195,7 +195,7 @@ typedef struct {
   double read_at;        // 0 if it has not been since the launch was resumed
   double seconds, seconds_since_block_ended;
   bool has_block_ended;
-} Stopwatch;
+} WorkerStopwatch;
 
 // One core's share of a launch.
 typedef struct Worker {
@@ -212,8 +212,7 @@ typedef struct Worker {
   uint64_t next_block, end_of_batch; // for blocks that are independent
   Block *current;
   Residents residents; // for those that are not
-  bool is_suspended;
-  Stopwatch stopwatch;
+  WorkerStopwatch stopwatch;
 
   uint64_t writes, meetings;     // of memory, and of lanes: either may let a waiting thread go on
   SiteCount *basic_block_counts; // by basic block
@@ -224,9 +223,9 @@ typedef struct Worker {
   Block *spare_blocks;
   BlockOutput *outputs;
   size_t output_count, output_bytes;
-  bool lost_output;
   Fault fault;
   uint64_t fault_block;
+  bool is_suspended, lost_output;
 } Worker;
 
 static inline void *row_at(const Warp *warp, uint32_t offset) { return warp->registers + offset; }

@@ -22,14 +22,15 @@ static void show_progress(Worker *worker, const Block *block) {
 }
 
 bool worker_is_overdue(Worker *worker, const Block *block, uint64_t instructions) {
-  Stopwatch *watch = &worker->stopwatch;
+  WorkerStopwatch *watch = &worker->stopwatch;
   watch->instructions += instructions;
   if (watch->instructions < INSTRUCTIONS_PER_LOOK) return false;
   double now = thread_seconds(), passed = watch->read_at > 0 ? now - watch->read_at : 0;
-  *watch = (Stopwatch){.read_at = now,
-                       .seconds = watch->seconds + passed,
-                       .seconds_since_block_ended =
-                           watch->has_block_ended ? 0 : watch->seconds_since_block_ended + passed};
+  *watch =
+      (WorkerStopwatch){.read_at = now,
+                        .seconds = watch->seconds + passed,
+                        .seconds_since_block_ended =
+                            watch->has_block_ended ? 0 : watch->seconds_since_block_ended + passed};
   show_progress(worker, block);
   double limit = worker->running->launch.hang_seconds;
   return limit > 0 && watch->seconds_since_block_ended > limit;

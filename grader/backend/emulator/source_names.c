@@ -18,10 +18,10 @@ typedef struct {
   int64_t offset; // within `type`
   const DebugEntry *type;
   unsigned parts; // subscripts and members so far
-} Path;
+} ElementPath;
 
 // The first index takes up whatever lies outside the array.
-static bool add_subscript(Path *path, uint64_t stride, uint64_t count) {
+static bool add_subscript(ElementPath *path, uint64_t stride, uint64_t count) {
   if (!stride || stride > INT32_MAX) return false;
   int64_t index = path->offset / (int64_t)stride - (path->offset % (int64_t)stride < 0);
   text_append(&path->words, "[%" PRId64 "]", index);
@@ -32,7 +32,7 @@ static bool add_subscript(Path *path, uint64_t stride, uint64_t count) {
   return true;
 }
 
-static bool enter_array(Path *path, uint64_t array_bytes) {
+static bool enter_array(ElementPath *path, uint64_t array_bytes) {
   const DebugEntry *array = path->type;
   path->type = type_of(path->info, array);
   for (const DebugEntry *range = NULL; (range = next_child(path->info, array, range));) {
@@ -45,7 +45,7 @@ static bool enter_array(Path *path, uint64_t array_bytes) {
   return true;
 }
 
-static bool enter_member(Path *path) {
+static bool enter_member(ElementPath *path) {
   for (const DebugEntry *member = NULL; (member = next_child(path->info, path->type, member));) {
     const DebugEntry *type = type_of(path->info, member);
     bool is_base = entry_is(member, "inheritance");
@@ -72,7 +72,7 @@ static void replace(Finding *finding, const char *old, const char *new) {
 
 static void reword(const DebugInfo *info, const DebugEntry *variable, Finding *finding) {
   const ElementReference *element = &finding->element;
-  Path path = {.info = info, .offset = element->offset, .type = type_of(info, variable)};
+  ElementPath path = {.info = info, .offset = element->offset, .type = type_of(info, variable)};
   text_append(&path.words, "%s", variable->name);
   bool is_sound = true;
   if (element->argument) {

@@ -247,7 +247,15 @@ bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, c
     free(text);
     if (!main_file) main_file = file;
   }
-  return !main_file || choose_headers(choice, intake, hand_in, lab, main_file);
+  if (!main_file) return true;
+  HeadersStatus headers =
+      add_headers(choice->files, &choice->notes, intake, hand_in, lab, main_file);
+  if (headers == HEADERS_AMBIGUOUS) choice->state = "ambiguous";
+  if (strcmp(choice->state, "found") != 0) {
+    json_decref(choice->files);
+    choice->files = NULL;
+  }
+  return headers != HEADERS_SPOOL_UNREADABLE;
 }
 
 void choice_free(Choice *choice) {

@@ -9,11 +9,11 @@
 #include "grader/os/files.h"
 
 typedef struct {
-  Choice *choice;
+  StringList *notes;
   const Intake *intake;
   const HandIn *hand_in;
   const char *main_path;
-  bool *is_read;
+  HeadersStatus *status;
 } HeaderFinder;
 
 // Windows ignores letter case, and Canvas renames a file that is handed in again.
@@ -36,10 +36,9 @@ static const Candidate *find_header(const HeaderFinder *finder, const char *want
     if (!found) found = file;
   }
   if (!rival) return found;
-  finder->choice->state = "ambiguous";
-  list_add_format(&finder->choice->notes,
-                  "%s and %s differ, and either could be %s. Keep only one.", found->path,
-                  rival->path, path_name(wanted));
+  if (*finder->status == HEADERS_ADDED) *finder->status = HEADERS_AMBIGUOUS;
+  list_add_format(finder->notes, "%s and %s differ, and either could be %s. Keep only one.",
+                  found->path, rival->path, path_name(wanted));
   return NULL;
 }
 
@@ -48,32 +47,27 @@ static char *read_header(const char *name, const void *context) {
   char *from = path_join("/", finder->main_path), *wanted = path_beside(from, name);
   const Candidate *file = find_header(finder, wanted + 1);
   char *text = file ? intake_text(finder->intake, file) : NULL;
-  *finder->is_read &= !file || text;
+  if (file && !text) *finder->status = HEADERS_SPOOL_UNREADABLE;
   free(wanted);
   free(from);
   return text;
 }
 
-bool choose_headers(Choice *choice, const Intake *intake, const HandIn *hand_in, const Lab *lab,
-                    const Candidate *main_file) {
+HeadersStatus add_headers(json_t *files, StringList *notes, const Intake *intake,
+                          const HandIn *hand_in, const Lab *lab, const Candidate *main_file) {
   HandedInCode code = {0};
   const char *name;
   json_t *text;
-  json_object_foreach (choice->files, name, text) {
+  json_object_foreach (files, name, text) {
     list_add(&code.names, name);
     list_add(&code.texts, json_string_value(text));
   }
-  bool is_read = true;
+  HeadersStatus status = HEADERS_ADDED;
   add_own_headers(&code, lab, read_header,
-                  &(HeaderFinder){choice, intake, hand_in, main_file->path, &is_read});
+                  &(HeaderFinder){notes, intake, hand_in, main_file->path, &status});
   for (size_t i = 0; i < code.names.count; i++)
-    json_object_set_new(choice->files, code.names.items[i],
-                        json_string_nocheck(code.texts.items[i]));
-  list_add_all(&choice->notes, &code.notes);
-  if (strcmp(choice->state, "found") != 0) {
-    json_decref(choice->files);
-    choice->files = NULL;
-  }
+    json_object_set_new(files, code.names.items[i], json_string_nocheck(code.texts.items[i]));
+  list_add_all(notes, &code.notes);
   handed_in_code_free(&code);
-  return is_read;
+  return status;
 }

@@ -8,7 +8,7 @@
 #include "common/base/memory.h"
 #include "common/base/text.h"
 
-typedef enum { BOUNDS, STRIDES, TYPES, OPERATORS, BARRIERS, LAUNCHES, KIND_COUNT } Kind;
+typedef enum { BOUNDS, STRIDES, TYPES, OPERATORS, BARRIERS, LAUNCHES, KIND_COUNT } MutationKind;
 
 static const char *const KIND_NAMES[KIND_COUNT] = {"bounds",    "strides",  "types",
                                                    "operators", "barriers", "launches"};
@@ -19,7 +19,7 @@ static const char *const KIND_NAMES[KIND_COUNT] = {"bounds",    "strides",  "typ
 
 // The first group of `pattern` is replaced. In the replacement, @ stands for what was there.
 static const struct {
-  Kind kind;
+  MutationKind kind;
   const char *pattern, *replacement;
 } RULES[] = {
     {BOUNDS, " (<|>) ", "@="},
@@ -71,7 +71,7 @@ static char *blank_all_but_code(const char *source) {
 
 typedef struct {
   size_t rule, start, end; // in the line
-} Change;
+} Replacement;
 
 typedef struct {
   const char *source;
@@ -79,20 +79,21 @@ typedef struct {
   Mutants mutants;
 } Mutator;
 
-static Change *find_changes(const Mutator *mutator, const char *line, Kind kind, size_t *count) {
-  Change *changes = NULL;
+static Replacement *find_changes(const Mutator *mutator, const char *line, MutationKind kind,
+                                 size_t *count) {
+  Replacement *changes = NULL;
   for (size_t rule = 0; rule < COUNT_OF(RULES); rule++) {
     regmatch_t match[2];
     for (size_t at = 0;
          RULES[rule].kind == kind && regexec(&mutator->patterns[rule], line + at, COUNT_OF(match),
                                              match, at > 0 ? REG_NOTBOL : 0) == 0;
          at += (size_t)match[1].rm_eo)
-      *APPEND(changes, *count) = (Change){rule, at + match[1].rm_so, at + match[1].rm_eo};
+      *APPEND(changes, *count) = (Replacement){rule, at + match[1].rm_so, at + match[1].rm_eo};
   }
   return changes;
 }
 
-static void append_changed(Text *text, const char *line, size_t length, Change change) {
+static void append_changed(Text *text, const char *line, size_t length, Replacement change) {
   text_append_bytes(text, line, change.start);
   for (const char *at = RULES[change.rule].replacement; *at; at++)
     text_append_bytes(text, *at == '@' ? line + change.start : at,
@@ -104,9 +105,9 @@ static void append_changed(Text *text, const char *line, size_t length, Change c
 static void mutate_line(Mutator *mutator, const char *code, size_t offset, size_t number) {
   size_t length = strlen(code);
   while (length > 0 && code[length - 1] == ' ') length--;
-  for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+  for (MutationKind kind = 0; kind < KIND_COUNT; kind++) {
     size_t count = 0;
-    Change *changes = find_changes(mutator, code, kind, &count);
+    Replacement *changes = find_changes(mutator, code, kind, &count);
     if (count == 0) continue;
     Text line = {0};
     append_changed(&line, mutator->source + offset, length, changes[number % count]);

@@ -1,7 +1,7 @@
-// Two streams, but the kernels are launched in the default stream, which waits for both.
+// Two streams, but the kernels are launched in the default stream, which waits for both. They are
+// so short that little is lost: each download still overlaps the next upload.
 // Task: curve_in_chunks
 // Verdict: pass
-// Loses: efficient
 #include <algorithm>
 
 #include "streams.h"

@@ -124,10 +124,10 @@ static uint8_t add_local_lines(BlockTrace *trace, const Access *access) {
 
 enum { CONTENDED_WORDS = 1 << 14 };
 
-typedef struct Contention {
+typedef struct AtomicContention {
   uint32_t updates[CONTENDED_WORDS]; // by word of shared memory
   uint32_t rounds[MAX_BLOCK_WARPS];
-} Contention;
+} AtomicContention;
 
 // In each round of a compare-and-swap loop, a word goes to one of the block's threads that want it.
 static void count_retries(BlockTrace *trace, const Access *access) {

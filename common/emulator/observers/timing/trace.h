@@ -47,10 +47,10 @@ typedef struct {
   uint64_t instructions, longest_warp; // in PTX instructions
   double sass_instructions;
 
-  uint32_t *site_runs;           // by warp, then site; only until the block has ended
-  float *block_runs, *loop_runs; // by warp, then SASS block or loop; only from then on
-  struct Contention *contention; // only until the block has ended, and NULL until needed
-  RequestList *lists;            // by warp, then CompiledKernel.accesses
+  uint32_t *site_runs;                 // by warp, then site; only until the block has ended
+  float *block_runs, *loop_runs;       // by warp, then SASS block or loop; only from then on
+  struct AtomicContention *contention; // only until the block has ended, and NULL until needed
+  RequestList *lists;                  // by warp, then CompiledKernel.accesses
   WarpRequest *requests;
   LineRequest *lines;
   ArrayUse *arrays;
