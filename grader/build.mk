@@ -3,7 +3,7 @@ GRADER_SOURCES := $(filter-out grader/cli/main.c grader/cli/pack_main.c, \
 GRADER_OBJECTS := $(call objects,$(GRADER_SOURCES) $(wildcard common/diag/*.c) \
                     $(wildcard common/emulator/card/profile.c) common/emulator/ptx/fatbin.c) \
                   $(BASE_OBJECTS)
-GRADER_LIBRARIES := -ljansson -linih -lsqlite3 -lmd -larchive -lcsv -lseccomp -lyaml \
+GRADER_LIBRARIES := -ljansson -linih -lsqlite3 -lmd -larchive -lcsv -lseccomp -lyaml -lpng \
                     -licui18n -licuuc -ldl -lm
 
 PROGRAMS += $(BUILD)/gpulab

@@ -24,12 +24,13 @@ typedef struct {
 } Task;
 
 typedef struct {
-  Task tasks[MAX_TASKS];      // each earns an equal share of the Correct and Safe points
+  Task tasks[MAX_TASKS];      // they share the Correct and Safe points
   void (*time)(Trial *trial); // runs on hardware, once all tasks are clean
   void (*full)(Trial *trial); // runs after that, if --full was given; also without a GPU
 } LabCheck;
 
-extern const LabCheck LAB_CHECK; // each check.c defines it
+extern const LabCheck LAB_CHECK;    // each check.c defines it
+extern const LabCheck HIDDEN_CHECK; // and hidden/check.c this: more cases for some of those tasks
 
 // ---- The setting ----
 
@@ -54,8 +55,31 @@ void trial_use_threads(Trial *trial, int threads);
 // Frees the last case's buffers. Returns false once the task has failed: then just return.
 bool case_begin(Trial *trial, const char *format, ...) CHECK_PRINTF(2);
 
-typedef enum { FLOAT32, FLOAT64, INT32, UINT32, UINT8 } ElementType;
-typedef enum { ON_HOST, ON_PINNED_HOST, ON_DEVICE } Location;
+// clang-format off
+typedef enum {
+  FLOAT32, FLOAT64, FLOAT16, BFLOAT16,
+  INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
+} ElementType;
+// clang-format on
+
+// IN_FILE is for a whole program: the buffer's bytes are the file of its name, or "stdin" or
+// "stdout". An output of 0 elements there may have any size, which becomes its count.
+typedef enum { ON_HOST, ON_PINNED_HOST, ON_DEVICE, IN_FILE } Location;
+
+enum { MAX_MEMBERS = 16 };
+
+// As in {sizeof(Body), {MEMBER(Body, x, FLOAT64), MEMBER(Body, id, INT32)}}.
+typedef struct {
+  size_t bytes;
+  struct StructMember {
+    const char *name;
+    ElementType type;
+    size_t offset;
+  } members[MAX_MEMBERS];
+} StructLayout;
+
+#define MEMBER(Struct, name, type)                                                                 \
+  { #name, type, offsetof(Struct, name) }
 
 typedef enum {
   INPUT,     // must come back unchanged
@@ -73,14 +97,26 @@ typedef struct {
   size_t columns;    // set it for a matrix, so that errors are given by row and column
   void *before;      // what the call is given: fill it in. Student code cannot reach this copy
   const void *after; // what the call left
+
+  const StructLayout *layout; // or NULL
+  size_t member_count;        // of the layout
+  bool is_free_form;          // a file of any size
 } Buffer;
 
 static inline size_t element_bytes(ElementType type) {
-  return type == UINT8 ? 1 : type == FLOAT64 ? 8 : 4;
+  if (type >= INT8) return (size_t)1 << (type - INT8) % 4;
+  return type == FLOAT64 ? 8 : type == FLOAT32 ? 4 : 2;
 }
 
 Buffer *case_buffer(Trial *trial, const char *name, Role role, ElementType type, size_t count,
                     Location location);
+
+// The same for structs, and for vectors such as uchar3 with 2 to 4 `components`. The functions that
+// fill and judge take the members one by one: member m of element i has the index i * members + m.
+Buffer *case_structs(Trial *trial, const char *name, Role role, const StructLayout *layout,
+                     size_t count, Location location);
+Buffer *case_vectors(Trial *trial, const char *name, Role role, ElementType type, size_t components,
+                     size_t count, Location location);
 
 // Zeroed memory for the check's own use, freed with the case.
 void *case_scratch(Trial *trial, size_t count, size_t item_bytes);
@@ -135,6 +171,9 @@ bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *a
 #define CALL(trial, entry, ...) CALL_ON(trial, STUDENT, entry, __VA_ARGS__)
 #define CALL_PROBE(trial, entry, ...) CALL_ON(trial, PROBE, entry, __VA_ARGS__)
 
+// Runs a whole program with these arguments, which are split at spaces. It must exit with status 0.
+bool case_run_program(Trial *trial, const char *format, ...) CHECK_PRINTF(2);
+
 // What the last call returned.
 double case_result(const Trial *trial);
 
@@ -166,6 +205,7 @@ const Activity *case_activity(const Trial *trial);
 
 // The most relative error that a chain of so many float roundings can gather.
 double rounding_bound(size_t roundings);
+double rounding_bound_in(ElementType type, size_t roundings); // in any type of float
 
 typedef struct {
   double value, tolerance;
@@ -175,6 +215,7 @@ typedef struct {
 typedef Expected Reference(size_t index, const void *context);
 
 // Each returns false, having failed the case, unless all of `buffer` is right. NaN never is.
+// Integers beyond 2^53 do not fit an Expected, and need expect_equal.
 bool expect_each(Trial *trial, const Buffer *buffer, Reference *reference, const void *context);
 bool expect_equal(Trial *trial, const Buffer *buffer, const void *elements);
 
@@ -222,6 +263,7 @@ typedef struct {
   double bytes;          // read and written in device memory, or in host memory for a CPU lab
   double flops;          // in float; a fused multiply-add is two
   double transfer_bytes; // to and from the device together, half each way
+  double double_flops;
 } Work;
 
 // Counts towards the Fast points and the speedup. Several calls count equally.

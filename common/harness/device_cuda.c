@@ -22,14 +22,14 @@ static bool has_device(void) {
 }
 
 static void tell_emulator(const RequestBuffer *buffer, void *staged) {
-  static const char *const TYPE_NAMES[] = {[FLOAT32] = "float",
-                                           [FLOAT64] = "double",
-                                           [INT32] = "int",
-                                           [UINT32] = "unsigned int",
-                                           [UINT8] = "byte"};
+  static const char *const TYPE_NAMES[] = {
+      [FLOAT32] = "float",         [FLOAT64] = "double",       [INT32] = "int",
+      [UINT32] = "unsigned int",   [UINT8] = "byte",           [FLOAT16] = "16-bit float",
+      [BFLOAT16] = "16-bit float", [INT8] = "signed byte",     [INT16] = "short",
+      [UINT16] = "unsigned short", [INT64] = "64-bit integer", [UINT64] = "64-bit integer"};
   if (!gpulab_name_allocation || !staged) return;
-  gpulab_name_allocation(staged, buffer->name, TYPE_NAMES[buffer->type],
-                         element_bytes(buffer->type));
+  gpulab_name_allocation(staged, buffer->name, buffer->is_struct ? "" : TYPE_NAMES[buffer->type],
+                         buffer->element_bytes);
   if (buffer->is_poisoned) gpulab_mark_uninitialized(staged, buffer->bytes);
 }
 

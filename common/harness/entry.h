@@ -10,18 +10,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#pragma GCC diagnostic error "-Wint-conversion"
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
+
 void harness_register(const char *name, void (*function)(void), double (*call)(void));
 
 size_t requested_version(void);
+int int_of_argument(size_t position);
 int64_t integer_of_argument(size_t position);
 double real_of_argument(size_t position);
 void *pointer_of_argument(size_t position);
 
-#define INT(position) ((int)integer_of_argument(position))
+typedef enum { HOLDS_REALS, HOLDS_INTEGERS, HOLDS_OTHERS } ArrayContents;
+void *array_of_argument(size_t position, size_t element_bytes, ArrayContents contents);
+
+#define INT(position) int_of_argument(position)
 #define SIZE(position) ((size_t)integer_of_argument(position))
 #define FLOAT(position) ((float)real_of_argument(position))
 #define DOUBLE(position) real_of_argument(position)
 #define POINTER(position) pointer_of_argument(position)
+
+// As POINTER, but the prototype and the check's buffer must both have this type of element.
+#define ARRAY(type, position) ((type *)array_of_argument(position, sizeof(type), CONTENTS_OF(type)))
+// clang-format off
+#define CONTENTS_OF(type)                                                                          \
+  _Generic((type){0}, float: HOLDS_REALS, double: HOLDS_REALS, int: HOLDS_INTEGERS,                \
+           unsigned: HOLDS_INTEGERS, long: HOLDS_INTEGERS, unsigned long: HOLDS_INTEGERS,          \
+           long long: HOLDS_INTEGERS, unsigned long long: HOLDS_INTEGERS, short: HOLDS_INTEGERS,   \
+           unsigned short: HOLDS_INTEGERS, default: HOLDS_OTHERS)
+// clang-format on
 
 // `gpulab verify --mutate` builds many versions of a function into one program, as a table.
 #define VERSION_OF(name) (name##_versions ? name##_versions[requested_version()] : (name))

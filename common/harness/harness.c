@@ -13,6 +13,7 @@
 #include "common/emulator/abi/hooks.h"
 #include "common/harness/device.h"
 #include "common/harness/entry.h"
+#include "common/include/gpulab.h"
 
 // Present only in a program built with AddressSanitizer.
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t bytes);
@@ -73,12 +74,47 @@ static const RequestArgument *argument_at(size_t position) {
 }
 
 size_t requested_version(void) { return request.version; }
-int64_t integer_of_argument(size_t position) { return argument_at(position)->integer; }
-double real_of_argument(size_t position) { return argument_at(position)->real; }
+
+static _Noreturn void refuse_argument(size_t position, const char *wanted) {
+  char message[MAX_MESSAGE_BYTES];
+  snprintf(message, sizeof message,
+           "the lab's header takes %s at position %zu of %s, but check.c passes something else",
+           wanted, position, request.entry);
+  stop(message, REPLY_FAULT);
+}
+
+// A zero is the same in every type. Any other value would silently become one.
+int64_t integer_of_argument(size_t position) {
+  const RequestArgument *argument = argument_at(position);
+  if (argument->real != 0 || argument->buffer >= 0) refuse_argument(position, "an integer");
+  return argument->integer;
+}
+
+int int_of_argument(size_t position) {
+  int64_t value = integer_of_argument(position);
+  if (value < INT32_MIN || value > UINT32_MAX) refuse_argument(position, "an integer of 32 bits");
+  return (int)value;
+}
+
+double real_of_argument(size_t position) {
+  const RequestArgument *argument = argument_at(position);
+  if (argument->integer != 0 || argument->buffer >= 0) refuse_argument(position, "a real number");
+  return argument->real;
+}
 
 void *pointer_of_argument(size_t position) {
-  int buffer = argument_at(position)->buffer;
-  return buffer < 0 ? NULL : pointers[buffer];
+  const RequestArgument *argument = argument_at(position);
+  if (argument->integer != 0 || argument->real != 0) refuse_argument(position, "a buffer");
+  return argument->buffer < 0 ? NULL : pointers[argument->buffer];
+}
+
+void *array_of_argument(size_t position, size_t bytes, ArrayContents contents) {
+  int index = argument_at(position)->buffer;
+  const RequestBuffer *buffer = index < 0 ? NULL : &request.buffers[index];
+  if (buffer && (buffer->element_bytes != bytes ||
+                 contents == (buffer->type >= INT8 ? HOLDS_REALS : HOLDS_INTEGERS)))
+    refuse_argument(position, "an array of its own type of element");
+  return pointer_of_argument(position);
 }
 
 static const LabEntry *requested_entry(void) {
@@ -138,46 +174,81 @@ static bool has_device_buffer(void) {
   return false;
 }
 
-static double call_entry(const LabEntry *entry) {
-  if (request.hides_errors) gpulab_hide_errors(true);
-  double result = entry->call();
-  if (request.hides_errors) gpulab_hide_errors(false);
-  return result;
-}
+static double start_of_call;
 
-static void serve_request(void) {
-  const LabEntry *entry = requested_entry();
-  if (!entry->call) stop(entry->name, REPLY_UNDEFINED);
-  char *arena = map_arena();
-  stage_buffers(arena);
+static bool uses_device_clock(void) { return request.is_timed && has_device_buffer(); }
+
+static void begin_call(void) {
   omp_set_num_threads(request.threads ? request.threads : omp_get_num_procs());
   stop_if(device_prepare(request.is_timed), REPLY_FAULT);
   send_reply((Reply){.kind = REPLY_READY}, NULL);
   wait_for_grader();
   if (request.is_timed) stop_if(device_wake(), REPLY_FAULT);
+  start_of_call = seconds_now();
+  if (uses_device_clock()) device_clock_start();
+  if (request.hides_errors) gpulab_hide_errors(true);
+}
 
-  bool uses_device_clock = request.is_timed && has_device_buffer();
-  double start = seconds_now();
-  if (uses_device_clock) device_clock_start();
-  Reply reply = {.kind = REPLY_RETURNED, .result = call_entry(entry)};
-  if (uses_device_clock) device_clock_stop();
+static void end_call(double result) {
+  if (request.hides_errors) gpulab_hide_errors(false);
+  if (uses_device_clock()) device_clock_stop();
   const char *error = device_wait();
-  reply.seconds = seconds_now() - start;
+  Reply reply = {
+      .kind = REPLY_RETURNED, .result = result, .seconds = seconds_now() - start_of_call};
 
   stop_if(error, REPLY_DEVICE_ERROR);
   const char *unchecked_error = device_unchecked_error();
-  DeviceTimes times = uses_device_clock ? device_clock_read() : (DeviceTimes){0};
+  DeviceTimes times = uses_device_clock() ? device_clock_read() : (DeviceTimes){0};
   reply.seconds -= times.lead_in_seconds;
   reply.device_seconds = times.seconds;
   send_reply(reply, unchecked_error);
   if (request.is_checked) wait_for_grader();
+}
+
+static void call_function(void) {
+  const LabEntry *entry = requested_entry();
+  if (!entry->call) stop(entry->name, REPLY_UNDEFINED);
+  char *arena = map_arena();
+  stage_buffers(arena);
+  begin_call();
+  end_call(entry->call());
   retrieve_buffers(arena);
   send_reply((Reply){.kind = REPLY_FINISHED}, NULL);
+}
+
+// The student's own main(), by the linker's --wrap.
+__attribute__((weak)) int __real_main(int argc, char **argv, char **environment);
+
+static void end_program(int status, void *unused) {
+  (void)unused;
+  if (status == CUDA_CHECK_EXIT_STATUS) return; // the grader knows this ending
+  end_call(status & UINT8_MAX);
+  send_reply((Reply){.kind = REPLY_FINISHED}, NULL);
+  char nothing;
+  receive(&nothing, sizeof nothing); // until the grader hangs up
+}
+
+static _Noreturn void run_program(void) {
+  if (!__real_main) stop("main", REPLY_UNDEFINED);
+  static char *arguments[MAX_COMMAND_BYTES / 2 + 2] = {(char *)"program"};
+  int count = 1;
+  for (char *rest = request.main_arguments, *word; (word = strsep(&rest, " "));)
+    if (*word) arguments[count++] = word;
+  if ((request.reads_stdin && !freopen("stdin", "r", stdin)) ||
+      (request.keeps_stdout && !freopen("stdout", "w", stdout)))
+    stop("cannot redirect the program's streams", REPLY_FAULT);
+  begin_call();
+  // Handlers run last to first, so the CUDA runtime is still there for this one.
+  on_exit(end_program, NULL);
+  exit(__real_main(count, arguments, environ));
 }
 
 // The linker's --wrap starts the program here, so a main() that the student left in does no harm.
 int __wrap_main(void);
 int __wrap_main(void) {
-  while (receive(&request, sizeof request)) serve_request();
+  while (receive(&request, sizeof request)) {
+    if (request.runs_main) run_program();
+    call_function();
+  }
   return EXIT_SUCCESS;
 }

@@ -10,6 +10,8 @@
 //   one byte       ->       (only if the call is checked)
 //                           copies the buffers back
 //                  <-       REPLY_FINISHED
+//
+// A whole program is one such call, of its main(), which returns when the program exits.
 #pragma once
 
 #include <stdbool.h>
@@ -20,6 +22,7 @@
 
 enum { HARNESS_CHANNEL = 3, HARNESS_ARENA = 4 }; // the harness's descriptors
 enum { MAX_BUFFERS = 12, MAX_ARGUMENTS = 16, MAX_NAME_BYTES = 64, MAX_MESSAGE_BYTES = 256 };
+enum { MAX_COMMAND_BYTES = 1024 };
 
 // A zone before and after each buffer, where an invalid write shows. A multiple of 256, so that a
 // buffer is aligned as one from cudaMalloc is.
@@ -29,7 +32,9 @@ typedef struct {
   char name[MAX_NAME_BYTES];
   size_t offset; // in the arena, of the first element
   size_t bytes;
+  size_t element_bytes;
   ElementType type;
+  bool is_struct;
   Location location;
   bool is_poisoned;
 } RequestBuffer;
@@ -48,6 +53,8 @@ typedef struct {
   bool is_timed;
   bool is_checked;   // a checker sees every access, so device buffers go without guard zones
   bool hides_errors; // only on the emulator
+  bool runs_main, reads_stdin, keeps_stdout; // the last two from and in the files of those names
+  char main_arguments[MAX_COMMAND_BYTES];
   size_t buffer_count, argument_count;
   RequestBuffer buffers[MAX_BUFFERS];
   RequestArgument arguments[MAX_ARGUMENTS];

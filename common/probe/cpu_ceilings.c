@@ -65,4 +65,5 @@ static double copy_rate(size_t bytes) {
 void measure_ceilings(Ceilings *ceilings, size_t host_bytes) {
   *ceilings =
       (Ceilings){.copy_bytes_per_s = copy_rate(host_bytes / 2), .flops_per_s = multiply_add_rate()};
+  ceilings->double_flops_per_s = ceilings->flops_per_s / 2; // a vector holds half as many
 }

@@ -110,5 +110,9 @@ void measure_ceilings(Ceilings *ceilings, size_t host_bytes) {
 
   ceilings->two_way_bytes_per_s = two_way_rate(smaller(host_bytes / 2, copy_bytes));
   ceilings->flops_per_s = multiply_add_rate();
+  int floats_per_double;
+  require(
+      cudaDeviceGetAttribute(&floats_per_double, cudaDevAttrSingleToDoublePrecisionPerfRatio, 0));
+  ceilings->double_flops_per_s = ceilings->flops_per_s / floats_per_double;
   ceilings->denied_share = denied_share();
 }

@@ -6,6 +6,7 @@
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/backend/build/toolchain.h"
+#include "grader/lab/search_path.h"
 #include "grader/os/errors.h"
 #include "grader/os/files.h"
 
@@ -32,13 +33,15 @@ int prepare_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, cons
                          "the same with --no-sandbox.",
                          text_string(&error));
   // An installed kit lies among the system's libraries, but holds only what students are given.
-  char *solutions = path_join(paths->kit, "solutions");
-  const char *secrets[] = {solutions, paths->cache, secret};
-  for (size_t i = 0; i < COUNT_OF(secrets) && status == EXIT_PASSED; i++)
-    if (wanted != ISOLATION_NONE && secrets[i] && sandbox_exposes(sandbox, secrets[i]))
+  StringList secrets = own_lab_roots(paths->kit);
+  list_add_format(&secrets, "%s/solutions", paths->kit);
+  list_add(&secrets, paths->cache);
+  if (secret) list_add(&secrets, secret);
+  for (size_t i = 0; i < secrets.count && status == EXIT_PASSED; i++)
+    if (wanted != ISOLATION_NONE && sandbox_exposes(sandbox, secrets.items[i]))
       status = fault_error("%s is among the system's files, which students' code can read; move it",
-                           secrets[i]);
-  free(solutions);
+                           secrets.items[i]);
+  list_free(&secrets);
   text_free(&error);
   return status;
 }

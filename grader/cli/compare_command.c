@@ -82,9 +82,9 @@ static int take_named(ComparedVersion *version, const Paths *paths, const Lab *l
 static void begin_job(Job *job, const Session *session, const Lab *lab, const char *path) {
   char *inner = path_join(path, lab->name), *around = path_folder(path);
   if (is_folder(path))
-    job_begin(job, session, lab, is_folder(inner) ? inner : path, NULL);
+    job_begin(job, session, lab, is_folder(inner) ? inner : path, (Substitute){0});
   else
-    job_begin(job, session, lab, around, path);
+    job_begin(job, session, lab, around, (Substitute){path, 0});
   free(around);
   free(inner);
 }

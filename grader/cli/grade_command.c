@@ -116,7 +116,7 @@ static int grade_labs(const Catalog *catalog, Session *session, const GradeOptio
   for (size_t i = 0; i < catalog->count; i++) {
     const char *name = catalog->labs[i].name;
     char *folder = options->submission ? copy_string(name) : path_join(work, name);
-    job_begin(&jobs[i], session, &catalog->labs[i], folder, NULL);
+    job_begin(&jobs[i], session, &catalog->labs[i], folder, (Substitute){0});
     free(folder);
   }
   jobs_build(jobs, catalog->count, session);
@@ -216,6 +216,38 @@ static void drop_measured_points(Catalog *catalog) {
     if (!catalog->labs[i].fast_is_estimated) catalog->labs[i].points[PART_FAST] = 0;
 }
 
+static bool has_folder_for(const char *work, const Lab *lab) {
+  char *folder = path_join(work, lab->name);
+  bool has = is_folder(folder);
+  free(folder);
+  return has;
+}
+
+// A lab that has come since the workspace was made is no failure of the student's.
+static void keep_labs_at_hand(Catalog *catalog, const Paths *paths, const char *from) {
+  char *work = from ? copy_string(from) : default_work_folder(paths);
+  Text absent = {0};
+  size_t kept = 0;
+  bool has_any = false;
+  for (size_t i = 0; i < catalog->count; i++) has_any |= has_folder_for(work, &catalog->labs[i]);
+  for (size_t i = 0; i < catalog->count; i++) {
+    Lab *lab = &catalog->labs[i];
+    if (!has_any || has_folder_for(work, lab)) {
+      catalog->labs[kept++] = *lab;
+    } else {
+      text_append(&absent, " %s", lab->name);
+      lab_free(lab);
+    }
+  }
+  catalog->count = kept;
+  if (absent.length > 0)
+    fprintf(stderr,
+            "gpulab: note: %s lacks these labs, which `gpulab update` adds to a workspace:%s\n",
+            work, absent.bytes);
+  text_free(&absent);
+  free(work);
+}
+
 static int grade(const Paths *found, int argc, char **argv) {
   GradeOptions options = {.seed = fresh_seed(), .isolation = ISOLATION_NONE};
   if (!parse_options(argc, argv, &options)) return EXIT_USAGE;
@@ -224,7 +256,10 @@ static int grade(const Paths *found, int argc, char **argv) {
   Sandbox sandbox = {0};
   Session session = {
       .paths = &paths, .seed = options.seed, .is_full = options.is_full, .shows_progress = true};
-  int status = load_named_labs(&catalog, &paths, argc, argv);
+  int status = options.from ? load_labs_for_work(&catalog, &paths, options.from, argc, argv)
+                            : load_named_labs(&catalog, &paths, argc, argv);
+  if (status == EXIT_PASSED && optind == argc && !options.submission && !options.platform)
+    keep_labs_at_hand(&catalog, &paths, options.from);
   if (status == EXIT_PASSED) status = choose_device(&session, options.device);
   if (options.platform) drop_measured_points(&catalog);
   if (status == EXIT_PASSED) status = confine(&paths, &sandbox, &options);
@@ -243,7 +278,7 @@ const Command GRADE_COMMAND = {
     "usage: gpulab grade [LAB...] [--from DIR] [--backend auto|gpu|emulator] [--seed N] [--json]\n"
     "                    [--device NAME] [--profile] [--full] [--submission PATH]\n"
     "                    [--sandbox WAY] [--no-sandbox] [--format PLATFORM]\n\n"
-    "Grades the labs named, or all. LAB is a number, a name or both: 3, saxpy, 03-saxpy.\n\n"
+    "Grades the labs named, or all that you have. LAB is 3, saxpy or 03-saxpy.\n\n"
     "  --from DIR     take the handed-in files from DIR/NN-name/ (default: labs)\n"
     "  --backend B    auto uses a GPU if there is one; gpu insists on it; emulator never does\n"
     "  --device NAME  the card that times are estimated for: h100 (the default), h200, a100, t4,\n"

@@ -13,7 +13,7 @@ int open_class_folder(Gradebook *book, const Paths *paths, const char *folder, G
     return usage_error("%s holds no gradebook; give the --out folder of `gpulab class`", folder);
   Text error = {0};
   if ((use == FOR_WRITING ? gradebook_open : gradebook_open_copy)(book, folder) &&
-      course_load(book, folder, paths->kit, &error))
+      course_add_own_labs(folder, &error) && course_load(book, folder, paths->kit, &error))
     course_find_students(book, &error);
   return status_after(book, &error);
 }

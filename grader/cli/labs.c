@@ -10,10 +10,38 @@
 #include "grader/result/result.h"
 #include "grader/tools/workspace/locations.h"
 
-int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv) {
+// The workspace's own lab comes first, so that one which an upgrade adds cannot take its number.
+static void add_lab_name(StringList *names, const StringList *in_work, const StringList *known,
+                         const char *query) {
+  const char *meant = NULL;
+  size_t matches = 0;
+  for (size_t i = 0; i < in_work->count; i++) {
+    const char *name = path_name(in_work->items[i]);
+    if (!lab_answers_to(name, query) || !list_contains(known, name)) continue;
+    meant = name;
+    matches++;
+  }
+  list_add(names, matches == 1 ? meant : query);
+}
+
+static StringList whole_lab_names(const Paths *paths, const char *work, int argc, char **argv) {
+  StringList in_work = lab_folders_in(work), folders = lab_folders(paths->kit);
+  StringList known = {0}, names = {0};
+  for (size_t i = 0; i < folders.count; i++) list_add(&known, path_name(folders.items[i]));
+  for (int i = optind; i < argc; i++) add_lab_name(&names, &in_work, &known, argv[i]);
+  list_free(&known);
+  list_free(&folders);
+  list_free(&in_work);
+  return names;
+}
+
+int load_labs_for_work(Catalog *catalog, const Paths *paths, const char *work, int argc,
+                       char **argv) {
   Text error = {0};
-  CatalogStatus loaded = catalog_load(catalog, paths->kit, argv ? argv + optind : NULL,
-                                      argv ? (size_t)(argc - optind) : 0, &error);
+  StringList names = work ? whole_lab_names(paths, work, argc, argv) : (StringList){0};
+  for (int i = optind; !work && i < argc; i++) list_add(&names, argv[i]);
+  CatalogStatus loaded = catalog_load(catalog, paths->kit, names.items, names.count, &error);
+  list_free(&names);
   int status = EXIT_PASSED;
   if (loaded == CATALOG_NO_SUCH_LAB) status = usage_error("%s", text_string(&error));
   if (loaded == CATALOG_BROKEN) status = fault_error("%s", text_string(&error));
@@ -21,8 +49,18 @@ int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv)
   return status;
 }
 
+int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv) {
+  // In the kit's own labs/, a number would always mean the kit's lab, and never the instructor's.
+  char *work = default_work_folder(paths), *in_kit = path_join(paths->kit, "labs");
+  int status =
+      load_labs_for_work(catalog, paths, is_same_file(work, in_kit) ? NULL : work, argc, argv);
+  free(in_kit);
+  free(work);
+  return status;
+}
+
 int load_all_labs(Catalog *catalog, const Paths *paths) {
-  return load_named_labs(catalog, paths, 0, NULL);
+  return load_labs_for_work(catalog, paths, NULL, 0, NULL);
 }
 
 static bool is_users_own(const char *work) {

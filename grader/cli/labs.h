@@ -12,6 +12,10 @@
 int load_named_labs(Catalog *catalog, const Paths *paths, int argc, char **argv);
 int load_all_labs(Catalog *catalog, const Paths *paths);
 
+// The same, where a name that fits two labs means the one that `work` has. It may be NULL.
+int load_labs_for_work(Catalog *catalog, const Paths *paths, const char *work, int argc,
+                       char **argv);
+
 // As history_open, with its spare file in the work folder. This one prints nothing.
 sqlite3 *open_history(const Paths *paths, Text *error);
 

@@ -6,6 +6,7 @@
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
 #include "grader/cli/command.h"
+#include "grader/lab/search_path.h"
 #include "grader/os/child.h"
 #include "grader/os/streams.h"
 #include "grader/os/suggestion.h"
@@ -13,10 +14,11 @@
 static const char VERSION[] = "0.1.0";
 
 static const Command *const COMMANDS[] = {
-    &SETUP_COMMAND,   &DOCTOR_COMMAND,  &INIT_COMMAND,    &WATCH_COMMAND,  &GRADE_COMMAND,
-    &RUN_COMMAND,     &LIST_COMMAND,    &HINT_COMMAND,    &RESET_COMMAND,  &HISTORY_COMMAND,
-    &COMPARE_COMMAND, &REPORT_COMMAND,  &NEW_LAB_COMMAND, &CLASS_COMMAND,  &ADJUST_COMMAND,
-    &CLOSE_COMMAND,   &SIMILAR_COMMAND, &EXPORT_COMMAND,  &VERIFY_COMMAND, &CALIBRATE_COMMAND};
+    &SETUP_COMMAND,    &DOCTOR_COMMAND,  &INIT_COMMAND,    &UPDATE_COMMAND,  &WATCH_COMMAND,
+    &GRADE_COMMAND,    &RUN_COMMAND,     &LIST_COMMAND,    &HINT_COMMAND,    &RESET_COMMAND,
+    &HISTORY_COMMAND,  &COMPARE_COMMAND, &REPORT_COMMAND,  &NEW_LAB_COMMAND, &CLASS_COMMAND,
+    &ADJUST_COMMAND,   &CLOSE_COMMAND,   &SIMILAR_COMMAND, &EXPORT_COMMAND,  &VERIFY_COMMAND,
+    &CALIBRATE_COMMAND};
 
 static void print_overview(FILE *stream) {
   fputs("usage: gpulab COMMAND [ARGUMENTS]\n\n", stream);
@@ -37,8 +39,9 @@ static int run_command(const Command *command, int argc, char **argv) {
   }
   Paths paths;
   Text error = {0};
-  int status = paths_find(&paths, &error) ? command->run(&paths, argc, argv)
-                                          : fault_error("%s", text_string(&error));
+  int status = paths_find(&paths, &error) && search_path_settle(&error)
+                   ? command->run(&paths, argc, argv)
+                   : fault_error("%s", text_string(&error));
   paths_free(&paths);
   text_free(&error);
   return status;

@@ -1,5 +1,6 @@
 // gpulab-pack, which `make dist`, `make install` and their kin run.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/exit_status.h"
@@ -24,18 +25,24 @@ static int pack(const Paths *paths, KitKind kind, const char *folder, int argc, 
 }
 
 int main(int argc, char **argv) {
-  static const char *const KINDS[] = {
-      [KIT_INSTALLED] = "installed", [KIT_STUDENT] = "student", [KIT_WHOLE] = "whole"};
+  static const char *const KINDS[] = {[KIT_INSTALLED] = "installed",
+                                      [KIT_STUDENT] = "student",
+                                      [KIT_AUTOGRADER] = "autograder",
+                                      [KIT_WHOLE] = "whole"};
   size_t kind = 0;
   while (argc > 2 && kind < COUNT_OF(KINDS) && strcmp(argv[1], KINDS[kind]) != 0) kind++;
   if (argc <= 2 || kind == COUNT_OF(KINDS))
-    return usage_error("usage: gpulab-pack installed|student|whole EMPTY_FOLDER [LAB...]");
+    return usage_error(
+        "usage: gpulab-pack installed|student|autograder|whole EMPTY_FOLDER [LAB...]");
   end_children_on_signals();
   optind = 3;
+  // An instructor's own labs go to their class, and not into what is installed or published.
+  if (kind == KIT_INSTALLED || kind == KIT_WHOLE) unsetenv(LABS_VARIABLE);
   Paths paths;
   Text error = {0};
-  int status = paths_find(&paths, &error) ? pack(&paths, (KitKind)kind, argv[2], argc, argv)
-                                          : fault_error("%s", text_string(&error));
+  int status = paths_find(&paths, &error) && search_path_settle(&error)
+                   ? pack(&paths, (KitKind)kind, argv[2], argc, argv)
+                   : fault_error("%s", text_string(&error));
   paths_free(&paths);
   text_free(&error);
   return status;

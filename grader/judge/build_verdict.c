@@ -4,49 +4,31 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "grader/lab/libraries.h"
 #include "grader/os/files.h"
-
-// Libraries that would do a lab's work, known by a part of their headers' paths. Thrust comes
-// first, as it includes CUB, and CUB includes Thrust.
-static const struct {
-  const char *key, *name, *header;
-} LIBRARIES[] = {
-    {"thrust", "Thrust", "/thrust/"}, {"cub", "CUB", "/cub/"},
-    {"cublas", "cuBLAS", "/cublas"},  {"cusparse", "cuSPARSE", "/cusparse"},
-    {"cudnn", "cuDNN", "/cudnn"},     {"cufft", "cuFFT", "/cufft"},
-    {"npp", "NPP", "/npp"},
-};
 
 // The first library that the code includes; others may only have come with that one.
 static const char *forbidden_library(const Job *job) {
   const StringList *included = &job->checked.included;
-  bool allows_cccl =
-      list_contains(&job->lab->libraries, "cub") || list_contains(&job->lab->libraries, "thrust");
-  for (size_t i = 0; i < included->count; i++) {
-    const char *in_toolkit = NULL;
-    for (const char *at = included->items[i]; (at = strstr(at, "/include/")); at++) in_toolkit = at;
-    for (size_t j = 0; in_toolkit && j < COUNT_OF(LIBRARIES); j++) {
-      bool is_allowed =
-          list_contains(&job->lab->libraries, LIBRARIES[j].key) || (j < 2 && allows_cccl);
-      if (!is_allowed && strstr(in_toolkit, LIBRARIES[j].header)) return LIBRARIES[j].name;
-    }
-  }
-  return NULL;
+  const char *library = NULL;
+  for (size_t i = 0; i < included->count && !library; i++)
+    library = forbidden_library_of(included->items[i], &job->lab->libraries);
+  return library;
 }
 
 // Where no sandbox hides them, the kit's solutions and other copies of the lab's files, such as
 // another student's, can be reached by their paths.
 static bool is_others_work(const Job *job, const char *included) {
   char *path = realpath(included, NULL), *snapshot = realpath(job->submission.snapshot, NULL);
-  char *in_kit = path_join(job->lab->folder, "../../solutions"),
-       *solutions = realpath(in_kit, NULL);
+  char *solutions_here = path_folder(job->lab->solution),
+       *solutions = realpath(solutions_here, NULL);
   char *in_any_kit = format_string("/solutions/%s/", job->lab->name);
   bool is_others = path && !path_below(path, snapshot) &&
                    (path_below(path, solutions) || strstr(path, in_any_kit) ||
                     (is_source_file(path) && list_contains(&job->lab->files, path_name(path))));
   free(in_any_kit);
   free(solutions);
-  free(in_kit);
+  free(solutions_here);
   free(snapshot);
   free(path);
   return is_others;

@@ -106,6 +106,8 @@ static EstimatedTiming scale_up(EstimatedTiming *modelled, const TimingEvidence 
   Ceilings ceilings = {.copy_bytes_per_s = profile_dram_bytes_per_second(card),
                        .two_way_bytes_per_s = profile_two_way_bytes_per_second(card),
                        .flops_per_s = profile_flops_per_second(card)};
+  ceilings.double_flops_per_s =
+      ceilings.flops_per_s / fmax(1, card->attributes[ATTRIBUTE_SingleToDoublePrecisionPerfRatio]);
   TimingEvidence *run = &scaled.run;
   run->label = copy_string(run->label);
   run->timing = (Timing){.seconds = seconds,

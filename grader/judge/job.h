@@ -21,5 +21,6 @@ typedef struct {
   Tamper tamper;
   size_t version; // see common/harness/entry.h
   bool is_untimed, skips_estimate, skips_large;
+  bool reveals_hidden_cases;
   bool stops_at_failure; // so the points mean nothing
 } Job;

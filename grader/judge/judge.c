@@ -5,39 +5,11 @@
 
 #include "common/base/memory.h"
 #include "grader/backend/build/build.h"
-#include "grader/backend/build/plugin.h"
 #include "grader/judge/build_verdict.h"
+#include "grader/judge/lab_builds.h"
 #include "grader/judge/passes.h"
-#include "grader/os/files.h"
 #include "grader/os/sandbox/sandbox.h"
 #include "grader/result/result.h"
-
-// The source that makes the lab header's entries known to the harness. Returns NULL on failure.
-static char *write_entries(const Paths *paths, const Lab *lab) {
-  char *text = format_string("#define GPULAB_HARNESS\n#include \"common/harness/entry.h\"\n"
-                             "#include \"labs/%s/%s\"\n",
-                             lab->name, lab->header);
-  Hasher hasher = hash_begin();
-  hash_string(&hasher, text);
-  char *path = format_string("%s/%s.c", paths->cache, hash_end(&hasher).hex);
-  if (!replace_file(path, text, strlen(text))) {
-    free(path);
-    path = NULL;
-  }
-  free(text);
-  return path;
-}
-
-static Build student_build(const Job *job, const Session *session, const Backend *backend) {
-  Build build = harness_build(session, backend);
-  list_add(&build.kit_sources, job->entries);
-  for (size_t i = 0; i < job->lab->files.count; i++)
-    if (is_source_file(job->lab->files.items[i]))
-      list_add_format(&build.sources, "%s/%s", job->submission.snapshot, job->lab->files.items[i]);
-  list_add_format(&build.flags, "-I%s", job->lab->folder);
-  list_add_format(&build.flags, "-I%s/common/include", session->paths->kit);
-  return build;
-}
 
 static void plan_build_for_device(Job *job, const Session *session) {
   int capability = job->checked_on->capability_for_card(&session->toolchain, &session->card);
@@ -54,8 +26,7 @@ static void plan_builds(Job *job, const Session *session) {
                 session->paths->cache, strerror(errno));
     return;
   }
-  job->check = (Build){.target = &TARGET_PLUGIN};
-  list_add_format(&job->check.kit_sources, "%s/check.c", lab->folder);
+  job->check = check_build(lab);
   job->checked = student_build(job, session, job->checked_on);
   job->checked.sanitize = true;
   if (job->timed_on) job->hardware = student_build(job, session, job->timed_on);
@@ -63,7 +34,7 @@ static void plan_builds(Job *job, const Session *session) {
 }
 
 void job_begin(Job *job, const Session *session, const Lab *lab, const char *folder,
-               const char *first_file) {
+               Substitute substitute) {
   *job = (Job){.lab = lab,
                .checked_on = checking_backend(lab),
                .timed_on = timing_backend(lab, &session->gpu)};
@@ -71,7 +42,7 @@ void job_begin(Job *job, const Session *session, const Lab *lab, const char *fol
   Text error = {0};
   Paths own = paths_for_student(session->paths);
   SubmissionStatus status =
-      submission_take(&job->submission, &own, lab, folder, first_file, &error);
+      submission_take(&job->submission, &own, lab, folder, substitute, &error);
   if (status == SUBMISSION_TAKEN) {
     list_add_all(&job->evidence.notes, &job->submission.notes);
     plan_builds(job, session);
@@ -115,6 +86,7 @@ static void build_further_checks(Job *job, const Session *session) {
 
 json_t *job_finish(Job *job, Session *session) {
   const Outcome *whole = &job->evidence.whole;
+  job->is_untimed |= job->lab->is_program; // its time would be that of starting CUDA
   if (whole->verdict == VERDICT_PASS) judge_builds(job);
   if (whole->verdict == VERDICT_PASS && job->checked.program) build_further_checks(job, session);
   if (whole->verdict == VERDICT_PASS) run_passes(job, session);

@@ -5,7 +5,7 @@
 
 // Takes the lab's files as submission_take does. A failure shows in the job's result.
 void job_begin(Job *job, const Session *session, const Lab *lab, const char *folder,
-               const char *first_file);
+               Substitute substitute);
 
 // Builds what all the jobs need, in parallel.
 void jobs_build(Job *jobs, size_t count, const Session *session);

@@ -7,6 +7,7 @@
 
 #include "common/base/memory.h"
 #include "grader/judge/estimate.h"
+#include "grader/judge/hidden.h"
 #include "grader/judge/trial/run.h"
 
 static bool has_hung(const Evidence *evidence) {
@@ -189,7 +190,7 @@ static void announce_first_failure(const Evidence *evidence) {
 static void run_large_cases(Subject subject, const Job *job, const Task *const *tasks) {
   Evidence *evidence = subject.evidence;
   bool is_announced = !subject.session->shows_progress;
-  for (size_t i = 0; i < evidence->task_count; i++) {
+  for (size_t i = 0; i < MAX_TASKS && tasks[i]; i++) {
     TaskEvidence *task = &evidence->tasks[i];
     if (!tasks[i]->run_large || task_outcome(task)->verdict != VERDICT_PASS) continue;
     if (job->stops_at_failure && !evidence_is_clean(evidence)) return;
@@ -200,6 +201,48 @@ static void run_large_cases(Subject subject, const Job *job, const Task *const *
     if (job->hardware.program && task->checked.verdict != VERDICT_HANG)
       run_large_pass(subject, hardware_pass(job), tasks[i], &task->hardware);
   }
+}
+
+static size_t run_hidden_pass(Subject subject, const Job *job, Pass pass, const Task *task,
+                              Outcome *outcome) {
+  Evidence *evidence = subject.evidence;
+  size_t before = evidence->hidden_case_count;
+  evidence->hidden_case_count +=
+      run_hidden_cases(subject, pass, task, job->reveals_hidden_cases, outcome);
+  pass.is_checked = false;
+  pass.is_large = true;
+  if (!job->skips_large)
+    evidence->hidden_case_count +=
+        run_hidden_cases(subject, pass, task, job->reveals_hidden_cases, outcome);
+  size_t after = evidence->hidden_case_count;
+  evidence->hidden_case_count = before; // so that both passes number them alike
+  return after;
+}
+
+static void run_hidden_task(Subject subject, const Job *job, const Task *task,
+                            TaskEvidence *evidence) {
+  size_t count = subject.evidence->hidden_case_count;
+  if (!evidence->has_unchecked_results)
+    count = run_hidden_pass(subject, job, checked_pass(job), task, &evidence->checked);
+  if (evidence->hardware.has_run && evidence->checked.verdict != VERDICT_HANG) {
+    size_t there = run_hidden_pass(subject, job, hardware_pass(job), task, &evidence->hardware);
+    if (evidence->has_unchecked_results) count = there;
+  }
+  subject.evidence->hidden_case_count = count;
+}
+
+static void run_hidden_tasks(Subject subject, const Job *job, const LabCheck *hidden) {
+  Evidence *evidence = subject.evidence;
+  for (size_t i = 0; hidden && i < MAX_TASKS && hidden->tasks[i].name; i++)
+    for (size_t j = 0; j < evidence->task_count; j++)
+      if (strcasecmp(evidence->tasks[j].name, hidden->tasks[i].name) == 0)
+        run_hidden_task(subject, job, &hidden->tasks[i], &evidence->tasks[j]);
+  if (hidden)
+    list_add_format(&evidence->notes, "The grade includes %zu hidden case%s.",
+                    evidence->hidden_case_count, evidence->hidden_case_count == 1 ? "" : "s");
+  else if (job->lab->has_hidden_cases)
+    list_add(&evidence->notes,
+             "Your instructor's grader also has hidden cases, which were not run.");
 }
 
 // A wrong answer at a large size is a wrong answer. It goes to the task named after the function
@@ -269,10 +312,10 @@ static const char *find_omission(const Job *job) {
   return owes_timing && evidence->timing_count == 0 ? "scores no timing for the Fast points" : NULL;
 }
 
-static void run_check(Job *job, Session *session, const LabCheck *check) {
+static void run_check(Job *job, Session *session, const LabCheck *check, const LabCheck *hidden) {
   Evidence *evidence = &job->evidence;
   Subject subject = {session, job->lab, &job->submission, evidence, job->timed_on != NULL};
-  const Task *tasks[MAX_TASKS];
+  const Task *tasks[MAX_TASKS] = {0};
   for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++) {
     if (job->only_task && strcmp(job->only_task, check->tasks[i].name) != 0) continue;
     if (job->stops_at_failure && !evidence_is_clean(evidence)) break;
@@ -280,6 +323,7 @@ static void run_check(Job *job, Session *session, const LabCheck *check) {
     run_both_passes(subject, job, &check->tasks[i], &evidence->tasks[evidence->task_count++]);
   }
   if (!job->skips_large) run_large_cases(subject, job, tasks);
+  run_hidden_tasks(subject, job, hidden);
 
   if (evidence->task_count > 0 && job->hardware.program && !job->is_untimed)
     run_timing(subject, job, check);
@@ -293,12 +337,38 @@ static void run_check(Job *job, Session *session, const LabCheck *check) {
                 omission);
 }
 
+static bool has_task(const LabCheck *check, const char *name) {
+  for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++)
+    if (strcasecmp(check->tasks[i].name, name) == 0) return true;
+  return false;
+}
+
+// Where the parts of a lab name different tasks, some cases or points would silently be lost.
+static const char *find_disagreement(const Lab *lab, const LabCheck *check,
+                                     const LabCheck *hidden) {
+  if (lab_has_hidden_cases_here(lab) && !hidden) return "hidden/check.c has no HIDDEN_CHECK";
+  for (size_t i = 0; hidden && i < MAX_TASKS && hidden->tasks[i].name; i++)
+    if (!has_task(check, hidden->tasks[i].name))
+      return "hidden/check.c has a task that check.c lacks";
+  for (size_t i = 0; i < lab->task_count; i++)
+    if (!has_task(check, lab->tasks[i].name)) return "lab.ini has a task that check.c lacks";
+  for (size_t i = 0; i < MAX_TASKS && check->tasks[i].run; i++)
+    if (lab_task_weight(lab, check->tasks[i].name) == 0)
+      return "lab.ini gives points to only some of its tasks";
+  return NULL;
+}
+
 void run_passes(Job *job, Session *session) {
   // Never unloaded: the OpenMP threads that it started would outlive its code.
   void *library = dlopen(job->check.program, RTLD_NOW);
   const LabCheck *check = library ? dlsym(library, "LAB_CHECK") : NULL;
-  if (check)
-    run_check(job, session, check);
+  const LabCheck *hidden = check ? dlsym(library, "HIDDEN_CHECK") : NULL;
+  const char *disagreement = check ? find_disagreement(job->lab, check, hidden) : NULL;
+  if (disagreement)
+    text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL), "The lab's %s.",
+                disagreement);
+  else if (check)
+    run_check(job, session, check, hidden);
   else
     text_append(outcome_fail(&job->evidence.whole, VERDICT_FAULT, NULL),
                 "Cannot load the lab's check.c: %s", dlerror());

@@ -23,30 +23,13 @@ bool lab_answers_to(const char *lab_name, const char *query) {
   return answers;
 }
 
-bool is_lab_folder_name(const char *name) {
-  size_t digits = strspn(name, DIGITS);
-  return digits > 0 && name[digits] == '-';
-}
-
-StringList lab_folders_in(const char *labs) {
-  StringList entries = {0}, folders = {0};
-  list_folder(labs, "", &entries);
-  for (size_t i = 0; i < entries.count; i++)
-    if (is_lab_folder_name(path_name(entries.items[i])) && is_folder(entries.items[i]))
-      list_add(&folders, entries.items[i]);
-  list_free(&entries);
-  return folders;
-}
-
 static bool is_asked_for(const char *folder, char *const *names, size_t name_count) {
   for (size_t i = 0; i < name_count; i++)
     if (lab_answers_to(path_name(folder), names[i])) return true;
   return name_count == 0;
 }
 
-static bool names_a_lab(const StringList *folders, const char *name, Text *error) {
-  for (size_t i = 0; i < folders->count; i++)
-    if (lab_answers_to(path_name(folders->items[i]), name)) return true;
+static void suggest_lab(const StringList *folders, const char *name, Text *error) {
   StringList words = {0};
   for (size_t i = 0; i < folders->count; i++)
     list_add(&words, strchr(path_name(folders->items[i]), '-') + 1);
@@ -56,25 +39,42 @@ static bool names_a_lab(const StringList *folders, const char *name, Text *error
   else
     text_append(error, "there is no lab \"%s\"; `gpulab list` shows them", name);
   list_free(&words);
-  return false;
+}
+
+static bool names_one_lab(const StringList *folders, const char *name, Text *error) {
+  const char *found = NULL;
+  for (size_t i = 0; i < folders->count; i++) {
+    const char *lab = path_name(folders->items[i]);
+    if (!lab_answers_to(lab, name)) continue;
+    if (found) {
+      text_append(error, "\"%s\" could mean %s or %s; give the whole name", name, found, lab);
+      return false;
+    }
+    found = lab;
+  }
+  if (!found) suggest_lab(folders, name, error);
+  return found != NULL;
+}
+
+static bool has_distinct_labs(const StringList *folders, const char *kit, Text *error) {
+  if (folders->count == 0) text_append(error, "%s/labs holds no lab", kit);
+  for (size_t i = 1; i < folders->count && error->length == 0; i++)
+    if (strcmp(path_name(folders->items[i - 1]), path_name(folders->items[i])) == 0)
+      text_append(error, "%s and %s have the same name; rename one", folders->items[i - 1],
+                  folders->items[i]);
+  return error->length == 0;
 }
 
 CatalogStatus catalog_load(Catalog *catalog, const char *kit, char *const *names, size_t name_count,
                            Text *error) {
   *catalog = (Catalog){0};
-  char *labs = path_join(kit, "labs");
-  StringList folders = lab_folders_in(labs);
-  free(labs);
-  CatalogStatus status = CATALOG_LOADED;
-  if (folders.count == 0) {
-    text_append(error, "%s/labs holds no lab", kit);
-    status = CATALOG_BROKEN;
-  }
+  StringList folders = lab_folders(kit);
+  CatalogStatus status = has_distinct_labs(&folders, kit, error) ? CATALOG_LOADED : CATALOG_BROKEN;
   for (size_t i = 0; i < name_count && status == CATALOG_LOADED; i++)
-    if (!names_a_lab(&folders, names[i], error)) status = CATALOG_NO_SUCH_LAB;
+    if (!names_one_lab(&folders, names[i], error)) status = CATALOG_NO_SUCH_LAB;
   for (size_t i = 0; i < folders.count && status == CATALOG_LOADED; i++)
     if (is_asked_for(folders.items[i], names, name_count) &&
-        !lab_load(APPEND(catalog->labs, catalog->count), folders.items[i], error))
+        !lab_load(APPEND(catalog->labs, catalog->count), kit, folders.items[i], error))
       status = CATALOG_BROKEN;
   list_free(&folders);
   return status;

@@ -1,7 +1,8 @@
-// The labs of a kit, and the ways to name one.
+// The labs of the search path, and the ways to name one.
 #pragma once
 
 #include "grader/lab/lab.h"
+#include "grader/lab/search_path.h"
 
 typedef struct {
   Lab *labs; // in course order
@@ -15,12 +16,6 @@ typedef enum { CATALOG_LOADED, CATALOG_NO_SUCH_LAB, CATALOG_BROKEN } CatalogStat
 CatalogStatus catalog_load(Catalog *catalog, const char *kit, char *const *names, size_t name_count,
                            Text *error);
 void catalog_free(Catalog *catalog);
-
-// Whether it starts as NN-name does.
-bool is_lab_folder_name(const char *name);
-
-// The paths of the NN-name folders in `labs`.
-StringList lab_folders_in(const char *labs);
 
 // Whether "3", "saxpy", "03-saxpy" or a path that ends so means the lab "03-saxpy".
 bool lab_answers_to(const char *lab_name, const char *query);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "grader/lab/catalog.h"
 #include "grader/lab/markdown.h"
+#include "grader/lab/search_path.h"
 #include "grader/os/files.h"
 #include "grader/os/includes.h"
 
@@ -42,7 +42,7 @@ static bool is_shared_by_labs(const char *in_kit) {
 // A link to another lab, or to code, is only a link.
 static void add_if_needed(Closure *closure, const char *name, const char *from) {
   char *path = find_referenced_file(name, from, &closure->search_path);
-  const char *in_kit = path ? path_below(path, closure->kit) : NULL;
+  const char *in_kit = path ? path_in_kit(closure->kit, path) : NULL;
   bool is_labs = in_kit && closure->lab &&
                  (path_below(path, closure->lab->folder) || is_shared_by_labs(in_kit));
   if ((is_labs || (in_kit && path_below(in_kit, "docs"))) && !is_by_product(path))
@@ -52,7 +52,7 @@ static void add_if_needed(Closure *closure, const char *name, const char *from) 
 
 static void add_included(Closure *closure, const char *name, const char *from) {
   char *path = find_referenced_file(name, from, &closure->search_path);
-  const char *in_kit = path ? path_below(path, closure->kit) : NULL;
+  const char *in_kit = path ? path_in_kit(closure->kit, path) : NULL;
   if (in_kit && (path_below(in_kit, "labs") || path_below(in_kit, "common")))
     list_add_new(&closure->found, path);
   else if (in_kit && closure->error->length == 0)
@@ -93,7 +93,7 @@ static void follow_page(Closure *closure, const char *path) {
 
 static void complete(Closure *closure, StringList *paths) {
   for (size_t i = 0; i < closure->found.count; i++) {
-    const char *path = closure->found.items[i], *in_kit = path_below(path, closure->kit);
+    const char *path = closure->found.items[i], *in_kit = path_in_kit(closure->kit, path);
     // The manual is followed once, and not for each lab that links to it.
     if (ends_with(path, ".md") && !(closure->lab && path_below(in_kit, "docs")))
       follow_page(closure, path);
@@ -118,16 +118,33 @@ bool list_lab_contents(const Lab *lab, const char *kit, ContentsKind kind, Strin
                        Text *error) {
   Closure closure = {.kit = kit, .lab = lab, .error = error};
   list_add(&closure.search_path, lab->folder);
+  for (size_t i = 0; i < lab->flags.include_folders.count; i++)
+    list_add_format(&closure.search_path, "%s/%s", lab->folder,
+                    lab->flags.include_folders.items[i]);
   list_add_format(&closure.search_path, "%s/common/include", kit);
   list_add(&closure.search_path, kit);
+  list_add(&closure.search_path, lab->root);
   add_part(&closure, "README.md", false);
-  add_part(&closure, lab->header, true);
+  if (lab->header) add_part(&closure, lab->header, true);
+  for (size_t i = 0; i < lab->sources.count; i++) add_part(&closure, lab->sources.items[i], true);
   for (size_t i = 0; i < lab->files.count; i++) add_part(&closure, lab->files.items[i], true);
   if (kind == CONTENTS_WHOLE) {
     add_part(&closure, "lab.ini", true);
     add_part(&closure, "check.c", true);
   }
   complete(&closure, paths);
+  return error->length == 0;
+}
+
+bool list_hidden_cases(const Lab *lab, StringList *paths, Text *error) {
+  if (!lab->has_hidden_cases) return true;
+  StringList files = {0};
+  list_tree(lab->hidden_folder, &files);
+  if (files.count == 0)
+    text_append(error, "%s has hidden cases, but %s is missing", lab->name, lab->hidden_folder);
+  for (size_t i = 0; i < files.count; i++)
+    if (!is_by_product(files.items[i])) list_add_new(paths, files.items[i]);
+  list_free(&files);
   return error->length == 0;
 }
 

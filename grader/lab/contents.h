@@ -9,9 +9,13 @@ typedef enum {
   CONTENTS_WHOLE,        // also what grading needs
 } ContentsKind;
 
-// Adds their paths, which all lie in `kit`. Fails if one is missing, or must not be handed out.
+// Adds their paths, which all lie in `kit` or the lab's root. Fails if one is missing, or must not
+// be handed out.
 bool list_lab_contents(const Lab *lab, const char *kit, ContentsKind kind, StringList *paths,
                        Text *error);
+
+// Adds the files of its hidden cases, if it has any. Fails if they are not in this kit.
+bool list_hidden_cases(const Lab *lab, StringList *paths, Text *error);
 
 // Adds a page of the manual, and the pages and figures in docs/ that it leads to.
 void list_linked_pages(const char *page, const char *kit, StringList *paths);

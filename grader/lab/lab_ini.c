@@ -1,37 +1,56 @@
 #include "grader/lab/lab_ini.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "common/base/memory.h"
+#include "grader/lab/libraries.h"
 #include "grader/os/files.h"
 #include "grader/os/ini_text.h"
 #include "grader/os/user_text.h"
 
 enum { MAX_INI_BYTES = 64 << 10, DEFAULT_CALL_SECONDS = 10, DEFAULT_MEMORY_MIB = 2048 };
 
-typedef enum { PROSE, FILE_NAME, FILE_NAMES, WORDS, NUMBER, YES_OR_NO, COUNTER_NAME } ValueKind;
+typedef enum {
+  PROSE,
+  FILE_NAME,
+  FILE_NAMES,
+  WORDS,
+  LIBRARIES,
+  FLAGS,
+  NUMBER,
+  YES_OR_NO,
+  COUNTER_NAME
+} ValueKind;
 
 typedef struct {
   const char *section, *name;
   ValueKind kind;
-  size_t offset; // in a Budget for the budget section, otherwise in the Lab
+  size_t offset; // in the Budget or TaskPoints of such a section, otherwise in the Lab
 } Key;
 
 static const Key KEYS[] = {
     {"lab", "title", PROSE, offsetof(Lab, title)},
     {"lab", "files", FILE_NAMES, offsetof(Lab, files)},
     {"lab", "header", FILE_NAME, offsetof(Lab, header)},
-    {"lab", "libraries", WORDS, offsetof(Lab, libraries)},
+    {"lab", "sources", FILE_NAMES, offsetof(Lab, sources)},
+    {"lab", "flags", FLAGS, offsetof(Lab, flags)},
+    {"lab", "program", YES_OR_NO, offsetof(Lab, is_program)},
+    {"lab", "hidden_cases", YES_OR_NO, offsetof(Lab, has_hidden_cases)},
+    {"lab", "races_allowed_on", WORDS, offsetof(Lab, racy_buffers)},
+    {"lab", "libraries", LIBRARIES, offsetof(Lab, libraries)},
     {"lab", "needs_kernels", YES_OR_NO, offsetof(Lab, needs_kernels)},
     {"points", "correct", NUMBER, offsetof(Lab, points[PART_CORRECT])},
     {"points", "safe", NUMBER, offsetof(Lab, points[PART_SAFE])},
     {"points", "efficient", NUMBER, offsetof(Lab, points[PART_EFFICIENT])},
     {"points", "fast", NUMBER, offsetof(Lab, points[PART_FAST])},
+    {"task", "points", NUMBER, offsetof(TaskPoints, points)},
     {"budget", "counter", COUNTER_NAME, offsetof(Budget, counter)},
     {"budget", "figure", PROSE, offsetof(Budget, figure)},
+    {"budget", "least", NUMBER, offsetof(Budget, least)},
     {"budget", "most", NUMBER, offsetof(Budget, most)},
     {"budget", "per", PROSE, offsetof(Budget, per)},
     {"budget", "advice", PROSE, offsetof(Budget, advice)},
@@ -67,12 +86,6 @@ static char *lower_case(const char *string) {
   return lower;
 }
 
-static bool is_plain_file_name(const char *name) {
-  for (const char *at = name; *at; at++)
-    if (!isalnum((unsigned char)*at) && !strchr("._-", *at)) return false;
-  return isalnum((unsigned char)name[0]);
-}
-
 static bool parse_number(const char *value, double *number) {
   enum { LARGEST = 1000000000 };
   char *digits = copy_string(value), *comma = strchr(digits, ','), *end;
@@ -101,14 +114,21 @@ static const char *store_value(ValueKind kind, const char *value, const char *lo
   const StringList *names = field;
   switch (kind) {
   case PROSE: append_prose(field, value); return NULL;
-  case WORDS: list_add_words(field, lower); return NULL;
+  case WORDS: list_add_words(field, value); return NULL;
+  case FLAGS: return compiler_flags_add(field, value);
+  case LIBRARIES:
+    list_add_words(field, lower);
+    for (size_t i = 0; i < names->count; i++)
+      if (!is_library_key(names->items[i]) && strcmp(names->items[i], "none") != 0)
+        return "some of cub, thrust, cublas, cusparse, cudnn, cufft and npp";
+    return NULL;
   case FILE_NAME:
     append_prose(field, value);
-    return is_plain_file_name(value) ? NULL : "a plain file name";
+    return is_plain_path(value) ? NULL : "a plain file name";
   case FILE_NAMES:
     list_add_words(field, value);
     for (size_t i = 0; i < names->count; i++)
-      if (!is_plain_file_name(names->items[i])) return "plain file names";
+      if (!is_plain_path(names->items[i])) return "plain file names";
     return NULL;
   case NUMBER: return parse_number(value, field) ? NULL : "a number of 0 or more, such as 2.5";
   case YES_OR_NO: return parse_yes_or_no(lower, field) ? NULL : "yes or no";
@@ -122,27 +142,45 @@ static Budget *budget_named(Lab *lab, const char *name) {
   for (size_t i = 0; i < lab->budget_count; i++)
     if (strcmp(lab->budgets[i].name, name) == 0) return &lab->budgets[i];
   Budget *budget = APPEND(lab->budgets, lab->budget_count);
-  *budget = (Budget){.name = copy_string(name), .counter = COUNTER_COUNT, .most = -1};
+  *budget = (Budget){.name = copy_string(name), .counter = COUNTER_COUNT, .most = INFINITY};
   return budget;
 }
 
-// `section` is the lower-case words between the brackets.
+static TaskPoints *task_named(Lab *lab, const char *name) {
+  for (size_t i = 0; i < lab->task_count; i++)
+    if (strcmp(lab->tasks[i].name, name) == 0) return &lab->tasks[i];
+  TaskPoints *task = APPEND(lab->tasks, lab->task_count);
+  task->name = copy_string(name);
+  return task;
+}
+
+// `section` is the lower-case words between the brackets. Only a task's name may have several.
 static const Key *find_key(const StringList *section, const char *name) {
   for (size_t i = 0; i < COUNT_OF(KEYS) && section->count > 0; i++) {
-    size_t words = strcmp(KEYS[i].section, "budget") == 0 ? 2 : 1;
-    if (section->count == words && strcmp(section->items[0], KEYS[i].section) == 0 &&
+    const char *kind = KEYS[i].section;
+    bool has_its_words = strcmp(kind, "task") == 0     ? section->count > 1
+                         : strcmp(kind, "budget") == 0 ? section->count == 2
+                                                       : section->count == 1;
+    if (has_its_words && strcmp(section->items[0], kind) == 0 &&
         strcasecmp(name, KEYS[i].name) == 0)
       return &KEYS[i];
   }
   return NULL;
 }
 
-static void set_key(Parser *parser, const Key *key, const char *budget_name, const IniEntry *entry,
+static void *owner_of(Lab *lab, const Key *key, const char *subject) {
+  if (strcmp(key->section, "budget") == 0) return budget_named(lab, subject);
+  if (strcmp(key->section, "task") == 0) return task_named(lab, subject);
+  return lab;
+}
+
+// `subject` is the name of a budget or a task, and otherwise empty.
+static void set_key(Parser *parser, const Key *key, const char *subject, const IniEntry *entry,
                     Text *cause) {
   const char *value = entry->value;
-  char *owner = budget_name ? (char *)budget_named(parser->lab, budget_name) : (char *)parser->lab;
-  char *full_name = format_string("%s/%s", budget_name ? budget_name : key->section, key->name);
-  bool can_continue = key->kind == PROSE || key->kind == WORDS || key->kind == FILE_NAMES;
+  char *owner = owner_of(parser->lab, key, subject);
+  char *full_name = format_string("%s/%s/%s", key->section, subject, key->name);
+  bool can_continue = key->kind != FILE_NAME && key->kind < NUMBER;
   if (list_contains(&parser->keys_seen, full_name) && !(entry->continues && can_continue)) {
     text_append(cause,
                 entry->continues ? "this line is no key, and %s takes one line" : "%s is set twice",
@@ -162,11 +200,15 @@ static void take_key(void *parser, const IniEntry *entry, Text *cause) {
   StringList words = {0};
   list_add_words(&words, lower_section);
   const Key *key = find_key(&words, entry->name);
+  Text subject = {0};
+  for (size_t i = 1; i < words.count; i++)
+    text_append(&subject, "%s%s", i > 1 ? " " : "", words.items[i]);
   if (key)
-    set_key(parser, key, words.count == 2 ? words.items[1] : NULL, entry, cause);
+    set_key(parser, key, text_string(&subject), entry, cause);
   else
     text_append(cause, "[%s] has no key \"%s\"; see docs/writing-a-lab.md", entry->section,
                 entry->name);
+  text_free(&subject);
   list_free(&words);
   free(lower_section);
 }
@@ -178,18 +220,26 @@ static bool parse(Lab *lab, const char *text, int *line, Text *cause) {
   return *line == 0;
 }
 
-bool lab_load(Lab *lab, const char *folder, Text *error) {
+bool lab_load(Lab *lab, const char *kit, const char *folder, Text *error) {
+  char *labs = path_folder(folder), *root = path_folder(labs);
+  free(labs);
   *lab = (Lab){.name = copy_string(path_name(folder)),
                .folder = copy_string(folder),
+               .root = root,
+               .solution = format_string("%s/solutions/%s", root, path_name(folder)),
+               .kit = copy_string(kit),
                .needs_kernels = true,
                .call_seconds = DEFAULT_CALL_SECONDS,
                .memory_mib = DEFAULT_MEMORY_MIB};
+  lab->hidden_folder = path_join(lab->solution, "hidden");
   char *path = path_join(folder, "lab.ini");
   Text text = {0}, cause = {0};
   int line = 0;
   if (read_user_text(path, MAX_INI_BYTES, &text, &cause) &&
       parse(lab, text_string(&text), &line, &cause)) {
     lab->is_cuda = lab_has_file_ending(lab, ".cu");
+    for (size_t i = 0; i < lab->sources.count; i++)
+      lab->is_cuda |= ends_with(lab->sources.items[i], ".cu");
     const char *gap = lab_find_gap(lab);
     if (gap) text_append(&cause, "%s", gap);
   }

@@ -8,8 +8,8 @@
 #include "grader/os/includes.h"
 #include "grader/os/user_text.h"
 
-// From a lab's folder, in the kit and in a workspace alike.
-#define SHARED_HEADERS "../../common/include"
+// From a lab's folder in a workspace.
+static const char COPY_OF_GPULAB_H[] = "../../common/include/gpulab.h";
 
 typedef struct {
   HandedInCode *code;
@@ -18,9 +18,9 @@ typedef struct {
   const void *context;
 } HeaderSearch;
 
-// Returns whether the kit has `given`, which is a path from the lab's folder.
-static bool compare_with_given(const HeaderSearch *search, const char *name, const char *given) {
-  char *path = path_join(search->lab->folder, given), *own = NULL;
+// Returns whether there is a file at `path`, which it frees.
+static bool compare_with_given(const HeaderSearch *search, const char *name, char *path) {
+  char *own = NULL;
   Text text = {0}, ignored = {0};
   bool is_given = read_user_text(path, MAX_SOURCE_BYTES, &text, &ignored);
   if (is_given) own = search->read(name, search->context);
@@ -39,6 +39,10 @@ static bool compare_with_given(const HeaderSearch *search, const char *name, con
   return is_given;
 }
 
+static char *shared_header(const Lab *lab, const char *name) {
+  return format_string("%s/common/include/%s", lab->kit, name);
+}
+
 // `included` as a path from the lab's folder, or NULL if it leads out of there.
 static char *name_within(const char *includer, const char *included) {
   char *from = format_string("/kit/lab/%s", includer), *path = path_beside(from, included);
@@ -51,9 +55,10 @@ static char *name_within(const char *includer, const char *included) {
 
 static void follow_include(const HeaderSearch *search, const char *name) {
   HandedInCode *code = search->code;
-  char *shared = path_join(SHARED_HEADERS, name), *text = NULL;
-  if (!list_contains(&code->names, name) && !compare_with_given(search, name, name) &&
-      !compare_with_given(search, name, shared) &&
+  char *text = NULL;
+  if (!list_contains(&code->names, name) &&
+      !compare_with_given(search, name, path_join(search->lab->folder, name)) &&
+      !compare_with_given(search, name, shared_header(search->lab, name)) &&
       code->names.count < search->lab->files.count + MAX_OWN_HEADERS)
     text = search->read(name, search->context);
   if (text) {
@@ -61,7 +66,22 @@ static void follow_include(const HeaderSearch *search, const char *name) {
     list_add(&code->texts, text);
   }
   free(text);
-  free(shared);
+}
+
+static void follow_from(const HeaderSearch *search, const char *includer, const char *included) {
+  char *name = name_within(includer, included);
+  if (name) follow_include(search, name);
+  free(name);
+}
+
+static void follow_in_search_path(const HeaderSearch *search, const char *included) {
+  const StringList *folders = &search->lab->flags.include_folders;
+  follow_from(search, "any", included);
+  for (size_t i = 0; i < folders->count; i++) {
+    char *inside = format_string("%s/any", folders->items[i]);
+    follow_from(search, inside, included);
+    free(inside);
+  }
 }
 
 void add_own_headers(HandedInCode *code, const Lab *lab, CodeReader *read, const void *context) {
@@ -69,13 +89,12 @@ void add_own_headers(HandedInCode *code, const Lab *lab, CodeReader *read, const
   for (size_t i = 0; i < code->names.count; i++) {
     CodeReferences references = references_in_source(code->texts.items[i]);
     for (size_t j = 0; j < references.includes.count; j++) {
-      char *name = name_within(code->names.items[i], references.includes.items[j]);
-      if (name) follow_include(&search, name);
-      free(name);
+      follow_from(&search, code->names.items[i], references.includes.items[j]);
+      if (lab_is_project(lab)) follow_in_search_path(&search, references.includes.items[j]);
     }
     code_references_free(&references);
   }
-  compare_with_given(&search, SHARED_HEADERS "/gpulab.h", SHARED_HEADERS "/gpulab.h");
+  compare_with_given(&search, COPY_OF_GPULAB_H, shared_header(lab, "gpulab.h"));
 }
 
 void handed_in_code_free(HandedInCode *code) {

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "common/base/memory.h"
+#include "grader/lab/contents.h"
 #include "grader/lab/own_headers.h"
 #include "grader/os/files.h"
+#include "grader/os/includes.h"
 #include "grader/os/user_text.h"
 
 // The marker's comment, which may go on over the following comment lines.
@@ -46,11 +48,31 @@ static char *read_beside(const char *name, const void *folder) {
   return source;
 }
 
-static bool read_originals(Submission *submission, const Lab *lab, const char *first_file,
+static bool has_any_file(const char *folder, const Lab *lab) {
+  bool has = false;
+  for (size_t i = 0; i < lab->files.count && !has; i++) {
+    char *path = path_join(folder, lab->files.items[i]);
+    has = path_exists(path);
+    free(path);
+  }
+  return has;
+}
+
+static char *find_original(const char *folder, const Lab *lab, size_t index, Substitute substitute,
+                           StringList *notes) {
+  if (substitute.path && substitute.index == index) return copy_string(substitute.path);
+  const char *name = lab->files.items[index];
+  char *path = path_join(folder, name);
+  if (path_exists(path) || !(substitute.path || has_any_file(folder, lab))) return path;
+  free(path);
+  list_add_format(notes, "There is no %s, so its starter was used.", name);
+  return path_join(lab->folder, name);
+}
+
+static bool read_originals(Submission *submission, const Lab *lab, Substitute substitute,
                            HandedInCode *code, Text *error) {
   for (size_t i = 0; i < lab->files.count && error->length == 0; i++) {
-    char *path = i == 0 && first_file ? copy_string(first_file)
-                                      : path_join(submission->folder, lab->files.items[i]);
+    char *path = find_original(submission->folder, lab, i, substitute, &code->notes);
     Text source = {0}, cause = {0};
     if (read_user_text(path, MAX_SOURCE_BYTES, &source, &cause)) {
       list_add(&code->names, lab->files.items[i]);
@@ -65,6 +87,35 @@ static bool read_originals(Submission *submission, const Lab *lab, const char *f
     free(path);
   }
   if (error->length == 0) add_own_headers(code, lab, read_beside, submission->folder);
+  return error->length == 0;
+}
+
+static void add_all_device_code(HandedInCode *code, const Lab *lab) {
+  const StringList *lists[] = {&lab->sources, &lab->files};
+  Text text = {0};
+  for (size_t i = 0; i < COUNT_OF(lists); i++)
+    for (size_t j = 0; j < lists[i]->count; j++)
+      if (ends_with(lists[i]->items[j], ".cu"))
+        text_append(&text, "#include \"%s\"\n", lists[i]->items[j]);
+  list_add(&code->names, ALL_DEVICE_CODE);
+  list_add(&code->texts, text_string(&text));
+  text_free(&text);
+}
+
+// So that each relative #include finds what it would in the lab's own folder.
+static bool add_given_code(HandedInCode *code, const Lab *lab, Text *error) {
+  StringList given = {0};
+  list_lab_contents(lab, lab->kit, CONTENTS_FOR_STUDENTS, &given, error);
+  for (size_t i = 0; i < given.count; i++) {
+    const char *name = path_below(given.items[i], lab->folder);
+    bool is_wanted = name && is_code_file(name) && !list_contains(&code->names, name);
+    char *text = is_wanted ? read_beside(name, lab->folder) : NULL;
+    if (text) list_add(&code->names, name);
+    if (text) list_add(&code->texts, text);
+    free(text);
+  }
+  if (lab->flags.links_device_code) add_all_device_code(code, lab);
+  list_free(&given);
   return error->length == 0;
 }
 
@@ -93,16 +144,17 @@ static bool write_copies(const Submission *submission, const HandedInCode *code)
 }
 
 SubmissionStatus submission_take(Submission *submission, const Paths *paths, const Lab *lab,
-                                 const char *folder, const char *first_file, Text *error) {
+                                 const char *folder, Substitute substitute, Text *error) {
   *submission = (Submission){.folder = copy_string(folder)};
   HandedInCode code = {0};
   SubmissionStatus status = SUBMISSION_UNREADABLE;
-  if (read_originals(submission, lab, first_file, &code, error)) {
+  if (read_originals(submission, lab, substitute, &code, error)) {
     submission->hash = hash_of_files(&code);
-    submission->snapshot = path_join(paths->cache, submission->hash.hex);
+    bool is_whole = !lab_is_project(lab) || add_given_code(&code, lab, error);
+    submission->snapshot = path_join(paths->cache, hash_of_files(&code).hex);
     list_add_all(&submission->notes, &code.notes);
-    status = write_copies(submission, &code) ? SUBMISSION_TAKEN : SUBMISSION_FAULT;
-    if (status == SUBMISSION_FAULT)
+    status = is_whole && write_copies(submission, &code) ? SUBMISSION_TAKEN : SUBMISSION_FAULT;
+    if (status == SUBMISSION_FAULT && is_whole)
       text_append(error, "Cannot write to %s: %s.", paths->cache, strerror(errno));
   }
   handed_in_code_free(&code);
@@ -113,7 +165,7 @@ Hash submission_hash(const Lab *lab, const char *folder) {
   Submission submission = {.folder = copy_string(folder)};
   HandedInCode code = {0};
   Text ignored = {0};
-  read_originals(&submission, lab, NULL, &code, &ignored);
+  read_originals(&submission, lab, (Substitute){0}, &code, &ignored);
   Hash hash = hash_of_files(&code);
   text_free(&ignored);
   handed_in_code_free(&code);

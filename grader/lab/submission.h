@@ -15,12 +15,22 @@ typedef struct {
   StringList notes; // about given files that the student has changed
 } Submission;
 
+// The emulator has no linker for device code. So where a lab asks for one, this file of the
+// snapshot includes all of its .cu files.
+#define ALL_DEVICE_CODE "all_device_code.cu"
+
+// A file to take in place of one of the lab's. All zero: none.
+typedef struct {
+  const char *path;
+  size_t index; // in the lab's files
+} Substitute;
+
 typedef enum { SUBMISSION_TAKEN, SUBMISSION_UNREADABLE, SUBMISSION_FAULT } SubmissionStatus;
 
-// Takes the lab's files from `folder` itself, but the first from the path `first_file` unless that
-// is NULL. Call submission_free whatever it returns.
+// Takes the lab's files from `folder` itself. Where it has only some, starters stand for the rest.
+// Call submission_free whatever it returns.
 SubmissionStatus submission_take(Submission *submission, const Paths *paths, const Lab *lab,
-                                 const char *folder, const char *first_file, Text *error);
+                                 const char *folder, Substitute substitute, Text *error);
 void submission_free(Submission *submission);
 
 // What submission_take would give as `hash`, without making copies.

@@ -42,6 +42,14 @@ bool path_exists(const char *path) {
   return lstat(path, &status) == 0;
 }
 
+char *free_path_beside(const char *path, const char *suffix) {
+  for (unsigned number = 1;; number++) {
+    char *beside = format_string("%s.%u.%s", path, number, suffix);
+    if (!path_exists(beside)) return beside;
+    free(beside);
+  }
+}
+
 bool is_same_file(const char *path, const char *other_path) {
   struct stat one, other;
   return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&

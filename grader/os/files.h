@@ -23,6 +23,9 @@ bool is_folder(const char *path);
 bool is_writable_folder(const char *path); // false with the cause in errno
 bool is_file(const char *path);
 
+// The first of PATH.1.SUFFIX, PATH.2.SUFFIX and so on that does not exist.
+char *free_path_beside(const char *path, const char *suffix);
+
 // Makes the folder and its parents. Returns false with the cause in errno.
 bool make_folders(const char *path);
 

@@ -26,8 +26,9 @@ typedef struct {
 
 typedef struct {
   bool is_charged;
-  double spent; // for each unit of work, in the costliest case
-  Text spender; // the line that spent most
+  double spent;       // for each unit of work, in the costliest case
+  double least_spent; // and in the cheapest
+  Text spender;       // the line that spent most
 } BudgetEvidence;
 
 typedef struct {
@@ -74,7 +75,7 @@ typedef struct {
   Outcome whole; // has run only if something stopped the lab as a whole, such as a compile error
   Text compiler_log;
   TaskEvidence tasks[MAX_TASKS];
-  size_t task_count;
+  size_t task_count, hidden_case_count;
   Findings findings;
 
   BudgetEvidence *budgets; // one for each of the lab's

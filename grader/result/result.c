@@ -154,15 +154,19 @@ static json_t *budgets_json(const Lab *lab, const Evidence *evidence) {
     const Budget *budget = &lab->budgets[i];
     const BudgetEvidence *charge = &evidence->budgets[i];
     if (!charge->is_charged) continue;
+    bool falls_short = charge->least_spent < budget->least;
     json_array_append_new(
         budgets,
-        json_pack("{so ss? so so so so sb so so}", "name", report_json_string(budget->name),
+        json_pack("{so ss? so so so so so sb so so}", "name", report_json_string(budget->name),
                   "counter", budget->figure ? NULL : counter_name(budget->counter), "description",
                   report_json_string(budget->figure ? budget->figure
                                                     : counter_description(budget->counter)),
-                  "per", report_json_string(budget->per), "spent", json_of_number(charge->spent),
-                  "most", json_of_number(budget->most), "met", budget_is_met(budget, charge),
-                  "spender", text_or_null(&charge->spender), "advice",
+                  "per", report_json_string(budget->per), "spent",
+                  json_of_number(falls_short ? charge->least_spent : charge->spent), "least",
+                  number_if(budget->least > 0, budget->least), "most",
+                  number_if(isfinite(budget->most), budget->most), "met",
+                  budget_is_met(budget, charge), "spender",
+                  falls_short ? json_null() : text_or_null(&charge->spender), "advice",
                   report_json_string(budget->advice)));
   }
   return budgets;
@@ -173,8 +177,9 @@ static json_t *timing_json(const TimingEvidence *run) {
                    (json_int_t)run->size, "seconds", json_of_number(run->timing.seconds), "spread",
                    json_of_number(run->timing.spread), "serial_seconds",
                    number_if(run->timing.serial_seconds > 0, run->timing.serial_seconds), "bytes",
-                   json_of_number(run->work.bytes), "flops", json_of_number(run->work.flops),
-                   "ceiling", run->ceiling, "share", json_of_number(run->share));
+                   json_of_number(run->work.bytes), "flops",
+                   json_of_number(run->work.flops + run->work.double_flops), "ceiling",
+                   run->ceiling, "share", json_of_number(run->share));
 }
 
 static json_t *timings_json(const Evidence *evidence) {
@@ -300,6 +305,7 @@ json_t *result_make(const Lab *lab, const Submission *submission, const Evidence
       {"remedy", remedy_json(evidence, score.verdict)},
       {"todo", report_json_string(needs_work ? submission->first_todo : NULL)},
       {"tasks", tasks_json(evidence)},
+      {"hidden_cases", json_integer((json_int_t)evidence->hidden_case_count)},
       {"findings", findings_render_json(&evidence->findings, &view)},
       {"budgets", budgets_json(lab, evidence)},
       {"counters", counters_json(&evidence->counters, &view)},

@@ -3,7 +3,8 @@
 #include <math.h>
 
 bool budget_is_met(const Budget *budget, const BudgetEvidence *evidence) {
-  return evidence->is_charged && evidence->spent <= budget->most;
+  return evidence->is_charged && budget->least <= evidence->least_spent &&
+         evidence->spent <= budget->most;
 }
 
 double fast_fraction(const Lab *lab, double share) {
@@ -19,14 +20,16 @@ static Verdict lab_verdict(const Evidence *evidence) {
 }
 
 // The share of tasks that ended no worse than `worst`, which is a pass or unsafe.
-static double task_fraction(const Evidence *evidence, Verdict worst) {
+static double task_fraction(const Lab *lab, const Evidence *evidence, Verdict worst) {
   if (evidence->whole.verdict != VERDICT_PASS || evidence->task_count == 0) return 0;
-  size_t good = 0;
+  double good = 0, all = 0;
   for (size_t i = 0; i < evidence->task_count; i++) {
     Verdict verdict = task_outcome(&evidence->tasks[i])->verdict;
-    good += verdict == VERDICT_PASS || verdict == worst;
+    double weight = lab_task_weight(lab, evidence->tasks[i].name);
+    if (verdict == VERDICT_PASS || verdict == worst) good += weight;
+    all += weight;
   }
-  return (double)good / (double)evidence->task_count;
+  return good / all;
 }
 
 static bool is_one_block_at_a_time(const Estimates *kernels) {
@@ -104,9 +107,9 @@ Score score_lab(const Lab *lab, const Evidence *evidence, bool can_time) {
   bool is_doubted = by_estimate ? estimate->failure.length > 0 : evidence->doubt != DOUBT_NONE;
 
   score.parts[PART_CORRECT] =
-      score_part(lab, PART_CORRECT, first_two, task_fraction(evidence, VERDICT_UNSAFE));
+      score_part(lab, PART_CORRECT, first_two, task_fraction(lab, evidence, VERDICT_UNSAFE));
   score.parts[PART_SAFE] =
-      score_part(lab, PART_SAFE, first_two, task_fraction(evidence, VERDICT_PASS));
+      score_part(lab, PART_SAFE, first_two, task_fraction(lab, evidence, VERDICT_PASS));
   score.parts[PART_EFFICIENT] =
       score_part(lab, PART_EFFICIENT, evidence->was_not_emulated ? PART_NOT_MEASURED : last_two,
                  is_clean ? budget_fraction(lab, evidence) : 0);

@@ -1,12 +1,12 @@
 #!/bin/sh
-# dist.sh whole|student BUILD TARBALL: packs the kit with the programs in BUILD. A student's kit has
-# no solutions and no tests, and only the labs of $LABS if that is set. The folder inside is named
-# as TARBALL is. Run it from the kit's top folder.
+# dist.sh whole|student|autograder BUILD TARBALL: packs the kit with the programs in BUILD. A student's kit has
+# no solutions and no tests, and only the labs of $LABS if that is set. An autograder's has their
+# hidden cases too. The folder inside is named as TARBALL is. Run it from the kit's top folder.
 set -euf
 umask 022
 kind=$1 build=$2 tarball=$3
 name=$(basename "$tarball" .tar.gz)
-[ "$kind" = student ] || LABS=
+[ "$kind" != whole ] || LABS=
 
 stage=$(mktemp -d "$(dirname "$tarball")/stage-XXXXXX")
 trap 'rm -rf "$stage"' EXIT

@@ -1,10 +1,10 @@
 # make lint. Each file's analysis leaves a stamp, and is redone when the file or any header changes.
-FOLDERS := common grader labs solutions
+FOLDERS := common grader labs solutions docs/examples
 CODE := $(filter-out grader/tests/stored/%,\
           $(shell find $(wildcard $(FOLDERS)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 HEADERS := $(filter %.h %.cuh,$(CODE))
 SCRIPTS := .ci/run grader/course/platforms/gradescope/run_autograder \
-           $(shell find $(wildcard $(FOLDERS)) docs -name '*.sh' -o -name '*.bash')
+           $(shell find $(wildcard $(FOLDERS)) docs/site -name '*.sh' -o -name '*.bash')
 
 # Asked once, not for each file: `lint` starts a fresh make after installing the toolkit.
 LINT_TOOLKIT := $(TOOLKIT)
@@ -12,10 +12,12 @@ TOOLKIT_INCLUDES = $(foreach folder,include include/cccl targets/$(shell uname -
                      -isystem $(LINT_TOOLKIT)/$(folder))
 
 # A solution finds its header in its lab's folder.
-LAB_INCLUDES = -Icommon/include -Ilabs/$(word 2,$(subst /, ,$<))
+LAB_FOLDER = $(shell echo $< | sed -E 's,(^|/)(labs|solutions)/([^/]*)/.*,\1labs/\3,')
+LAB_INCLUDES = -Icommon/include -I$(LAB_FOLDER) -I$(LAB_FOLDER)/include
 
 # A starter has yet to use what it is given.
-$(BUILD)/lint/labs/%: UNFINISHED := -Wno-unused-parameter -Wno-unused-variable -Wno-unused-function
+$(BUILD)/lint/labs/% $(BUILD)/lint/common/new-lab/labs/% $(BUILD)/lint/docs/examples/labs/%: \
+  UNFINISHED := -Wno-unused-parameter -Wno-unused-variable -Wno-unused-function
 
 # clang 14 knows no CUDA after 11, but parses our code once its texture functions are left out.
 CLANG_CUDA = -x cuda --cuda-host-only --cuda-path=$(LINT_TOOLKIT) -nocudalib \

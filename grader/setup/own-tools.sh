@@ -7,7 +7,7 @@ CONDA_COMPILER="gcc=13 gxx=13 binutils"
 
 # That compiler sees none of the system's libraries, so it comes with all that the grader links.
 BUILD_PACKAGES="gcc libjansson-dev libsqlite3-dev libmd-dev libarchive-dev libseccomp-dev \
-libicu-dev libyaml-dev libomp-dev libiberty-dev libinih-dev libcsv-dev"
+libicu-dev libyaml-dev libpng-dev libomp-dev libiberty-dev libinih-dev libcsv-dev"
 
 # The packages of conda-forge that stand for one of Debian's.
 conda_names() {
@@ -20,6 +20,7 @@ conda_names() {
   libseccomp-dev) echo libseccomp ;;
   libicu-dev) echo icu ;;
   libyaml-dev) echo yaml ;;
+  libpng-dev) echo libpng zlib ;;
   libomp-dev) echo llvm-openmp ;;
   libcmocka-dev) echo cmocka ;;
   make | cmake | git | gdb | bubblewrap | zip | unzip | universal-ctags | shellcheck | actionlint)

@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*VERSION\[\] = "\(.*\)";/\1/p' grader/cli/main.c)
 
 # The recipes read these from the environment, so that any path may be given.
-export PREFIX DESTDIR LABS MINUTES
+export PREFIX DESTDIR LABS MINUTES GPULAB_LABS
 
 .PHONY: install uninstall dist dist-student starter-record packer docs
 

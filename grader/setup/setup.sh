@@ -74,6 +74,7 @@ for goal in "$@"; do
     need_library csv.h csv libcsv-dev
     need_library unicode/ucsdet.h icui18n libicu-dev
     need_library yaml.h yaml libyaml-dev
+    need_library png.h png libpng-dev
     need_library seccomp.h seccomp libseccomp-dev
     ;;
   toolkit) wants_toolkit=true ;;

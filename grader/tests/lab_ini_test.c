@@ -22,7 +22,7 @@ static void untidy_settings_read_as_tidy_ones(void **state) {
            "[hints]\r\n1 = first\r\n  i = more\r\n2 = b\r\n3 = c");
   Lab lab;
   Text error = {0};
-  if (!lab_load(&lab, scratch_folder(), &error)) fail_msg("%s", text_string(&error));
+  if (!lab_load(&lab, ".", scratch_folder(), &error)) fail_msg("%s", text_string(&error));
   assert_string_equal(lab.title, "Sum");
   assert_int_equal(lab.files.count, 2);
   assert_true(lab.is_cuda && lab.points[PART_CORRECT] == 2.5);
@@ -34,7 +34,7 @@ static void untidy_settings_read_as_tidy_ones(void **state) {
 static void expect_refusal(const char *says) {
   Lab lab;
   Text error = {0};
-  assert_false(lab_load(&lab, scratch_folder(), &error));
+  assert_false(lab_load(&lab, ".", scratch_folder(), &error));
   expect_within(text_string(&error), says);
   text_free(&error);
   lab_free(&lab);

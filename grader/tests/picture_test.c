@@ -36,7 +36,8 @@ static void tells_wrong_from_unwritten(void **state) {
   Buffer out = image_of("out", before, after, 1, columns);
   Text text = {0};
   draw_output_and_errors(&text, &out, ramp, &columns);
-  expect_within(text_string(&text), "| :@?@|  |..X?.|");
+  expect_within(text_string(&text), "expected  out\n  | :=*@|   | :@?@|\n");
+  expect_within(text_string(&text), "\n  |..X?.|");
   text_free(&text);
 }
 
@@ -51,7 +52,7 @@ static void keeps_one_wrong_pixel_when_shrinking(void **state) {
   Text text = {0};
   draw_output_and_errors(&text, &out, ramp, &columns);
   expect_within(text_string(&text), "5 by 5 pixels");
-  const char *first_error = strchr(strchr(text_string(&text), '|'), 'X');
+  const char *first_error = strchr(strstr(text_string(&text), "written"), 'X');
   assert_non_null(first_error);
   assert_string_equal(first_error, "X|");
   text_free(&text);

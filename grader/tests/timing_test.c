@@ -56,9 +56,9 @@ static json_t *grade_while_busy(int busy_for) {
   char *folder = path_join(paths.kit, "labs/01-twice");
   char *work = path_join(scratch_folder(), "work/01-twice");
   Lab lab;
-  assert_true(lab_load(&lab, folder, &(Text){0}));
+  assert_true(lab_load(&lab, session.paths->kit, folder, &(Text){0}));
   Job job;
-  job_begin(&job, &session, &lab, work, NULL);
+  job_begin(&job, &session, &lab, work, (Substitute){0});
   job.timed_on = &backend;
   jobs_build(&job, 1, &session);
   json_t *result = job_finish(&job, &session);

@@ -6,10 +6,10 @@ enum { MAX_STACK_BYTES = 512 << 10, PRINTF_BYTES_PER_MULTIPROCESSOR = 64 << 10 }
 
 // What a program can set and read back. Most of it changes nothing on an emulated device.
 typedef struct {
-  bool is_set_up;
+  size_t limits[LIMIT_COUNT];
   unsigned flags;
   enum cudaFuncCache cache_config;
-  size_t limits[LIMIT_COUNT];
+  bool is_set_up;
   bool limit_is_in_use[LIMIT_COUNT];
   bool peer_is_enabled[MAX_DEVICES];
 } Settings;

@@ -20,6 +20,7 @@ typedef struct {
   uint64_t shared_file_bytes, memory_limit, instruction_limit;
   double hang_seconds; // see Launch
   bool skip_checks, samples_blocks, traces_origins;
+  char racy_buffers[256];                 // names on which races are allowed, each between commas
   bool shows_progress;                    // on PROGRESS_DESCRIPTOR
   uint64_t sass_bytes, unoptimized_bytes; // see UnoptimizedCode for the second
 } DeviceSetup;

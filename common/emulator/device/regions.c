@@ -186,6 +186,9 @@ void regions_report_short_downloads(Regions *regions, Findings *findings) {
 void regions_set_label(Regions *regions, MemoryRegion *region, const AllocationLabel *label) {
   if (!region->label) region->label = allocate(1, sizeof *region->label);
   *region->label = *label;
+  char *listed = format_string(",%s,", label->name);
+  region->allocation->allows_races = label->name[0] && strstr(regions->setup->racy_buffers, listed);
+  free(listed);
   observers_name_allocation(regions->observers, region->allocation, label->name,
                             label->element_type[0] ? label->element_type : NULL,
                             label->element_bytes);

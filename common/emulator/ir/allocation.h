@@ -21,6 +21,7 @@ typedef struct {
   uint32_t index; // 0, 1, 2... in order of creation, for tables kept elsewhere
   AllocationKind kind;
   bool freed;
+  bool allows_races; // by leave of a lab
   bool owns_bytes;
 } Allocation;
 

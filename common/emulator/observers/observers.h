@@ -37,5 +37,5 @@ Traffic observers_traffic(const Observers *observers);
 typedef struct ObservedLaunch ObservedLaunch;
 ObservedLaunch *observed_launch_start(Observers *observers, const LaunchContext *context);
 LaunchProgress observed_launch_resume(ObservedLaunch *launch, uint64_t patience);
-LaunchReport observed_launch_finish(ObservedLaunch *launch, bool as_hang);
+LaunchReport observed_launch_finish(ObservedLaunch *observed, bool as_hang);
 LaunchReport observers_run_launch(Observers *observers, const LaunchContext *context);

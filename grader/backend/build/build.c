@@ -53,7 +53,9 @@ static void import_paths(const BuildPlan *plan, Build *build, StringList *words,
                          const char *prefix) {
   const Sandbox *sandbox = build->sources.count > 0 ? plan->paths->sandbox : NULL;
   for (size_t i = 0; sandbox && i < words->count && build->status == BUILD_DONE; i++) {
-    if (!starts_with(words->items[i], prefix)) continue;
+    if (!starts_with(words->items[i], prefix) ||
+        (*prefix && path_below(words->items[i] + strlen(prefix), sandbox->folder)))
+      continue;
     char *copy = sandbox_import(sandbox, words->items[i] + strlen(prefix));
     if (copy) {
       free(words->items[i]);
@@ -85,8 +87,8 @@ static void plan_compiles(BuildPlan *plan, Build *build, Recipe *recipe) {
   list_free(&sources);
 }
 
-// A full disk or a broken toolkit also makes a compiler fail. Compiling an empty file of the same
-// language tells that apart from a mistake in the user's code.
+// A full disk, a broken toolkit, or a lab's bad header or flag also makes a compiler fail.
+// Compiling a file with nothing of the user's tells that apart from a mistake in their code.
 static bool compiler_works(const BuildPlan *plan, const Build *build, const char *source) {
   char *scratch = make_scratch_folder(paths_for_student(plan->paths).cache);
   if (!scratch) return false;
@@ -96,7 +98,10 @@ static bool compiler_works(const BuildPlan *plan, const Build *build, const char
   Step step =
       step_make(plan->toolchain, compile_command(plan->paths, plan->toolchain, build, empty, false),
                 true, true);
-  bool works = write_file(empty, "\n", 1);
+  char *text = build->given_header ? format_string("#include \"%s\"\n", build->given_header)
+                                   : copy_string("\n");
+  bool works = write_file(empty, text, strlen(text));
+  free(text);
   if (works) step_run(&step, plan->paths, plan->toolchain);
   works = works && step.status == STEP_DONE;
   step_free(&step);
@@ -119,19 +124,28 @@ static void add_runtime_library(BuildPlan *plan, Build *build, StringList *objec
     build->status = BUILD_FAULT;
 }
 
+// Whatever else has failed, the kit's or the lab's own code is then to blame.
+static void blame_kit_first(const BuildPlan *plan, Build *build, const Recipe *recipe) {
+  for (size_t i = build->sources.count; i < recipe->compile_count; i++) {
+    const Step *step = &plan->steps[recipe->compile_steps[i]];
+    if (step->status == STEP_DONE || build->status != BUILD_DONE) continue;
+    text_append(&build->log, "%s", text_string(&step->log));
+    build->status = BUILD_FAULT;
+  }
+}
+
 static void plan_link(BuildPlan *plan, Build *build, Recipe *recipe) {
   StringList objects = {0};
+  blame_kit_first(plan, build, recipe);
   for (size_t i = 0; i < recipe->compile_count && build->status == BUILD_DONE; i++) {
     const Step *step = &plan->steps[recipe->compile_steps[i]];
     bool is_users = i < build->sources.count;
-    if (is_users || step->status != STEP_DONE)
-      text_append(&build->log, "%s", text_string(&step->log));
+    if (is_users) text_append(&build->log, "%s", text_string(&step->log));
     if (is_users) list_add_all(&build->included, &step->files_read);
     if (is_users && step->status == STEP_DONE) list_add(&build->objects, step->result);
     if (step->status == STEP_DONE)
       list_add(&objects, step->result);
-    else if (step->status == STEP_REFUSED && is_users &&
-             compiler_works(plan, build, build->sources.items[i]))
+    else if (step->status == STEP_REFUSED && compiler_works(plan, build, build->sources.items[i]))
       build->status = BUILD_COMPILE_ERROR;
     else
       build->status = BUILD_FAULT;
@@ -183,6 +197,7 @@ void build_free(Build *build) {
   list_free(&build->sources);
   list_free(&build->flags);
   list_free(&build->kit_sources);
+  list_free(&build->lab_flags);
   list_free(&build->link_flags);
   list_free(&build->included);
   list_free(&build->objects);

@@ -32,6 +32,8 @@ StringList compile_command(const Paths *paths, const Toolchain *toolchain, const
     list_add_format(&command, "-I%s", paths->kit);
     list_add_format(&command, "-I%s/common/include", paths->kit);
     if (ends_with(source, ".c")) list_add(&command, "-D_GNU_SOURCE");
+    const char *in_kit = path_below(source, paths->kit);
+    if (!in_kit || !path_below(in_kit, "common")) list_add_all(&command, &build->lab_flags);
   } else {
     // Lines, but no variables. With DWARF 5, addr2line and ld give a file's first function the
     // wrong file name.

@@ -2,8 +2,8 @@
 
 static void add_compile_flags(StringList *command, const Build *build, const char *source) {
   (void)build, (void)source;
-  // A reference must round the same way on every processor.
-  list_add_words(command, "-O2 -fPIC -ffp-contract=off");
+  // A reference must round the same way on every processor. The lines are for a crash.
+  list_add_words(command, "-O2 -gdwarf-4 -g1 -fPIC -ffp-contract=off");
 }
 
 static bool add_link_flags(StringList *command, const Paths *paths, const Toolchain *toolchain,

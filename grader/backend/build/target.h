@@ -33,7 +33,9 @@ struct Build {
   StringList sources;     // the user's .cu, .c and .cpp files
   StringList flags;       // for compiling them, such as -I and -D
   StringList kit_sources; // the kit's own; an error in one is a fault
+  StringList lab_flags;   // for those of them that are a lab's, and so not in common/
   StringList link_flags;
+  const char *given_header; // which `sources` include, and is not to blame on them; or NULL
 
   // Set by build_all.
   BuildStatus status;

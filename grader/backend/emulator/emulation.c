@@ -72,6 +72,11 @@ static bool make_setup(const Paths *paths, const EmulationOptions *options, Devi
   setup->memory_limit = options->memory_limit;
   setup->skip_checks = options->skip_checks;
   setup->traces_origins = options->traces_origins;
+  for (size_t i = 0, used = 0; options->racy_buffers && i < options->racy_buffers->count; i++) {
+    snprintf(setup->racy_buffers + used, sizeof setup->racy_buffers - used, ",%s,",
+             options->racy_buffers->items[i]);
+    used = strlen(setup->racy_buffers);
+  }
   setup->hang_seconds = options->hang_seconds > 0 ? options->hang_seconds : HANG_SECONDS;
   if (setup->hang_seconds > HANG_SECONDS) setup->instruction_limit = INT64_MAX;
   setup->unoptimized_bytes = options->unoptimized ? options->unoptimized->length : 0;

@@ -3,6 +3,7 @@
 
 #include "grader/backend/emulator/report.h"
 #include "grader/os/paths.h"
+#include "grader/os/string_list.h"
 
 enum { HANG_SECONDS = 12 };
 
@@ -11,8 +12,9 @@ typedef struct {
   const char *const *profiles; // one for each device: names such as DEFAULT_PROFILE, or .ini files
   size_t device_count;         // may be 0
   bool skip_checks;            // no findings, but for what stops a kernel or the program
-  bool traces_origins;         // for EmulationReport.origins
-  uint64_t memory_limit;       // for all allocations together; 0 leaves it to the profiles
+  const StringList *racy_buffers; // named allocations on which races are allowed; or NULL
+  bool traces_origins;            // for EmulationReport.origins
+  uint64_t memory_limit;          // for all allocations together; 0 leaves it to the profiles
 
   // A kernel in which no block ends for this much processor time is a hang. 0 is HANG_SECONDS.
   double hang_seconds;

@@ -15,7 +15,8 @@ typedef struct {
   const char *profiles;       // the devices to emulate, with commas between; NULL on hardware
   size_t memory_bytes;        // on top of what the buffers take
   bool skips_checks, traces_origins; // of the emulator
-  const Text *unoptimized;           // see EmulationOptions
+  const StringList *racy_buffers;
+  const Text *unoptimized; // see EmulationOptions
 
   // For an estimate, in which kernels are timed by the model, unchecked, and may not run whole.
   const char *sass;

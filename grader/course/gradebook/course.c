@@ -16,8 +16,7 @@
 enum { MAX_COURSE_BYTES = 1 << 20 };
 
 static bool use_text(Gradebook *book, const char *text, const char *kit, Text *cause) {
-  char *folder = path_join(kit, "labs");
-  StringList folders = lab_folders_in(folder), graded = {0}, in_kit = {0};
+  StringList folders = lab_folders(kit), graded = {0}, in_kit = {0};
   json_t *stored = gradebook_labs(book);
   for (size_t i = 0; i < json_array_size(stored); i++)
     list_add(&graded, text_at(json_array_get(stored, i), "lab"));
@@ -29,8 +28,24 @@ static bool use_text(Gradebook *book, const char *text, const char *kit, Text *c
   list_free(&in_kit);
   list_free(&graded);
   list_free(&folders);
-  free(folder);
   return book->course != NULL;
+}
+
+bool course_add_own_labs(const char *folder, Text *error) {
+  char *path = path_join(folder, COURSE_FILE_NAME);
+  Text text = {0}, ignored = {0}, cause = {0};
+  read_user_names(path, MAX_COURSE_BYTES, &text, &ignored); // course_load says what is wrong
+  char *named = course_labs_folder(text_string(&text));
+  char *root = named && named[0] != '/' ? path_join(folder, named) : NULL;
+  if (named && !search_path_add(root ? root : named, &cause))
+    text_append(error, "%s: labs: %s", path, text_string(&cause));
+  free(root);
+  free(named);
+  text_free(&cause);
+  text_free(&ignored);
+  text_free(&text);
+  free(path);
+  return error->length == 0;
 }
 
 bool course_load(Gradebook *book, const char *folder, const char *kit, Text *error) {

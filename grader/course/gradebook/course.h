@@ -21,3 +21,7 @@ void course_record(Gradebook *book);
 
 // Gives each of the stored `people` the group that it puts them in, if any.
 void course_form_groups(const Gradebook *book, json_t *people);
+
+// Adds the folder of labs that the course file names to the search path. Call it before any lab is
+// looked for.
+bool course_add_own_labs(const char *folder, Text *error);

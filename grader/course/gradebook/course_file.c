@@ -29,17 +29,12 @@ typedef struct {
 } CourseKey;
 
 static const CourseKey KEYS[] = {
-    {"course", "time_zone", A_ZONE},
-    {"course", "late_penalty", A_PERCENTAGE},
-    {"course", "grace_days", A_COUNT},
-    {"course", "drop_lowest", A_COUNT},
-    {"course", "total_column", ANY_TEXT},
-    {"lab", "weight", AN_AMOUNT},
-    {"lab", "due", A_TIME},
-    {"lab", "column", ANY_TEXT},
-    {"lab", "written", AN_AMOUNT},
-    {"lab", "in_groups", A_SWITCH},
-    {"group", "members", A_LIST},
+    {"course", "time_zone", A_ZONE},      {"course", "late_penalty", A_PERCENTAGE},
+    {"course", "grace_days", A_COUNT},    {"course", "drop_lowest", A_COUNT},
+    {"course", "total_column", ANY_TEXT}, {"course", "labs", ANY_TEXT},
+    {"lab", "weight", AN_AMOUNT},         {"lab", "due", A_TIME},
+    {"lab", "column", ANY_TEXT},          {"lab", "written", AN_AMOUNT},
+    {"lab", "in_groups", A_SWITCH},       {"group", "members", A_LIST},
     {"student", "grace_days", A_COUNT},
 };
 
@@ -160,6 +155,22 @@ static void take_entry(void *context, const IniEntry *entry, Text *cause) {
 }
 
 static bool starts_key(const char *line) { return line[strcspn(line, "=\n")] == '='; }
+
+static void take_labs_entry(void *folder, const IniEntry *entry, Text *cause) {
+  (void)cause;
+  char *section = trimmed_copy(entry->section), **found = folder;
+  if (!*found && strcasecmp(section, "course") == 0 && strcasecmp(entry->name, "labs") == 0)
+    *found = copy_string(entry->value);
+  free(section);
+}
+
+char *course_labs_folder(const char *text) {
+  char *folder = NULL;
+  Text ignored = {0};
+  ini_text_read(text, &(IniDialect){starts_key, take_labs_entry}, &folder, &ignored);
+  text_free(&ignored);
+  return folder;
+}
 
 json_t *course_parse(const char *text, const StringList *graded_labs, const StringList *kit_labs,
                      Text *error) {

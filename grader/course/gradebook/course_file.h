@@ -18,3 +18,7 @@ json_t *course_parse(const char *text, const StringList *graded_labs, const Stri
 // The keys of [course], and of a [lab]. Each may be NULL, which reads as no keys.
 const json_t *course_rules(const json_t *course);
 const json_t *lab_rules(const json_t *course, const char *lab);
+
+// The value of [course] labs, for the caller to free; or NULL. It is needed before the rest can be
+// parsed, which names labs.
+char *course_labs_folder(const char *text);

@@ -82,9 +82,29 @@ typedef struct {
   const json_t *chosen; // by the instructor
 } Search;
 
+static bool is_given_source(const Lab *lab, const char *path) {
+  for (size_t i = 0; i < lab->sources.count; i++)
+    if (strcasecmp(path_name(path), path_name(lab->sources.items[i])) == 0) return true;
+  return false;
+}
+
+// Of two files with one name, as cpu/step.c and gpu/step.c, each goes by its folder.
+static bool is_another_of_the_labs(const Search *search, const char *path) {
+  if (ends_with(path, search->wanted) && name_likeness(path, search->wanted) == NAME_IS_IT)
+    return false;
+  bool has_the_name = name_likeness(path, search->wanted) == NAME_IS_IT;
+  for (size_t i = 0; i < search->lab->files.count; i++)
+    if (has_the_name && strchr(search->lab->files.items[i], '/') &&
+        ends_with(path, search->lab->files.items[i]))
+      return true;
+  return !has_the_name &&
+         (has_file_of(search->lab, path, NAME_IS_IT) || is_given_source(search->lab, path));
+}
+
 // 0 if the file cannot be the one.
 static int reasons_for(const Search *search, const Candidate *file) {
-  if (!has_same_extension(file->path, search->wanted)) return 0;
+  if (!has_same_extension(file->path, search->wanted) || is_another_of_the_labs(search, file->path))
+    return 0;
   NameLikeness likeness = name_likeness(file->path, search->wanted);
   bool is_kits = is_kits_own(search->kit, search->hand_in, file->path);
   if ((is_kits && likeness == NAME_IS_UNRELATED) ||
@@ -127,21 +147,29 @@ static const Candidate *find_rival(const Search *search, const Candidate *best, 
   return NULL;
 }
 
-// A starter is no answer while anything beside it may be the student's work.
-static bool doubt_starter(Choice *choice, const Search *search, const Candidate *starter) {
+static const char *find_possible_work(const Search *search) {
   const HandIn *hand_in = search->hand_in;
-  const Candidate *changed = find_rival(search, starter, IS_NOT_THE_STARTER);
-  const char *other = changed ? changed->path : NULL;
+  const char *other = NULL;
+  for (size_t i = 0; i < hand_in->count && !other; i++)
+    if (reasons_for(search, &hand_in->files[i]) & IS_NOT_THE_STARTER)
+      other = hand_in->files[i].path;
   for (size_t i = 0; i < hand_in->count + hand_in->others.count && !other; i++) {
     const char *path =
         i < hand_in->count ? hand_in->files[i].path : hand_in->others.items[i - hand_in->count];
     if (may_hold_code(path) && !has_same_extension(path, search->wanted) &&
         !is_other_labs(search->kit, search->lab, path, false) &&
-        !is_kits_own(search->kit, hand_in, path) &&
+        !is_another_of_the_labs(search, path) && !is_kits_own(search->kit, hand_in, path) &&
         (name_likeness(path, search->wanted) != NAME_IS_UNRELATED ||
          has_same_extension(path, ".cpp")))
       other = path;
   }
+  return other;
+}
+
+// A starter is no answer while anything beside it may be the student's work.
+static bool doubt_starter(Choice *choice, const Search *search, const Candidate *starter) {
+  const HandIn *hand_in = search->hand_in;
+  const char *other = find_possible_work(search);
   if (other)
     list_add_format(&choice->notes,
                     "%s is the untouched starter, and %s may be the work. Keep "
@@ -208,6 +236,20 @@ static const Candidate *choose_file(Choice *choice, const Search *search) {
   return best;
 }
 
+// The grader then takes its starter, provided that another of the lab's files was handed in.
+static bool is_left_out(const Search *search) {
+  const HandIn *hand_in = search->hand_in;
+  bool has_another = false;
+  for (size_t i = 0; i < hand_in->count; i++) {
+    if (rank_of(search, reasons_for(search, &hand_in->files[i])) > 0) return false;
+    has_another |= has_file_of(search->lab, hand_in->files[i].path, NAME_IS_IT) &&
+                   !is_other_labs(search->kit, search->lab, hand_in->files[i].path, true) &&
+                   !is_kits_own(search->kit, hand_in, hand_in->files[i].path);
+  }
+  return has_another && !chosen_file(search) && hand_in->problems.count == 0 &&
+         !find_possible_work(search);
+}
+
 static json_t *undecided_file(const HandIn *hand_in, const char *wanted) {
   json_t *candidates = json_object();
   for (size_t i = 0; i < hand_in->count; i++)
@@ -233,6 +275,7 @@ bool choose_files(Choice *choice, const Intake *intake, const HandIn *hand_in, c
                      is_only_lab && lab->files.count == 1,
                      starter_code(lab, wanted),
                      chosen};
+    if (is_left_out(&search)) continue;
     const Candidate *file = choose_file(choice, &search);
     if (!file) {
       json_decref(choice->files);

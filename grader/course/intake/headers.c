@@ -12,7 +12,7 @@ typedef struct {
   StringList *notes;
   const Intake *intake;
   const HandIn *hand_in;
-  const char *main_path;
+  const char *main_path, *main_name; // in the hand-in, and in the lab
   HeadersStatus *status;
 } HeaderFinder;
 
@@ -42,14 +42,26 @@ static const Candidate *find_header(const HeaderFinder *finder, const char *want
   return NULL;
 }
 
-static char *read_header(const char *name, const void *context) {
-  const HeaderFinder *finder = context;
-  char *from = path_join("/", finder->main_path), *wanted = path_beside(from, name);
+static const Candidate *find_beside_main(const HeaderFinder *finder, const char *relative) {
+  char *from = path_join("/", finder->main_path), *wanted = path_beside(from, relative);
   const Candidate *file = find_header(finder, wanted + 1);
-  char *text = file ? intake_text(finder->intake, file) : NULL;
-  if (file && !text) *finder->status = HEADERS_SPOOL_UNREADABLE;
   free(wanted);
   free(from);
+  return file;
+}
+
+static char *read_header(const char *name, const void *context) {
+  const HeaderFinder *finder = context;
+  Text relative = {0};
+  for (const char *at = finder->main_name; (at = strchr(at, '/')); at++)
+    text_append(&relative, "../");
+  text_append(&relative, "%s", name);
+  const Candidate *file = find_beside_main(finder, relative.bytes);
+  // Files that are uploaded one by one lose their folders.
+  if (!file && strchr(finder->main_name, '/')) file = find_beside_main(finder, path_name(name));
+  char *text = file ? intake_text(finder->intake, file) : NULL;
+  if (file && !text) *finder->status = HEADERS_SPOOL_UNREADABLE;
+  text_free(&relative);
   return text;
 }
 
@@ -63,8 +75,9 @@ HeadersStatus add_headers(json_t *files, StringList *notes, const Intake *intake
     list_add(&code.texts, json_string_value(text));
   }
   HeadersStatus status = HEADERS_ADDED;
-  add_own_headers(&code, lab, read_header,
-                  &(HeaderFinder){notes, intake, hand_in, main_file->path, &status});
+  add_own_headers(
+      &code, lab, read_header,
+      &(HeaderFinder){notes, intake, hand_in, main_file->path, code.names.items[0], &status});
   for (size_t i = 0; i < code.names.count; i++)
     json_object_set_new(files, code.names.items[i], json_string_nocheck(code.texts.items[i]));
   list_add_all(notes, &code.notes);

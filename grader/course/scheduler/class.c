@@ -46,6 +46,7 @@ static int check_gradebook(Class *class) {
 
 static int load_labs(Class *class) {
   const char *kit = class->paths->kit;
+  if (!course_add_own_labs(class->options->out, &class->error)) return fail(class, EXIT_USAGE);
   if (catalog_load(&class->kit, kit, NULL, 0, &class->error) != CATALOG_LOADED)
     return fail(class, EXIT_FAULT);
   const StringList *names = &class->options->labs;

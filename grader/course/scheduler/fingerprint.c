@@ -12,10 +12,12 @@
 
 static void hash_folder(Hasher *hasher, const char *folder, const StringList *left_out) {
   StringList paths = {0};
-  list_folder(folder, "", &paths);
+  list_tree(folder, &paths);
   for (size_t i = 0; i < paths.count; i++) {
-    const char *name = path_name(paths.items[i]);
-    if (ends_with(name, ".md") || ends_with(name, "~") || list_contains(left_out, name)) continue;
+    const char *name = path_below(paths.items[i], folder);
+    if (name[0] == '.' || ends_with(name, ".md") || ends_with(name, "~") ||
+        list_contains(left_out, name))
+      continue;
     hash_string(hasher, name);
     hash_file(hasher, paths.items[i]);
   }
@@ -37,6 +39,7 @@ Hash lab_version(const Paths *paths, const Lab *lab) {
   list_add(&left_out, "lab.ini");
   hash_folder(&hasher, lab->folder, &left_out);
   list_free(&left_out);
+  hash_folder(&hasher, lab->hidden_folder, &(StringList){0});
 
   char *settings = path_join(lab->folder, "lab.ini");
   Text text = {0}, ignored = {0};

@@ -12,6 +12,7 @@
 #include "common/base/io.h"
 #include "common/base/memory.h"
 #include "grader/judge/machine.h"
+#include "grader/lab/search_path.h"
 #include "grader/os/errors.h"
 #include "grader/os/files.h"
 
@@ -87,7 +88,7 @@ static bool site_asks_for_memory(const StringList *site_options) {
 
 // The script takes its paths as arguments, so that no name is ever read by a shell.
 static const char SCRIPT[] = "#!/bin/sh\n"
-                             "GPULAB_KIT=$2 exec \"$1\" class --plan \"$3\" "
+                             "GPULAB_KIT=$2 GPULAB_LABS=${4:-} exec \"$1\" class --plan \"$3\" "
                              "--share \"$SLURM_ARRAY_TASK_ID\"\n";
 
 static ChildOptions submit_command(const Paths *paths, const Plan *plan, size_t share_size,
@@ -111,6 +112,8 @@ static ChildOptions submit_command(const Paths *paths, const Plan *plan, size_t 
   list_add_format(words, "%s/gpulab", paths->programs);
   list_add(words, paths->kit);
   list_add(words, plan_path);
+  const char *own_labs = getenv(LABS_VARIABLE);
+  if (own_labs) list_add(words, own_labs);
   return command;
 }
 

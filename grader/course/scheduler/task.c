@@ -75,7 +75,7 @@ static void add_provenance(json_t *result, const Session *session, const Lab *la
 
 static json_t *grade_here(Session *session, const Lab *lab) {
   Job job;
-  job_begin(&job, session, lab, lab->name, NULL);
+  job_begin(&job, session, lab, lab->name, (Substitute){0});
   jobs_build(&job, 1, session);
   json_t *result = job_finish(&job, session);
   const char *folder = session->paths->sandbox->folder;

@@ -9,6 +9,7 @@
 #include "grader/course/gradebook/grades.h"
 #include "grader/course/gradebook/standing.h"
 #include "grader/course/similarity/sim.h"
+#include "grader/lab/search_path.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/os/user_text.h"
@@ -128,11 +129,12 @@ static bool compare_lab(json_t *pairs, Gradebook *book, json_t *lab, const char 
   json_t *only = json_pack("[O]", lab);
   gradebook_visit(book, only, add_hand_in, &lab_texts);
   size_t hand_ins = json_array_size(lab_texts.authors);
-  add_solutions(&lab_texts, kit, text_at(lab, "lab"));
+  char *root = root_of_lab(kit, text_at(lab, "lab"));
+  add_solutions(&lab_texts, root, text_at(lab, "lab"));
   StringList texts = {0};
   for (size_t i = 0; i < json_array_size(lab_texts.authors); i++)
     list_add(&texts, text_at(json_array_get(lab_texts.authors, i), "text"));
-  char *folder = format_string("%s/labs/%s", kit, text_at(lab, "lab"));
+  char *folder = format_string("%s/labs/%s", root, text_at(lab, "lab"));
   char *starter = joined_files(folder, &lab_texts.files);
   SimReport report;
   bool is_compared = sim_compare(&report, &texts, starter, LEAST_SCORE, error);
@@ -140,6 +142,7 @@ static bool compare_lab(json_t *pairs, Gradebook *book, json_t *lab, const char 
   free(report.pairs);
   free(starter);
   free(folder);
+  free(root);
   list_free(&texts);
   json_decref(only);
   list_free(&lab_texts.files);

@@ -18,10 +18,17 @@ bool arena_load(Trial *trial, Request *request) {
   size_t end = 0;
   for (size_t i = 0; i < current->buffer_count; i++) {
     const Buffer *buffer = &current->buffers[i];
+    if (buffer->location == IN_FILE) {
+      trial_fail(trial, VERDICT_FAULT, "check.c calls a function, so %s cannot be IN_FILE.",
+                 buffer->name);
+      return false;
+    }
     RequestBuffer *sent = &request->buffers[request->buffer_count++];
     *sent = (RequestBuffer){.offset = end + GUARD_BYTES,
                             .bytes = buffer_bytes(buffer),
+                            .element_bytes = buffer_stride(buffer),
                             .type = buffer->type,
+                            .is_struct = buffer->layout != NULL,
                             .location = buffer->location,
                             .is_poisoned = starts_poisoned(buffer)};
     snprintf(sent->name, sizeof sent->name, "%s", buffer->name);
@@ -46,7 +53,7 @@ static void inspect_guards(Trial *trial, const Buffer *buffer, size_t buffer_ind
   char intact[GUARD_BYTES];
   fill_guard(intact, buffer_index);
   const char *start = buffer->after;
-  size_t width = element_bytes(buffer->type);
+  size_t width = buffer_stride(buffer);
   size_t before = first_difference(start - GUARD_BYTES, intact, GUARD_BYTES);
   size_t past = first_difference(start + buffer_bytes(buffer), intact, GUARD_BYTES);
   if (past < GUARD_BYTES)
@@ -61,7 +68,7 @@ static void inspect_input(Trial *trial, const Buffer *buffer) {
   size_t changed = first_difference(buffer->before, buffer->after, buffer_bytes(buffer));
   if (changed == buffer_bytes(buffer)) return;
   Text name = {0};
-  append_element_name(&name, buffer, changed / element_bytes(buffer->type));
+  append_element_name(&name, buffer, changed / buffer_stride(buffer));
   case_fail(trial, "%s is an input and must stay as it was, but %s was changed.", buffer->name,
             text_string(&name));
   text_free(&name);

@@ -9,6 +9,7 @@
 #include "grader/judge/trial/ending.h"
 #include "grader/judge/trial/kernel_work.h"
 #include "grader/judge/trial/observation.h"
+#include "grader/judge/trial/program_files.h"
 
 // The checkers take longer the more data there is. Most endless loops show on the first, tiny
 // cases, and one that several tasks share should not keep the student waiting several times.
@@ -95,6 +96,21 @@ static void add_arguments(Trial *trial, const Argument *arguments, size_t count,
   }
 }
 
+static bool load_buffers(Trial *trial, Callee callee, Request *request) {
+  if (request->runs_main) trial_close_runner(trial); // a program runs once
+  if (!trial_open_runner(trial, callee)) return false;
+  return request->runs_main ? program_files_write(trial, request) : arena_load(trial, request);
+}
+
+// Destructors may still write, so its files are whole only once it has gone.
+static void inspect_program(Trial *trial) {
+  runner_finish(&trial->runner);
+  child_end(&trial->runner.child, CHILD_OVER_TIME);
+  if (case_result(trial) != 0)
+    case_fail(trial, "The program exited with status %g, not 0.", case_result(trial));
+  program_files_read(trial);
+}
+
 // Returns false after the call that is estimated, as the rest of the case has nothing to judge.
 static bool rehearse_call(Trial *trial, Callee callee, Request *request) {
   const Rehearsal *rehearsal = trial->pass.rehearsal;
@@ -108,15 +124,14 @@ static bool rehearse_call(Trial *trial, Callee callee, Request *request) {
     return true;
   }
   request->is_checked = true; // so that the harness waits while the device is asked
-  if (!trial_open_runner(trial, callee) || !arena_load(trial, request)) return false;
+  if (!load_buffers(trial, callee, request)) return false;
   if (running->calls < rehearsal->serial->cases[rehearsal->case_count - 1].calls)
     return exchange(trial, request);
   make_call(trial, request);
   return false;
 }
 
-bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *arguments,
-               size_t count) {
+static Request request_for(Trial *trial, Callee callee, const char *entry) {
   Request request = {.threads = trial->threads,
                      .version = trial->pass.version,
                      .is_timed = trial->stopwatch.is_on,
@@ -124,16 +139,43 @@ bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *a
                      .hides_errors = trial->pass.hides_errors && callee == STUDENT};
   snprintf(request.entry, sizeof request.entry, "%s", entry);
   if (callee == STUDENT) snprintf(trial->last_entry, sizeof trial->last_entry, "%s", entry);
-  add_arguments(trial, arguments, count, &request);
-  if (trial->pass.rehearsal) return rehearse_call(trial, callee, &request);
-  if (trial_has_failed(trial) || !trial_open_runner(trial, callee) ||
-      !arena_load(trial, &request) || !exchange(trial, &request))
+  return request;
+}
+
+static bool perform(Trial *trial, Callee callee, Request *request) {
+  if (trial->pass.rehearsal) return rehearse_call(trial, callee, request);
+  if (trial_has_failed(trial) || !load_buffers(trial, callee, request) || !exchange(trial, request))
     return false;
-  arena_inspect(trial, &request);
+  if (request->runs_main)
+    inspect_program(trial);
+  else
+    arena_inspect(trial, request);
   if (callee == STUDENT) {
     require_kernel_work(trial);
     trial->outcome->was_tampered_with |= tamper_with_outputs(
         trial->pass.tamper, trial->current.buffers, trial->current.buffer_count);
   }
   return !trial_has_failed(trial);
+}
+
+bool case_call(Trial *trial, Callee callee, const char *entry, const Argument *arguments,
+               size_t count) {
+  Request request = request_for(trial, callee, entry);
+  add_arguments(trial, arguments, count, &request);
+  return perform(trial, callee, &request);
+}
+
+bool case_run_program(Trial *trial, const char *format, ...) {
+  Request request = request_for(trial, STUDENT, "main");
+  request.runs_main = true;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vsnprintf(request.main_arguments, sizeof request.main_arguments, format, arguments);
+  va_end(arguments);
+  if (!trial->subject.lab->is_program)
+    trial_fail(trial, VERDICT_FAULT, "check.c runs a program, so lab.ini needs program = yes.");
+  if (length >= MAX_COMMAND_BYTES)
+    trial_fail(trial, VERDICT_FAULT, "check.c passes more than %d bytes of arguments.",
+               MAX_COMMAND_BYTES - 1);
+  return perform(trial, STUDENT, &request);
 }

@@ -16,12 +16,17 @@ void case_free(Case *current) {
 
 bool case_begin(Trial *trial, const char *format, ...) {
   const Rehearsal *rehearsal = trial->pass.rehearsal;
+  size_t *hidden_count = &trial->subject.evidence->hidden_case_count;
+  *hidden_count += trial->pass.is_hidden;
   if (trial_has_failed(trial) || (rehearsal && !rehearsal->running)) return false;
   case_free(&trial->current);
   Text label = {0};
   va_list arguments;
   va_start(arguments, format);
-  text_append_list(&label, format, arguments);
+  if (trial->pass.is_hidden)
+    text_append(&label, "hidden case %zu", *hidden_count);
+  else
+    text_append_list(&label, format, arguments);
   va_end(arguments);
   if (trial->threads > 0) text_append(&label, ", threads = %d", trial->threads);
   if (trial->has_small_card) text_append(&label, ", on a card with 2 SMs");
@@ -43,19 +48,60 @@ void *case_scratch(Trial *trial, size_t count, size_t item_bytes) {
   return memory;
 }
 
-Buffer *case_buffer(Trial *trial, const char *name, Role role, ElementType type, size_t count,
-                    Location location) {
+static Buffer *add_buffer(Trial *trial, Buffer described) {
   Case *current = &trial->current;
   if (current->buffer_count == MAX_BUFFERS)
     trial_fail(trial, VERDICT_FAULT, "check.c makes more than %d buffers.", MAX_BUFFERS);
   else
     current->buffer_count++;
   Buffer *buffer = &current->buffers[current->buffer_count - 1];
-  *buffer =
-      (Buffer){.name = name, .type = type, .role = role, .location = location, .count = count};
-  buffer->before = case_scratch(trial, count, element_bytes(type));
-  if (starts_poisoned(buffer)) fill_with_poison(buffer->before, buffer_bytes(buffer));
+  *buffer = described;
+  buffer->is_free_form = buffer->location == IN_FILE && buffer->role == OUTPUT && !buffer->count;
+  buffer->before = case_scratch(trial, buffer->count, buffer_stride(buffer));
+  if (starts_poisoned(buffer)) poison_buffer(buffer);
   return buffer;
+}
+
+Buffer *case_buffer(Trial *trial, const char *name, Role role, ElementType type, size_t count,
+                    Location location) {
+  return add_buffer(
+      trial,
+      (Buffer){.name = name, .type = type, .role = role, .location = location, .count = count});
+}
+
+static bool fits_in_struct(const struct StructMember *member, size_t bytes) {
+  size_t width = element_bytes(member->type);
+  return member->offset + width <= bytes && member->offset % width == 0 && bytes % width == 0;
+}
+
+Buffer *case_structs(Trial *trial, const char *name, Role role, const StructLayout *layout,
+                     size_t count, Location location) {
+  StructLayout *copy = memcpy(case_scratch(trial, 1, sizeof *copy), layout, sizeof *copy);
+  size_t members = 0;
+  while (members < MAX_MEMBERS && copy->members[members].name &&
+         fits_in_struct(&copy->members[members], copy->bytes))
+    members++;
+  if (members == 0 || (members < MAX_MEMBERS && copy->members[members].name)) {
+    trial_fail(trial, VERDICT_FAULT, "check.c gives %s no members, or one of the wrong type.",
+               name);
+    return case_buffer(trial, name, role, UINT8, count * layout->bytes, location);
+  }
+  return add_buffer(trial, (Buffer){.name = name,
+                                    .type = copy->members[0].type,
+                                    .role = role,
+                                    .location = location,
+                                    .count = count,
+                                    .layout = copy,
+                                    .member_count = members});
+}
+
+Buffer *case_vectors(Trial *trial, const char *name, Role role, ElementType type, size_t components,
+                     size_t count, Location location) {
+  static const char *const NAMES[] = {"x", "y", "z", "w"};
+  StructLayout layout = {.bytes = components * element_bytes(type)};
+  for (size_t i = 0; i < components && components <= COUNT_OF(NAMES); i++)
+    layout.members[i] = (struct StructMember){NAMES[i], type, i * element_bytes(type)};
+  return case_structs(trial, name, role, &layout, count, location);
 }
 
 double case_result(const Trial *trial) { return trial->current.reply.result; }

@@ -32,8 +32,18 @@ void fill_with_poison(void *bytes, size_t count) {
   memcpy((char *)bytes + whole, &poison, count - whole);
 }
 
+void poison_buffer(const Buffer *buffer) {
+  fill_with_poison(buffer->before, buffer_bytes(buffer));
+  // Only the upper half of the poison is a NaN as a 16-bit float.
+  for (size_t member = 0; member < values_per_element(buffer); member++) {
+    if (value_type(buffer, member) != FLOAT16 && value_type(buffer, member) != BFLOAT16) continue;
+    for (size_t i = member; i < value_count(buffer); i += values_per_element(buffer))
+      set_integer(buffer, buffer->before, i, POISON >> 16);
+  }
+}
+
 bool is_untouched(const Buffer *buffer, size_t index) {
-  size_t bytes = element_bytes(buffer->type), offset = index * bytes;
+  size_t bytes = element_bytes(value_type(buffer, index)), offset = value_offset(buffer, index);
   return memcmp((const char *)buffer->before + offset, (const char *)buffer->after + offset,
                 bytes) == 0;
 }
@@ -46,11 +56,21 @@ void append_element_name(Text *text, const Buffer *buffer, size_t index) {
     text_append(text, "%s[%zu]", buffer->name, index);
 }
 
+void append_value_name(Text *text, const Buffer *buffer, size_t index) {
+  append_element_name(text, buffer, index / values_per_element(buffer));
+  if (buffer->layout)
+    text_append(text, ".%s", buffer->layout->members[index % buffer->member_count].name);
+}
+
 void append_element_value(Text *text, ElementType type, double value) {
   if (isnan(value))
     text_append(text, "NaN");
   else // with enough digits to tell any two values of the type apart
-    text_append(text, "%.*g", type == FLOAT32 ? 9 : 17, value);
+    text_append(text, "%.*g",
+                type == FLOAT32                       ? 9
+                : type == FLOAT16 || type == BFLOAT16 ? 5
+                                                      : 17,
+                value);
 }
 
 static size_t piece_at(size_t start, size_t count) {

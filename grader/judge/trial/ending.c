@@ -26,6 +26,8 @@ static void explain_reply(Trial *trial, const Reply *reply) {
       format_string("After your function, the GPU reported %s.", text_string(&message));
   if (reply->kind == REPLY_FAULT)
     trial_fail(trial, VERDICT_FAULT, "The harness failed: %s.", text_string(&message));
+  else if (reply->kind == REPLY_UNDEFINED && strcmp(trial->last_entry, "main") == 0)
+    trial_fail(trial, VERDICT_MISSING, "There is no main(). This lab asks for a whole program.");
   else if (reply->kind == REPLY_UNDEFINED)
     trial_fail(trial, VERDICT_MISSING,
                "There is no function %s. Keep the #include of %s, and the name and the parameters "

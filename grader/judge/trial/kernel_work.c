@@ -71,16 +71,28 @@ static void note_largest_case(Trial *trial, CaseBytes bytes, ResultOrigins origi
                                2 * origins.uploaded_by_host > origins.count;
 }
 
+static bool has_free_form_output(const Case *current) {
+  for (size_t i = 0; i < current->buffer_count; i++)
+    if (current->buffers[i].is_free_form) return true;
+  return false;
+}
+
 void require_kernel_work(Trial *trial) {
   if (!trial_is_emulated(trial) || !trial->subject.lab->needs_kernels) return;
   const Case *current = &trial->current;
   CaseBytes bytes = count_bytes(current);
   bool has_kernel = current->report.launches > 0;
+  HostShare *share = &trial->host_share;
+  share->has_launched |= has_kernel;
+  if (has_free_form_output(current)) {
+    free(share->free_form_case);
+    share->free_form_case = copy_string(current->label);
+    return;
+  }
   if (has_kernel && trial->pass.is_large) return; // nothing else is seen there
   ResultOrigins origins = {0};
   // The host cannot have worked out results from an input that it never saw.
   if (!has_kernel || input_on_host(bytes) >= bytes.input / 8) origins = trace_results(current);
-  HostShare *share = &trial->host_share;
   if (origins.count > 0 && has_kernel)
     note_origins(trial, bytes, origins);
   else if (origins.count > 0 && !share->kernelless_case)
@@ -107,8 +119,10 @@ static const char *reason_for_review(const HostShare *share) {
 void judge_host_share(Trial *trial) {
   HostShare *share = &trial->host_share;
   const char *reason = reason_for_review(share);
-  if (!trial_has_failed(trial) && share->kernelless_case)
-    text_append(outcome_fail(trial->outcome, VERDICT_WRONG, share->kernelless_case),
+  const char *kernelless = share->kernelless_case || share->has_launched ? share->kernelless_case
+                                                                         : share->free_form_case;
+  if (!trial_has_failed(trial) && kernelless)
+    text_append(outcome_fail(trial->outcome, VERDICT_WRONG, kernelless),
                 "No kernel was launched. %s", KERNEL_RULE);
   else if (!trial_has_failed(trial) && is_host_work(share))
     text_append(
@@ -119,6 +133,7 @@ void judge_host_share(Trial *trial) {
     list_add_format(&trial->subject.evidence->review, "In %s, %s. %s", trial->last_entry, reason,
                     KERNEL_RULE);
   free(share->kernelless_case);
+  free(share->free_form_case);
   free(share->host_case);
 }
 

@@ -1,7 +1,9 @@
 #include "grader/judge/trial/mismatch.h"
 
 #include <math.h>
+#include <omp.h>
 
+#include "grader/judge/trial/crash_guard.h"
 #include "grader/judge/trial/elements.h"
 
 enum { EXAMPLE_COUNT = 4 };
@@ -12,17 +14,40 @@ bool element_matches(double actual, Expected expected) {
          (isfinite(actual) && fabs(actual - expected.value) <= expected.tolerance);
 }
 
+typedef struct {
+  const Buffer *buffer;
+  Reference *reference;
+  const void *context;
+  size_t start, end, wrong;
+} BufferSlice;
+
+static void count_wrong(void *given) {
+  BufferSlice slice = *(BufferSlice *)given;
+  Buffer buffer = *slice.buffer; // a copy, whose fields no call of the reference can change
+  for (size_t i = slice.start; i < slice.end; i++)
+    slice.wrong +=
+        !element_matches(value_at(&buffer, buffer.after, i), slice.reference(i, slice.context));
+  *(BufferSlice *)given = slice;
+}
+
+// A reference that crashes counts as a mismatch. Describing that crashes it again, outside any
+// parallel region, where the trial's own guard can take over.
 bool all_match(const Buffer *buffer, Reference *reference, const void *context) {
   enum { FEW = 4096 }; // a reference can be costly, so threads pay off early
-  size_t wrong = 0;
-#pragma omp parallel for reduction(+ : wrong) if (buffer->count > FEW)
-  for (size_t i = 0; i < buffer->count; i++)
-    wrong += !element_matches(element_at(buffer->type, buffer->after, i), reference(i, context));
+  size_t count = value_count(buffer), wrong = 0;
+#pragma omp parallel reduction(+ : wrong) if (count > FEW)
+  {
+    size_t threads = (size_t)omp_get_num_threads(), own = (size_t)omp_get_thread_num();
+    BufferSlice slice = {
+        buffer, reference, context, count * own / threads, count * (own + 1) / threads, 0};
+    wrong += run_guarded(count_wrong, &slice) ? slice.wrong : 1;
+  }
   return wrong == 0;
 }
 
+// `wrong` and the positions count elements; the rest counts values.
 typedef struct {
-  size_t wrong, untouched, not_numbers, zeros, nearly_right;
+  size_t wrong, wrong_values, untouched, not_numbers, zeros, nearly_right;
   size_t first, last;
   size_t gap; // between wrong elements, if it is always the same
   size_t least_column, most_column;
@@ -30,14 +55,17 @@ typedef struct {
   size_t examples[EXAMPLE_COUNT];
 } Mismatches;
 
-static void note_position(Mismatches *found, const Buffer *buffer, size_t index) {
+static void note_position(Mismatches *found, const Buffer *buffer, size_t value_index) {
+  if (found->wrong_values < EXAMPLE_COUNT) found->examples[found->wrong_values] = value_index;
+  found->wrong_values++;
+  size_t index = value_index / values_per_element(buffer);
+  if (found->wrong > 0 && index == found->last) return;
   size_t column = buffer->columns ? index % buffer->columns : 0;
   if (found->wrong == 0) found->first = index;
   if (found->wrong == 0 || column < found->least_column) found->least_column = column;
   if (column > found->most_column) found->most_column = column;
   if (found->wrong == 1) found->gap = index - found->last;
   if (found->wrong > 1 && found->gap != index - found->last) found->gap = 0;
-  if (found->wrong < EXAMPLE_COUNT) found->examples[found->wrong] = index;
   found->last = index;
   found->wrong++;
 }
@@ -45,8 +73,8 @@ static void note_position(Mismatches *found, const Buffer *buffer, size_t index)
 static Mismatches find_mismatches(const Buffer *buffer, Reference *reference, const void *context) {
   const double near_miss = 1e4; // times the tolerance: about what half precision is off by
   Mismatches found = {0};
-  for (size_t i = 0; i < buffer->count; i++) {
-    double actual = element_at(buffer->type, buffer->after, i);
+  for (size_t i = 0; i < value_count(buffer); i++) {
+    double actual = value_at(buffer, buffer->after, i);
     Expected expected = reference(i, context);
     if (element_matches(actual, expected)) continue;
     note_position(&found, buffer, i);
@@ -91,10 +119,10 @@ static void describe_which(Text *text, const Buffer *buffer, const Mismatches *f
 }
 
 static void describe_how(Text *text, const Mismatches *found) {
-  size_t wrong = found->wrong;
-  const char *are = wrong == 1 ? "is" : "are";
+  size_t wrong = found->wrong_values;
+  const char *are = found->wrong == 1 ? "is" : "are";
   if (found->untouched == wrong)
-    text_append(text, "%s never written.", wrong == 1 ? "was" : "were");
+    text_append(text, "%s never written.", found->wrong == 1 ? "was" : "were");
   else if (found->not_numbers == wrong)
     text_append(text, "%s NaN.", are);
   else if (found->zeros == wrong)
@@ -108,26 +136,29 @@ static void describe_how(Text *text, const Mismatches *found) {
 
 static void describe_element(Text *text, const Buffer *buffer, size_t index, Expected expected) {
   text_append(text, "\n  ");
-  append_element_name(text, buffer, index);
+  append_value_name(text, buffer, index);
   text_append(text, ": expected ");
-  append_element_value(text, buffer->type, expected.value);
+  append_element_value(text, value_type(buffer, index), expected.value);
   if (expected.tolerance > 0) text_append(text, " (within %.2g)", expected.tolerance);
   if (starts_poisoned(buffer) && is_untouched(buffer, index)) {
     text_append(text, ", never written");
     return;
   }
   text_append(text, ", got ");
-  append_element_value(text, buffer->type, element_at(buffer->type, buffer->after, index));
+  append_element_value(text, value_type(buffer, index), value_at(buffer, buffer->after, index));
 }
 
 void describe_mismatch(Text *text, const Buffer *buffer, Reference *reference,
                        const void *context) {
   Mismatches found = find_mismatches(buffer, reference, context);
-  size_t example_count = found.wrong < EXAMPLE_COUNT ? found.wrong : EXAMPLE_COUNT;
+  size_t example_count = found.wrong_values < EXAMPLE_COUNT ? found.wrong_values : EXAMPLE_COUNT;
   // Some bytes are right by chance even if nothing was written.
   bool is_all_untouched =
       first_difference(buffer->before, buffer->after, buffer_bytes(buffer)) == buffer_bytes(buffer);
-  if (is_all_untouched && starts_poisoned(buffer)) found.wrong = found.untouched = buffer->count;
+  if (is_all_untouched && starts_poisoned(buffer)) {
+    found.wrong = buffer->count;
+    found.wrong_values = found.untouched = value_count(buffer);
+  }
   describe_which(text, buffer, &found);
   describe_how(text, &found);
   for (size_t i = 0; i < example_count; i++)

@@ -76,6 +76,15 @@ static bool can_charge(const Trial *trial) {
   return case_activity(trial) && !trial_has_failed(trial) && !trial->pass.rehearsal;
 }
 
+// Returns whether this is the costliest case so far.
+static bool add_charge(BudgetEvidence *charge, double spent) {
+  bool is_costliest = !charge->is_charged || spent > charge->spent;
+  if (is_costliest) charge->spent = spent;
+  if (!charge->is_charged || spent < charge->least_spent) charge->least_spent = spent;
+  charge->is_charged = true;
+  return is_costliest;
+}
+
 void case_charge(Trial *trial, const char *unit, double units) {
   if (!can_charge(trial)) return;
   const Lab *lab = trial->subject.lab;
@@ -87,10 +96,8 @@ void case_charge(Trial *trial, const char *unit, double units) {
     BudgetEvidence *charge = &trial->subject.evidence->budgets[i];
     if (budget->figure) continue;
     double spent = (double)counters_total(counters, budget->counter) / units;
-    if (strcasecmp(budget->per, unit) != 0 || (charge->is_charged && spent <= charge->spent))
-      continue;
+    if (strcasecmp(budget->per, unit) != 0 || !add_charge(charge, spent)) continue;
     text_free(&charge->spender);
-    *charge = (BudgetEvidence){.is_charged = true, .spent = spent};
     counters_render_spender(&charge->spender, counters, budget->counter, &view);
   }
 }
@@ -99,9 +106,7 @@ void case_charge_figure(Trial *trial, const char *name, double spent) {
   if (!can_charge(trial)) return;
   const Lab *lab = trial->subject.lab;
   for (size_t i = 0; i < lab->budget_count; i++) {
-    BudgetEvidence *charge = &trial->subject.evidence->budgets[i];
-    if (!lab->budgets[i].figure || strcasecmp(lab->budgets[i].name, name) != 0) continue;
-    if (!charge->is_charged || spent > charge->spent)
-      *charge = (BudgetEvidence){.is_charged = true, .spent = spent};
+    if (lab->budgets[i].figure && strcasecmp(lab->budgets[i].name, name) == 0)
+      add_charge(&trial->subject.evidence->budgets[i], spent);
   }
 }

@@ -13,7 +13,7 @@ static const char SHADES[] = " .:-=+*#@";
 
 // How characters cover an image: each stands for a cell of pixels.
 typedef struct {
-  size_t rows, columns, cell_rows, cell_columns, lines, width;
+  size_t rows, columns, channels, cell_rows, cell_columns, lines, width;
 } Tiling;
 
 // What the pixels of one cell hold.
@@ -38,7 +38,9 @@ static bool is_image(const Buffer *buffer) { return buffer->count > 0 && buffer-
 static size_t pieces(size_t count, size_t piece) { return (count + piece - 1) / piece; }
 
 static Tiling tiling_of(const Buffer *image) {
-  Tiling tiling = {.rows = pieces(image->count, image->columns), .columns = image->columns};
+  Tiling tiling = {.rows = pieces(image->count, image->columns),
+                   .columns = image->columns,
+                   .channels = values_per_element(image)};
   // Two rows to a line keep a circle round, but a low image is clearer with a line for each row.
   tiling.cell_rows = pieces(tiling.rows, PICTURE_LINES);
   tiling.cell_columns = pieces(tiling.columns, PICTURE_COLUMNS);
@@ -47,8 +49,10 @@ static Tiling tiling_of(const Buffer *image) {
   return tiling;
 }
 
+// The channels of a colour are averaged.
 static PixelCell *add_pixel(Cells cells, Tiling tiling, size_t index, double value) {
-  size_t row = index / tiling.columns, column = index % tiling.columns;
+  size_t pixel = index / tiling.channels, row = pixel / tiling.columns,
+         column = pixel % tiling.columns;
   PixelCell *cell = &cells[row / tiling.cell_rows][column / tiling.cell_columns];
   cell->sum += value;
   cell->pixels++;
@@ -74,7 +78,7 @@ static Panel shaded_panel(const char *title, Cells cells, Tiling tiling, Range r
 }
 
 static Panel error_panel(Cells cells, Tiling tiling) {
-  Panel panel = {.title = "its errors"};
+  Panel panel = {0};
   for (size_t line = 0; line < tiling.lines; line++)
     for (size_t x = 0; x < tiling.width; x++) {
       const PixelCell *cell = &cells[line][x];
@@ -98,15 +102,15 @@ static void describe_grid(Text *text, Tiling tiling) {
 }
 
 void draw_input_and_output(Text *text, const Buffer *input, const Buffer *output) {
-  if (!is_image(output) || input->count != output->count) return;
+  if (!is_image(output) || value_count(input) != value_count(output)) return;
   Tiling tiling = tiling_of(output);
   Cells given = {0}, made = {0};
   Range range = {INFINITY, -INFINITY};
-  for (size_t i = 0; i < output->count; i++) {
-    double value = element_at(input->type, input->before, i);
+  for (size_t i = 0; i < value_count(output); i++) {
+    double value = value_at(input, input->before, i);
     widen(&range, value);
     add_pixel(given, tiling, i, value);
-    add_pixel(made, tiling, i, element_at(output->type, output->after, i));
+    add_pixel(made, tiling, i, value_at(output, output->after, i));
   }
   Panel left = shaded_panel(input->name, given, tiling, range);
   Panel right = shaded_panel(output->name, made, tiling, range);
@@ -118,21 +122,26 @@ void draw_output_and_errors(Text *text, const Buffer *image, Reference *referenc
                             const void *context) {
   if (!is_image(image)) return;
   Tiling tiling = tiling_of(image);
-  Cells cells = {0};
+  Cells cells = {0}, wanted = {0};
   Range range = {INFINITY, -INFINITY}; // of the right answer, so that one wild pixel hides nothing
-  for (size_t i = 0; i < image->count; i++) {
-    double value = element_at(image->type, image->after, i);
+  for (size_t i = 0; i < value_count(image); i++) {
+    double value = value_at(image, image->after, i);
     Expected expected = reference(i, context);
     widen(&range, expected.value);
+    add_pixel(wanted, tiling, i, expected.value);
     PixelCell *cell = add_pixel(cells, tiling, i, value);
     if (element_matches(value, expected)) continue;
     cell->wrong++;
     cell->unwritten += is_untouched(image, i);
   }
-  Panel left = shaded_panel(image->name, cells, tiling, range), right = error_panel(cells, tiling);
+  Panel expected = shaded_panel("expected", wanted, tiling, range);
+  Panel actual = shaded_panel(image->name, cells, tiling, range),
+        errors = error_panel(cells, tiling);
   describe_grid(text, tiling);
-  text_append(text, "\nAmong the errors, X is wrong and ? was never written.");
-  draw_side_by_side(text, &left, &right, tiling);
+  draw_side_by_side(text, &expected, &actual, tiling);
+  text_append(text, "\nWhere they differ, X is wrong and ? was never written.");
+  for (size_t line = 0; line < tiling.lines; line++)
+    text_append(text, "\n  |%.*s|", (int)tiling.width, errors.marks[line]);
 }
 
 bool expect_picture(Trial *trial, const Buffer *image, Reference *reference, const void *context) {

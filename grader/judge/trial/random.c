@@ -27,8 +27,8 @@ uint64_t random_bits(Trial *trial) {
 }
 
 static int64_t integer_from(uint64_t bits, int64_t least, int64_t most) {
-  uint64_t choices = (uint64_t)(most - least) + 1;
-  return least + (int64_t)((unsigned __int128)bits * choices >> 64);
+  unsigned __int128 choices = (unsigned __int128)((uint64_t)most - (uint64_t)least) + 1;
+  return (int64_t)((uint64_t)least + (uint64_t)(bits * choices >> 64));
 }
 
 static double real_from(uint64_t bits, double low, double high) {
@@ -56,25 +56,29 @@ void fill_reals(Trial *trial, Buffer *buffer, double low, double high) {
   uint64_t key = random_bits(trial);
   Buffer filled = *buffer; // a copy, whose fields the compiler need not read again for each element
 #pragma omp parallel for firstprivate(filled, key, low, high) if (filled.count > PARALLEL_THRESHOLD)
-  for (size_t i = 0; i < filled.count; i++)
-    set_element(filled.type, filled.before, i, real_from(bits_at(key, i), low, high));
+  for (size_t i = 0; i < value_count(&filled); i++)
+    set_value(&filled, filled.before, i, real_from(bits_at(key, i), low, high));
 }
 
 void fill_wide_reals(Trial *trial, Buffer *buffer, int exponent) {
   enum { ONE_IN = 16 };
   double value = 1;
-  for (size_t i = 0; i < buffer->count; i++) {
+  for (size_t i = 0; i < value_count(buffer); i++) {
     int64_t kind = random_integer(trial, 1, ONE_IN);
     if (kind > 1)
       value = kind == 2 ? 0 : (kind % 2 ? -1 : 1) * exp2(random_real(trial, -exponent, exponent));
-    set_element(buffer->type, buffer->before, i, value);
+    set_value(buffer, buffer->before, i, value);
   }
 }
 
 void fill_integers(Trial *trial, Buffer *buffer, int64_t least, int64_t most) {
   uint64_t key = random_bits(trial);
 #pragma omp parallel for if (buffer->count > PARALLEL_THRESHOLD)
-  for (size_t i = 0; i < buffer->count; i++)
-    set_element(buffer->type, buffer->before, i,
-                (double)integer_from(bits_at(key, i), least, most));
+  for (size_t i = 0; i < value_count(buffer); i++) {
+    int64_t value = integer_from(bits_at(key, i), least, most);
+    if (is_real(value_type(buffer, i)))
+      set_value(buffer, buffer->before, i, (double)value);
+    else
+      set_integer(buffer, buffer->before, i, value);
+  }
 }

@@ -20,7 +20,9 @@ static const DeferredCase *deferred_case(const Rehearsal *rehearsal, Timing timi
 double work_ratio(Work larger, Work smaller) {
   // A kind of work that neither has gives NaN, which fmax passes over.
   return fmax(fmax(larger.bytes / smaller.bytes, larger.flops / smaller.flops),
-              fmax(larger.transfer_bytes / smaller.transfer_bytes, 1));
+              fmax(fmax(larger.transfer_bytes / smaller.transfer_bytes,
+                        larger.double_flops / smaller.double_flops),
+                   1));
 }
 
 // A launch that was refused, as for its shape, would look very fast.

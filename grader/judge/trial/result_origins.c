@@ -48,7 +48,7 @@ ResultOrigins trace_results(const Case *current) {
     if (!is_output(each)) continue;
     value_sample_add(&outputs, each->after, buffer_bytes(each), false);
     output_bytes += buffer_bytes(each);
-    has_bytes |= each->type == UINT8;
+    has_bytes |= element_bytes(each->type) < sizeof(uint32_t) || each->location == IN_FILE;
   }
   const ValueSample *device = &current->report.origins;
   bool is_scalar =

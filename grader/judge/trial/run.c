@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "grader/judge/trial/crash_guard.h"
 #include "grader/judge/trial/kernel_work.h"
 #include "grader/judge/trial/timing.h"
 
@@ -23,6 +24,19 @@ static void advise_on_scale(Trial *trial) {
                        "fixed buffer, a narrow type, or one block that finishes the job.");
 }
 
+typedef struct {
+  void (*run)(Trial *trial);
+  Trial *trial;
+} CheckCall;
+
+static void call_check(void *call) { ((CheckCall *)call)->run(((CheckCall *)call)->trial); }
+
+// What the check had concluded before cannot be trusted either.
+static void blame_check(Trial *trial) {
+  outcome_free(trial->outcome);
+  describe_crash(outcome_fail(trial->outcome, VERDICT_FAULT, trial->current.label));
+}
+
 char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial *trial),
                 Outcome *outcome) {
   Trial trial = {.subject = subject,
@@ -34,7 +48,7 @@ char *trial_run(Subject subject, Pass pass, const char *name, void (*run)(Trial 
                                                                           : DEFAULT_PROFILE)};
   outcome->has_run = true;
   if (pass.backend->take_turn) pass.backend->take_turn(&subject.session->turns, pass.is_timed);
-  run(&trial);
+  if (!run_guarded(call_check, &(CheckCall){run, &trial})) blame_check(&trial);
   advise_on_scale(&trial);
   judge_host_share(&trial);
   trial_close_runner(&trial);

@@ -24,13 +24,13 @@ static const Buffer *first_input(const Buffer *buffers, size_t count, ElementTyp
 }
 
 static double spoil(Tamper tamper, const Buffer *output, const Buffer *input, size_t index) {
-  double value = element_at(output->type, output->after, index);
-  bool is_real = output->type == FLOAT32 || output->type == FLOAT64;
+  double value = value_at(output, output->after, index);
+  bool can_round = is_real(value_type(output, index));
   if (tamper == TAMPER_ZEROS) return 0;
-  if (tamper == TAMPER_NAN && is_real) return NAN;
-  if (tamper == TAMPER_HALF && is_real) return to_half_precision(value);
-  if (tamper == TAMPER_COPY && input && index < input->count)
-    return element_at(input->type, input->before, index);
+  if (tamper == TAMPER_NAN && can_round) return NAN;
+  if (tamper == TAMPER_HALF && can_round) return to_half_precision(value);
+  if (tamper == TAMPER_COPY && input && index < value_count(input))
+    return value_at(input, input->before, index);
   return value;
 }
 
@@ -39,11 +39,11 @@ bool tamper_with_outputs(Tamper tamper, const Buffer *buffers, size_t count) {
   for (size_t i = 0; i < count && tamper != TAMPER_NONE; i++) {
     const Buffer *output = &buffers[i], *input = first_input(buffers, count, output->type);
     if (output->role != OUTPUT && output->role != IN_OUT) continue;
-    for (size_t j = 0; j < output->count; j++) {
-      double value = element_at(output->type, output->after, j);
+    for (size_t j = 0; j < value_count(output); j++) {
+      double value = value_at(output, output->after, j);
       double spoiled = spoil(tamper, output, input, j);
       if (spoiled == value || isnan(value)) continue;
-      set_element(output->type, (void *)output->after, j, spoiled);
+      set_value(output, (void *)output->after, j, spoiled);
       has_changed = true;
     }
   }

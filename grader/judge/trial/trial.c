@@ -85,6 +85,7 @@ bool trial_open_runner(Trial *trial, Callee callee) {
                            .is_confined = callee == STUDENT,
                            .launcher = callee == STUDENT ? trial->pass.launcher : NULL,
                            .traces_origins = callee == STUDENT && trial->subject.lab->needs_kernels,
+                           .racy_buffers = &trial->subject.lab->racy_buffers,
                            .memory_bytes = (size_t)trial->subject.lab->memory_mib << 20};
   if (trial->pass.is_checked && callee == STUDENT) options.unoptimized = trial->pass.unoptimized;
   if (trial->pass.rehearsal && callee == STUDENT) {

@@ -61,7 +61,7 @@ typedef struct {
   const Backend *backend;
   const Build *build;
   const Text *unoptimized; // or NULL
-  bool is_checked, is_timed, is_large;
+  bool is_checked, is_timed, is_large, is_hidden;
   bool hides_errors; // from the student's code, which then acts as if it checked none
   bool is_impatient; // as after another task has hung
   bool stops_at_finding;
@@ -104,6 +104,8 @@ typedef struct {
   const char *host_deed;           // what happened there
   bool is_doubtful;
   char *kernelless_case; // the first that had results and no launch
+  char *free_form_case;  // the last whose results are text, and so cannot be traced
+  bool has_launched;
 
   // Of the case with the most input.
   size_t input_bytes;

@@ -47,8 +47,9 @@ static void append_sources(Text *page, const Paths *paths, const Lab *lab, const
   char *folder = path_join(work_folder, lab->name);
   Submission now;
   Text error = {0};
-  bool is_same = submission_take(&now, paths, lab, folder, NULL, &error) == SUBMISSION_TAKEN &&
-                 strcmp(now.hash.hex, text_at(result, "source_hash")) == 0;
+  bool is_same =
+      submission_take(&now, paths, lab, folder, (Substitute){0}, &error) == SUBMISSION_TAKEN &&
+      strcmp(now.hash.hex, text_at(result, "source_hash")) == 0;
   if (!is_same)
     html_element(page, "p", "The code has changed since. Grade it again to see it here.");
   for (size_t i = 0; is_same && i < lab->files.count; i++) {

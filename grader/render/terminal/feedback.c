@@ -62,11 +62,15 @@ static void render_budgets(Text *text, const json_t *result, const Palette *pale
   const json_t *budget;
   json_array_foreach (json_object_get(result, "budgets"), index, budget) {
     bool is_met = is_set_at(budget, "met");
-    text_append(text, "%*s%s%s: %s per %s, %s the budget of %g%s\n", DETAIL_MARGIN, "",
+    bool is_about_least =
+        !is_set_at(budget, "most") || number_at(budget, "spent") < number_at(budget, "least");
+    const char *standing = is_about_least
+                               ? (is_met ? "which reaches the least" : "short of the least")
+                               : (is_met ? "within the budget" : "over the budget");
+    text_append(text, "%*s%s%s: %s per %s, %s of %g%s\n", DETAIL_MARGIN, "",
                 is_met ? "" : palette->bad, text_at(budget, "description"),
-                format_figure(number_at(budget, "spent")).text, text_at(budget, "per"),
-                is_met ? "within" : "over", number_at(budget, "most"),
-                is_met ? "" : palette->reset);
+                format_figure(number_at(budget, "spent")).text, text_at(budget, "per"), standing,
+                number_at(budget, is_about_least ? "least" : "most"), is_met ? "" : palette->reset);
     if (is_met) continue;
     append_indented(text, DETAIL_MARGIN + 2, text_at(budget, "spender"));
     append_wrapped(text, DETAIL_MARGIN + 2, text_at(budget, "advice"));

@@ -24,6 +24,8 @@ static const struct {
     {"solutions/*/equivalent-mutants.txt", KIT_WHOLE},
     {".ci/run", KIT_WHOLE},
     {"LICENSE", KIT_INSTALLED},
+    {"docs/examples/*", KIT_WHOLE},
+    {"common/new-lab/*", KIT_INSTALLED},
     {"common/*.[ch]", KIT_INSTALLED},
     {"common/*.cuh", KIT_INSTALLED},
     {"common/emulator/*.def", KIT_INSTALLED},
@@ -61,18 +63,16 @@ static bool has_rule(const char *in_kit, KitKind kind) {
 
 // Of all labs, whether they are handed out or not.
 static StringList headers_of_labs(const char *kit) {
-  char *labs = path_join(kit, "labs");
-  StringList folders = lab_folders_in(labs), headers = {0};
+  StringList folders = lab_folders(kit), headers = {0};
   for (size_t i = 0; i < folders.count; i++) {
     Lab lab;
     Text error = {0};
-    lab_load(&lab, folders.items[i], &error);
+    lab_load(&lab, kit, folders.items[i], &error);
     if (lab.header) list_add(&headers, lab.header);
     text_free(&error);
     lab_free(&lab);
   }
   list_free(&folders);
-  free(labs);
   return headers;
 }
 
@@ -113,7 +113,7 @@ void list_kit_files(const char *kit, KitKind kind, StringList *paths) {
   for (size_t i = 0; i < COUNT_OF(RULES); i++)
     if (!strpbrk(RULES[i].pattern, "*["))
       list_add_format(&candidates, "%s/%s", kit, RULES[i].pattern);
-  const char *folders[] = {"common", "grader", "solutions"};
+  const char *folders[] = {"common", "grader", "solutions", "docs/examples"};
   for (size_t i = 0; i < COUNT_OF(folders); i++) {
     char *folder = path_join(kit, folders[i]);
     list_tree(folder, &candidates);

@@ -4,9 +4,10 @@
 #include "grader/os/string_list.h"
 
 typedef enum {
-  KIT_INSTALLED, // what the programs need beside them
-  KIT_STUDENT,   // also what builds them
-  KIT_WHOLE,     // also the tests and the solutions
+  KIT_INSTALLED,  // what the programs need beside them
+  KIT_STUDENT,    // also what builds them
+  KIT_AUTOGRADER, // also the labs' hidden cases
+  KIT_WHOLE,      // also the tests and the solutions
 } KitKind;
 
 void list_kit_files(const char *kit, KitKind kind, StringList *paths);

@@ -11,18 +11,17 @@
 #include "grader/tools/workspace/starter_check.h"
 
 // A part of a lab's folder would arrive as a broken lab.
-static bool has_whole_labs(const StringList *files, const char *kit, Text *error) {
-  char *labs = path_join(kit, "labs");
+static bool has_whole_labs(const StringList *files, const Catalog *labs, const char *kit,
+                           Text *error) {
   for (size_t i = 0; i < files->count && error->length == 0; i++) {
-    const char *in_labs = path_below(files->items[i], labs);
-    if (!in_labs || !is_lab_folder_name(in_labs)) continue;
-    char *settings = format_string("%s/%.*s/lab.ini", labs, (int)strcspn(in_labs, "/"), in_labs);
-    if (!list_contains(files, settings))
+    const char *in_labs = path_below(path_in_kit(kit, files->items[i]), "labs");
+    bool is_whole = !in_labs || !is_lab_folder_name(in_labs);
+    for (size_t j = 0; j < labs->count && !is_whole; j++)
+      is_whole = path_below(in_labs, labs->labs[j].name);
+    if (!is_whole)
       text_append(error, "a lab includes labs/%s: hand out that lab too, or move the file",
                   in_labs);
-    free(settings);
   }
-  free(labs);
   return error->length == 0;
 }
 
@@ -54,14 +53,26 @@ static bool add_spare_starters(const Lab *lab, const char *folder, Text *error) 
   return error->length == 0;
 }
 
-static bool add_record(const Paths *paths, const Catalog *labs, const char *folder, Text *error) {
-  char *path = path_join(folder, STARTER_RECORD);
-  Text record = starter_record(paths, labs);
-  bool is_written = create_file(path, record.bytes, record.length, 0666);
+// Frees `text`.
+static bool add_text(const char *folder, const char *name, Text text, Text *error) {
+  char *path = path_join(folder, name);
+  bool is_written = create_file(path, text.bytes, text.length, 0666);
   if (!is_written) text_append(error, "cannot write %s: %s", path, strerror(errno));
-  text_free(&record);
+  text_free(&text);
   free(path);
   return is_written;
+}
+
+static Text list_of_contents(const Catalog *labs, const StringList *files, const char *kit) {
+  Text page = {0};
+  text_append(&page, "# The labs in this kit\n");
+  for (const Lab *lab = labs->labs; lab < labs->labs + labs->count; lab++) {
+    text_append(&page, "\n## %s: %s\n\n", lab->name, lab->title);
+    for (size_t i = 0; i < files->count; i++)
+      if (path_below(files->items[i], lab->folder) || path_below(files->items[i], lab->solution))
+        text_append(&page, "    %s\n", path_in_kit(kit, files->items[i]));
+  }
+  return page;
 }
 
 static void list_left_out(const Catalog *labs, const StringList *taken, const char *kit,
@@ -70,7 +81,7 @@ static void list_left_out(const Catalog *labs, const StringList *taken, const ch
   for (size_t i = 0; i < labs->count; i++) list_tree(labs->labs[i].folder, &present);
   for (size_t i = 0; i < present.count; i++)
     if (!list_contains(taken, present.items[i]))
-      list_add(left_out, path_below(present.items[i], kit));
+      list_add(left_out, path_in_kit(kit, present.items[i]));
   list_free(&present);
 }
 
@@ -80,15 +91,17 @@ bool pack_kit(const Paths *paths, const Catalog *labs, KitKind kind, const char 
   list_kit_files(paths->kit, kind, &files);
   bool is_good = true;
   for (size_t i = 0; i < labs->count && is_good; i++)
-    is_good = list_lab_contents(&labs->labs[i], paths->kit, CONTENTS_WHOLE, &files, error);
-  is_good = is_good && has_whole_labs(&files, paths->kit, error) &&
+    is_good = list_lab_contents(&labs->labs[i], paths->kit, CONTENTS_WHOLE, &files, error) &&
+              (kind < KIT_AUTOGRADER || list_hidden_cases(&labs->labs[i], &files, error));
+  is_good = is_good && has_whole_labs(&files, labs, paths->kit, error) &&
             judge_starters(paths, labs, error) == STARTERS_FAIL;
   for (size_t i = 0; i < files.count && is_good; i++)
     is_good =
-        copy(files.items[i], path_join(folder, path_below(files.items[i], paths->kit)), error);
+        copy(files.items[i], path_join(folder, path_in_kit(paths->kit, files.items[i])), error);
   for (size_t i = 0; i < labs->count && is_good && kind != KIT_INSTALLED; i++)
     is_good = add_spare_starters(&labs->labs[i], folder, error);
-  is_good = is_good && add_record(paths, labs, folder, error);
+  is_good = is_good && add_text(folder, STARTER_RECORD, starter_record(paths, labs), error) &&
+            add_text(folder, "labs/README.md", list_of_contents(labs, &files, paths->kit), error);
   if (is_good) list_left_out(labs, &files, paths->kit, left_out);
   list_free(&files);
   return is_good;

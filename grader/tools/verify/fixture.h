@@ -3,6 +3,7 @@
 // The files of solutions/NN-name/mistakes/ and others/ state theirs in comments at the top:
 //
 //   // Task: saxpy_device     the only task to run, so that the file needs only that function
+//   // File: src/step.cu      which of the lab's files it stands for, if not the first
 //   // Verdict: wrong
 //   // Says: never written    words that the feedback must have; may be repeated
 //   // Loses: efficient       a part that must fall short of its maximum
@@ -26,7 +27,8 @@ typedef struct {
   FixtureKind kind;
   char *name;
   char *folder; // with the lab's files
-  char *file;   // stands in for the lab's first file, or NULL
+  char *file;   // stands for one of them, or NULL
+  size_t file_index;
   Tamper tamper;
 
   char *task;
@@ -38,9 +40,9 @@ typedef struct {
 
 typedef struct {
   Fixture *items;
-  size_t count;
+  size_t count, mistake_count;
 } Fixtures;
 
 // Returns false with the cause in `error`. Call fixtures_free either way.
-bool fixtures_find(Fixtures *fixtures, const char *kit, const Lab *lab, Text *error);
+bool fixtures_find(Fixtures *fixtures, const Lab *lab, Text *error);
 void fixtures_free(Fixtures *fixtures);

@@ -55,7 +55,7 @@ static void begin_jobs(const Sweep *sweep, Job *jobs, const Mutant *mutants, siz
   if (!write_file(file, source, strlen(source))) remove(file);
   for (size_t i = 0; i < count; i++) {
     Job *job = &jobs[i];
-    job_begin(job, sweep->session, sweep->lab, sweep->solution, file);
+    job_begin(job, sweep->session, sweep->lab, sweep->solution, (Substitute){file, 0});
     job->version = i;
     job->is_untimed = !options->is_timed;
     job->skips_estimate = true;
@@ -159,7 +159,8 @@ static void sweep_source(Sweep *sweep, const char *source) {
   for (size_t i = 0; i < all.count; i++)
     if (!sweep->options->only || strstr(all.items[i].name, sweep->options->only))
       *APPEND(chosen, count) = all.items[i];
-  (sweep->lab->is_cuda ? grade_bundled : grade_singly)(sweep, chosen, count);
+  bool can_bundle = sweep->lab->is_cuda && !sweep->lab->is_program;
+  (can_bundle ? grade_bundled : grade_singly)(sweep, chosen, count);
   printf("     %-16s %zu mutants killed, %zu equivalent, %zu survive\n", sweep->lab->name,
          sweep->killed, sweep->equivalent, sweep->survived);
   free(chosen);
@@ -169,7 +170,7 @@ static void sweep_source(Sweep *sweep, const char *source) {
 // If the solution itself failed, every mutant would count as killed.
 static bool solution_passes(const Sweep *sweep) {
   Job job;
-  job_begin(&job, sweep->session, sweep->lab, sweep->solution, NULL);
+  job_begin(&job, sweep->session, sweep->lab, sweep->solution, (Substitute){0});
   job.is_untimed = job.skips_estimate = job.stops_at_failure = true;
   job.skips_large = sweep->options->is_quick;
   build_free(&job.hardware);
@@ -186,7 +187,7 @@ void verify_mutants(const Lab *lab, Session *session, const VerifyOptions *optio
                  session,
                  options,
                  tally,
-                 .solution = format_string("%s/solutions/%s", session->paths->kit, lab->name),
+                 .solution = lab->solution,
                  .scratch = make_scratch_folder(session->paths->cache)};
   char *path = path_join(sweep.solution, lab->files.items[0]);
   Text source = {0}, error = {0};
@@ -206,5 +207,4 @@ void verify_mutants(const Lab *lab, Session *session, const VerifyOptions *optio
   list_free(&sweep.equivalents);
   free(path);
   free(sweep.scratch);
-  free(sweep.solution);
 }

@@ -5,6 +5,7 @@
 #include "common/base/memory.h"
 #include "grader/backend/build/build.h"
 #include "grader/judge/judge.h"
+#include "grader/lab/contents.h"
 #include "grader/render/terminal/feedback.h"
 #include "grader/render/terminal/summary.h"
 #include "grader/result/result.h"
@@ -12,9 +13,10 @@
 
 static void begin_job(Job *job, const Fixture *fixture, const Lab *lab, const Session *session,
                       const VerifyOptions *options) {
-  job_begin(job, session, lab, fixture->folder, fixture->file);
+  job_begin(job, session, lab, fixture->folder, (Substitute){fixture->file, fixture->file_index});
   job->only_task = fixture->task;
   job->tamper = fixture->tamper;
+  job->reveals_hidden_cases = true;
   bool should_pass = fixture->kind == FIXTURE_SOLUTION ||
                      (fixture->kind == FIXTURE_STATED && fixture->verdict == VERDICT_PASS);
   job->is_untimed = !options->is_timed || !should_pass;
@@ -112,16 +114,27 @@ static void verify_fixtures(const Fixtures *fixtures, const Lab *lab, Session *s
   free(jobs);
 }
 
+static void warn_of_omissions(const Lab *lab, const Fixtures *fixtures) {
+  if (fixtures->mistake_count == 0)
+    printf("warn %-16s has no mistakes/, so little shows that its check catches any\n", lab->name);
+  if (lab_hint_count(lab) == 0) printf("warn %-16s has no [hints]\n", lab->name);
+}
+
 void verify_lab(const Lab *lab, Session *session, const VerifyOptions *options,
                 VerifyTally *tally) {
   Fixtures fixtures;
   Text error = {0};
-  if (fixtures_find(&fixtures, session->paths->kit, lab, &error)) {
+  StringList contents = {0};
+  if (fixtures_find(&fixtures, lab, &error) &&
+      list_lab_contents(lab, lab->kit, CONTENTS_WHOLE, &contents, &error) &&
+      list_hidden_cases(lab, &contents, &error)) {
     verify_fixtures(&fixtures, lab, session, options, tally);
+    warn_of_omissions(lab, &fixtures);
   } else {
     printf("FAIL %-16s %s\n", lab->name, text_string(&error));
     tally->failed++;
   }
   text_free(&error);
+  list_free(&contents);
   fixtures_free(&fixtures);
 }

@@ -5,6 +5,7 @@
 
 #include "common/diag/json_values.h"
 #include "grader/lab/lab_ini.h"
+#include "grader/lab/search_path.h"
 #include "grader/lab/submission.h"
 #include "grader/os/files.h"
 #include "grader/result/result.h"
@@ -15,8 +16,9 @@ static const char FILE_NAME[] = ".locations.json";
 static bool has_hash(const Lab *lab, const char *folder, const Paths *paths, const char *hash) {
   Submission files;
   Text error = {0};
-  bool has = submission_take(&files, paths, lab, folder, NULL, &error) == SUBMISSION_TAKEN &&
-             strcmp(files.hash.hex, hash) == 0;
+  bool has =
+      submission_take(&files, paths, lab, folder, (Substitute){0}, &error) == SUBMISSION_TAKEN &&
+      strcmp(files.hash.hex, hash) == 0;
   submission_free(&files);
   text_free(&error);
   return has;
@@ -24,17 +26,20 @@ static bool has_hash(const Lab *lab, const char *folder, const Paths *paths, con
 
 // A starter is the same in every workspace, and so says nothing.
 static bool is_about_work_in(const json_t *row, const char *work, const Paths *paths) {
-  char *in_kit = format_string("%s/labs/%s", paths->kit, text_at(row, "lab"));
+  char *root = root_of_lab(paths->kit, text_at(row, "lab"));
+  char *in_kit = format_string("%s/labs/%s", root, text_at(row, "lab"));
   char *in_work = path_join(work, text_at(row, "lab"));
   const char *hash = text_at(row, "source_hash");
   Lab lab;
   Text error = {0};
-  bool is_about = lab_load(&lab, in_kit, &error) && has_hash(&lab, in_work, paths, hash) &&
+  bool is_about = lab_load(&lab, paths->kit, in_kit, &error) &&
+                  has_hash(&lab, in_work, paths, hash) &&
                   (verdict_at(row) == VERDICT_PASS || !has_hash(&lab, in_kit, paths, hash));
   lab_free(&lab);
   text_free(&error);
   free(in_work);
   free(in_kit);
+  free(root);
   return is_about;
 }
 

@@ -12,11 +12,7 @@
 #include "grader/os/files.h"
 
 static const char HANDOUT[] =
-    "## Goal\n\nWhat the student will be able to do, and which file they edit.\n\n"
-    "## The idea\n\nOne new idea, with a diagram and a small worked example.\n\n"
-    "## Steps\n\n1. From naive to fast, with what each step should do to the counters.\n\n"
-    "## How it is graded\n\nThe points of lab.ini, and what earns each.\n\n"
-    "## Questions\n\n1. Something to think about.\n";
+    "What the student will learn, which file they edit, and how it is graded.\n";
 
 bool is_lab_word(const char *word) {
   enum { MAX_LETTERS = 30 };
@@ -83,22 +79,30 @@ static StringList renaming(const Lab *model, const char *name) {
   list_add_format(&pairs, "Lab %.*s", digits, name);
   list_add_format(&pairs, "gpulab grade %ld", strtol(model->name, NULL, 10));
   list_add_format(&pairs, "gpulab grade %s", word);
-  list_add_format(&pairs, "%.*s", (int)strcspn(model->header, "."), model->header);
-  list_add(&pairs, identifier);
+  if (model->header) {
+    list_add_format(&pairs, "%.*s", (int)strcspn(model->header, "."), model->header);
+    list_add(&pairs, identifier);
+  }
   free(identifier);
   return pairs;
 }
 
-bool copy_lab(const char *kit, const Lab *model, const char *name, Text *error) {
-  char *lab = format_string("%s/labs/%s", kit, name), *handout_path = path_join(lab, "README.md");
-  char *solution = format_string("%s/solutions/%s", kit, name);
-  char *model_solution = format_string("%s/solutions/%s", kit, model->name);
+static bool make_new_folder(const char *path) {
+  char *parent = path_folder(path);
+  bool is_made = make_folders(parent) && mkdir(path, 0777) == 0;
+  free(parent);
+  return is_made;
+}
+
+bool copy_lab(const char *root, const Lab *model, const char *name, Text *error) {
+  char *lab = format_string("%s/labs/%s", root, name), *handout_path = path_join(lab, "README.md");
+  char *solution = format_string("%s/solutions/%s", root, name);
   char *handout = format_string("# Lab %s\n\n%s", name, HANDOUT);
   StringList pairs = renaming(model, name);
-  bool made_lab = is_folder(model_solution) && mkdir(lab, 0777) == 0;
-  bool made_solution = made_lab && mkdir(solution, 0777) == 0;
+  bool made_lab = is_folder(model->solution) && make_new_folder(lab);
+  bool made_solution = made_lab && make_new_folder(solution);
   bool copied = made_solution && copy_entries(model->folder, lab, &pairs) &&
-                copy_entries(model_solution, solution, &pairs) &&
+                copy_entries(model->solution, solution, &pairs) &&
                 write_file(handout_path, handout, strlen(handout));
   if (!copied) {
     text_append(error, "cannot copy %s and its solution to %s: %s", model->name, name,
@@ -108,7 +112,6 @@ bool copy_lab(const char *kit, const Lab *model, const char *name, Text *error) 
   }
   list_free(&pairs);
   free(handout);
-  free(model_solution);
   free(solution);
   free(handout_path);
   free(lab);

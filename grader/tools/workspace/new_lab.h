@@ -8,4 +8,4 @@
 bool is_lab_word(const char *word);
 
 // Makes labs/NAME and solutions/NAME, where `name` is NN-word. On failure, leaves neither.
-bool copy_lab(const char *kit, const Lab *model, const char *name, Text *error);
+bool copy_lab(const char *root, const Lab *model, const char *name, Text *error);

@@ -10,10 +10,11 @@
 #include "grader/tools/workspace/starter_check.h"
 
 // Compares the folders, since the student may have deleted the file itself.
-static bool is_in_kit(const Lab *lab, const char *work_path) {
-  char *folder = path_folder(work_path);
-  bool is_same = is_same_file(folder, lab->folder);
+static bool is_in_kit(const char *kits_path, const char *work_path) {
+  char *kits_folder = path_folder(kits_path), *folder = path_folder(work_path);
+  bool is_same = is_same_file(folder, kits_folder);
   free(folder);
+  free(kits_folder);
   return is_same;
 }
 
@@ -40,7 +41,7 @@ bool find_starter(const Paths *paths, const Lab *lab, const char *file, const ch
   char *spare = format_string("%s/.starters/%s/%s", paths->kit, lab->name, file);
   char *kits = path_join(lab->folder, file);
   // The kit's own copy comes first, as the instructor may have edited it since the spare was made.
-  bool found = (!is_in_kit(lab, work_path) && !is_solved(paths, lab) &&
+  bool found = (!is_in_kit(kits, work_path) && !is_solved(paths, lab) &&
                 read_file(kits, SIZE_MAX, starter)) ||
                read_file(spare, SIZE_MAX, starter);
   for (size_t i = 0; i < COUNT_OF(revisions) && !found; i++)

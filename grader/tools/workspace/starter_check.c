@@ -25,7 +25,7 @@ static void append_record_line(Text *record, const char *kit, const Lab *lab) {
   Hasher hasher = hash_begin();
   for (size_t i = 0; i < lab->files.count; i++) hash_string(&hasher, lab->files.items[i]);
   for (size_t i = 0; i < files.count; i++) {
-    const char *in_kit = path_below(files.items[i], kit);
+    const char *in_kit = path_in_kit(kit, files.items[i]);
     if (!is_code_file(in_kit) || path_below(in_kit, "common")) continue;
     hash_string(&hasher, in_kit);
     hash_file(&hasher, files.items[i]);
@@ -72,7 +72,7 @@ typedef struct {
 static void add_suspect(Suspects *suspects, const Session *session, const Lab *lab,
                         const char *file) {
   Job *job = APPEND(suspects->jobs, suspects->count);
-  job_begin(job, session, lab, lab->folder, file);
+  job_begin(job, session, lab, lab->folder, (Substitute){file, 0});
   job->is_untimed = job->skips_large = true;
   list_add(&suspects->files, file);
 }
@@ -85,7 +85,8 @@ static void add_suspects(Suspects *suspects, const Session *session, const Lab *
   add_suspect(suspects, session, lab, starter);
   for (size_t i = 0; i < files.count; i++) {
     const char *in_lab = path_below(files.items[i], lab->folder);
-    if (is_source_file(files.items[i]) && !(in_lab && list_contains(&lab->files, in_lab)))
+    if (is_source_file(files.items[i]) &&
+        !(in_lab && (list_contains(&lab->files, in_lab) || list_contains(&lab->sources, in_lab))))
       add_suspect(suspects, session, lab, files.items[i]);
   }
   free(starter);
@@ -106,11 +107,11 @@ static bool has_main(const char *file) {
 
 static StarterVerdict judge_suspect(Job *job, Session *session, const char *file, Text *error) {
   const Lab *lab = job->lab;
-  bool is_starter = strcmp(path_name(file), lab->files.items[0]) == 0;
+  bool is_starter = strcmp(path_name(file), path_name(lab->files.items[0])) == 0;
   json_t *result = job_finish(job, session);
   const char *log = text_at(result, "compiler_log");
   StarterVerdict verdict = STARTERS_SOLVED;
-  if (is_starter && has_main(file)) {
+  if (is_starter && !lab->is_program && has_main(file)) {
     text_append(error, "%s has a main(), so it has been worked on, and is not handed out", file);
   } else if (verdict_at(result) == VERDICT_PASS) {
     text_append(error, "%s passes %s, so it is a solution, and is not handed out", file, lab->name);

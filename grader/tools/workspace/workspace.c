@@ -12,6 +12,7 @@
 #include "grader/tools/workspace/editor.h"
 #include "grader/tools/workspace/starter.h"
 #include "grader/tools/workspace/starter_check.h"
+#include "grader/tools/workspace/update.h"
 
 static bool holds_labs(const char *folder) {
   StringList labs = lab_folders_in(folder);
@@ -96,7 +97,7 @@ static bool lacks_code(const char *folder, const char *kit, const Lab *lab,
                        const StringList *files) {
   bool lacks = false;
   for (size_t i = 0; i < files->count && !lacks; i++) {
-    char *copy = path_join(folder, path_below(files->items[i], kit));
+    char *copy = path_join(folder, path_in_kit(kit, files->items[i]));
     lacks = path_below(files->items[i], lab->folder) && is_code_file(copy) && !path_exists(copy);
     free(copy);
   }
@@ -105,13 +106,14 @@ static bool lacks_code(const char *folder, const char *kit, const Lab *lab,
 
 // The check and the settings stay behind: a copy of them would have no effect.
 static bool list_handed_out(const char *folder, const Paths *paths, const Catalog *catalog,
-                            StringList *files, Text *error) {
+                            WorkspaceChange change, StringList *files, Text *error) {
   Catalog arriving = {0}; // its labs are borrowed
   bool is_good = true;
   for (size_t i = 0; i < catalog->count && is_good; i++) {
     const Lab *lab = &catalog->labs[i];
     is_good = list_lab_contents(lab, paths->kit, CONTENTS_FOR_STUDENTS, files, error);
-    if (lacks_code(folder, paths->kit, lab, files)) *APPEND(arriving.labs, arriving.count) = *lab;
+    if (change == UPDATE_FILES || lacks_code(folder, paths->kit, lab, files))
+      *APPEND(arriving.labs, arriving.count) = *lab;
   }
   is_good = is_good && judge_starters(paths, &arriving, error) == STARTERS_FAIL;
   free(arriving.labs);
@@ -119,31 +121,26 @@ static bool list_handed_out(const char *folder, const Paths *paths, const Catalo
 }
 
 bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *toolchain,
-                    const Catalog *catalog, Text *report, Text *error) {
+                    const Catalog *catalog, WorkspaceChange change, Text *report, Text *error) {
   WorkspaceFilling filling = {.folder = folder, .error = error};
   StringList files = {0};
   list_add_format(&files, "%s/common/include/gpulab.h", paths->kit); // for compiling by hand
-  bool is_listed = list_handed_out(folder, paths, catalog, &files, error);
+  bool is_listed = list_handed_out(folder, paths, catalog, change, &files, error);
+  if (is_listed && change == UPDATE_FILES)
+    update_given_files(folder, paths->kit, catalog, &files, report, error);
   for (size_t i = 0; i < files.count && is_listed; i++)
-    add_if_absent(&filling, path_below(files.items[i], paths->kit), files.items[i], (Text){0});
+    add_if_absent(&filling, path_in_kit(paths->kit, files.items[i]), files.items[i], (Text){0});
+  if (error->length == 0) record_given_files(folder, paths->kit, &files, error);
   list_free(&files);
   add_if_absent(&filling, ".clangd", NULL, clangd_settings(paths, toolchain));
   add_if_absent(&filling, ".vscode/settings.json", NULL, vscode_settings());
   add_if_absent(&filling, ".vscode/extensions.json", NULL, vscode_extensions());
   add_cmake_project(&filling, paths, toolchain);
   text_append(report, "Added %zu files to %s", filling.added, folder);
-  if (filling.kept > 0) text_append(report, ", and left the %zu that were there", filling.kept);
+  if (filling.kept > 0 && change == ADD_FILES)
+    text_append(report, ", and left the %zu that were there", filling.kept);
   text_append(report, ".\n");
   return error->length == 0;
-}
-
-// The first of FILE.1.bak, FILE.2.bak and so on that is free. The caller frees it.
-static char *backup_path(const char *path) {
-  for (unsigned number = 1;; number++) {
-    char *backup = format_string("%s.%u.bak", path, number);
-    if (!path_exists(backup)) return backup;
-    free(backup);
-  }
 }
 
 // A link is replaced itself, so the file that it leads to, or shares its content with, is
@@ -157,7 +154,7 @@ static bool restore(const char *path, const Text *starter, Text *report, Text *e
   Text work = {0};
   bool has_work = read_file(path, SIZE_MAX, &work);
   int cause = errno;
-  char *backup = backup_path(path);
+  char *backup = free_path_beside(path, "bak");
   if (!has_work && cause != ENOENT)
     text_append(error, "cannot read %s: %s", path, strerror(cause));
   else if (has_work && text_equals(&work, starter))

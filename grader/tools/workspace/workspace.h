@@ -11,11 +11,14 @@ char *default_work_folder(const Paths *paths);
 // False, with advice in `error`, for the labs of a kit that is installed or is someone else's.
 bool can_work_in(const char *work, Text *error);
 
+typedef enum { ADD_FILES, UPDATE_FILES } WorkspaceChange;
+
 // Both add a line to `report` for each thing done, or fail with the cause in `error`.
 
-// Gives `folder` the handouts, starters and editor settings that it does not have yet.
+// Gives `folder` the handouts, starters and editor settings that it does not have yet. An update
+// also corrects those that it has.
 bool workspace_fill(const char *folder, const Paths *paths, const Toolchain *toolchain,
-                    const Catalog *catalog, Text *report, Text *error);
+                    const Catalog *catalog, WorkspaceChange change, Text *report, Text *error);
 
 // Puts a lab's starters back in the default work folder.
 bool workspace_reset(const Paths *paths, const Lab *lab, Text *report, Text *error);

@@ -73,7 +73,8 @@ static void on_access(void *state, const Access *access) {
   const Site *site = access->actor.site;
   const SiteAnalysis *about = analysis_of(set->analysis, site);
   TouchKind kind = site->kind == SITE_LOAD ? TOUCH_READ : TOUCH_WRITE;
-  if (about->strength != STRENGTH_PLAIN || about->is_a_guess) kind = TOUCH_ATOMIC;
+  if (about->strength != STRENGTH_PLAIN || about->is_a_guess || allocation->allows_races)
+    kind = TOUCH_ATOMIC;
   TouchedBytes *bytes = &find_or_add(set, allocation, *set->now)->kinds[kind];
   if (!bytes->bits)
     *bytes = (TouchedBytes){sparse_allocate(bitmap_bytes(allocation->size)), UINT64_MAX, 0, site,

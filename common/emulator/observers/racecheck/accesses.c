@@ -361,6 +361,7 @@ void races_check(RaceWorker *worker, const RaceRequest *request) {
   AccessEpoch epoch =
       epoch_make(worker->clock->now, request->site->index, actor_thread(&access->actor, 0));
   const Allocation *allocation = access->allocation;
+  if (allocation && allocation->allows_races) return;
   if (!allocation && note_shared(worker, request, epoch)) return;
 
   const Site *site = request->site;

@@ -13,7 +13,7 @@ typedef struct {
 // NULL until it is set.
 static inline void *allocation_table_get(const AllocationTable *table,
                                          const Allocation *allocation) {
-  return allocation->index < table->count ? table->items[allocation->index] : NULL;
+  return allocation && allocation->index < table->count ? table->items[allocation->index] : NULL;
 }
 
 static inline void *allocation_table_set(AllocationTable *table, const Allocation *allocation,

@@ -45,7 +45,7 @@ static inline uint64_t bitmap_read(const uint64_t *bits, uint64_t first, uint32_
   const uint64_t *word = bits + first / BITMAP_WORD_BITS;
   uint64_t shift = first % BITMAP_WORD_BITS;
   uint64_t value = word[0] >> shift | (shift ? word[1] << (BITMAP_WORD_BITS - shift) : 0);
-  return value & UINT64_MAX >> (BITMAP_WORD_BITS - count);
+  return count < BITMAP_WORD_BITS ? value & ((1ull << count) - 1) : value;
 }
 
 void bitmap_clear(uint64_t *bits, uint64_t first, uint64_t count);

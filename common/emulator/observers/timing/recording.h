@@ -23,12 +23,12 @@ void recording_free(Recording *recording);
 
 // The callbacks, for a launch whose state starts with a Recording.
 void *recording_begin_worker(void *launch, const EventOrder *now);
-void recording_end_worker(void *worker);
+void recording_end_worker(void *state);
 uint64_t recording_next_block(void *launch, uint64_t candidate);
 void *recording_create_block(void *worker);
 bool recording_traces_block(void *block, uint64_t index);
-void recording_take_run(void *block, const BasicBlockRun *run);
+void recording_take_run(void *state, const BasicBlockRun *run);
 void recording_take_access(void *block, const Access *access);
-void recording_take_sync(void *block, const WarpSync *sync);
-void recording_end_block(void *block);
+void recording_take_sync(void *state, const WarpSync *sync);
+void recording_end_block(void *state);
 void recording_take_counts(void *launch, const SiteCount *counts);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # make-zip.sh BUILD: makes BUILD/gradescope.zip, which grades the labs of $LABS, or all, within
-# $MINUTES. It holds the students' kit, so no solutions. Run it from the kit's top folder.
+# $MINUTES. It has hidden cases, but no solutions. Run it from the kit's top folder.
 set -eu
 build=$1 minutes=${MINUTES:-10}
 here=grader/course/platforms/gradescope
@@ -11,10 +11,12 @@ case $minutes in [2-9] | [1-3][0-9] | 40) ;; *)
 esac
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
-sh grader/setup/dist.sh student "$build" "$stage/kit.tar.gz" >/dev/null
+sh grader/setup/dist.sh autograder "$build" "$stage/kit.tar.gz" >/dev/null
 # Starting the container counts too.
 echo $((minutes * 60 - 45)) >"$stage/seconds"
-zip -q -j "$stage/draft.zip" $here/setup.sh $here/run_autograder "$stage/kit.tar.gz" "$stage/seconds"
+tar -x -z -O -f "$stage/kit.tar.gz" kit/labs/README.md >"$stage/README.md"
+zip -q -j "$stage/draft.zip" $here/setup.sh $here/run_autograder "$stage/kit.tar.gz" "$stage/seconds" \
+  "$stage/README.md"
 mv "$stage/draft.zip" "$build/gradescope.zip"
 
 # Its default container has half a core.

@@ -154,11 +154,11 @@ CASE(two_names_for_dynamic_memory, 1, 32) {
 }
 
 CASE(two_names_for_two_halves, 1, 32) {
-  extern __shared__ int left[], right[];
-  left[threadIdx.x] = 1;
-  right[32 + threadIdx.x] = 2;
+  extern __shared__ int low[], high[];
+  low[threadIdx.x] = 1;
+  high[32 + threadIdx.x] = 2;
   __syncthreads();
-  zeros[threadIdx.x] = left[31 - threadIdx.x] * right[63 - threadIdx.x];
+  zeros[threadIdx.x] = low[31 - threadIdx.x] * high[63 - threadIdx.x];
 }
 
 CASE(heap_is_full, 1, 1) {
