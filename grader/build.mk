@@ -14,7 +14,7 @@ $(BUILD)/gpulab: $(call objects,grader/cli/main.c) $(GRADER_OBJECTS)
 
 $(BUILD)/gpulab-pack: $(call objects,grader/cli/pack_main.c) $(GRADER_OBJECTS)
 	$(LINK) -rdynamic $(GRADER_LIBRARIES)
-$(BUILD)/tests/packaging_test.run: $(BUILD)/gpulab-pack
+$(BUILD)/tests/packaging_test.run $(BUILD)/tests/examples_test.run: $(BUILD)/gpulab-pack
 
 $(call objects,grader/backend/build/toolchain.c): grader/setup/find-nvcc.sh
 

@@ -45,10 +45,14 @@ static int add_copy(const Paths *paths, const Lab *model, const char *name) {
 static int add_from_model(const Paths *paths, const char *like, const char *name) {
   Text error = {0};
   Catalog model = {0};
-  char *minimal = path_join(paths->kit, "common/new-lab/labs/50-my-lab");
+  char *minimal = path_join(paths->kit, "common/new-lab/lab");
   bool is_loaded =
       like ? catalog_load(&model, paths->kit, (char *[]){(char *)like}, 1, &error) == CATALOG_LOADED
            : lab_load(APPEND(model.labs, model.count), paths->kit, minimal, &error);
+  if (!like) {
+    free(model.labs->solution);
+    model.labs->solution = path_join(paths->kit, "common/new-lab/working");
+  }
   int status = is_loaded ? add_copy(paths, model.labs, name)
                : like    ? usage_error("--like: %s", text_string(&error))
                          : fault_error("%s", text_string(&error));

@@ -13,10 +13,10 @@ TOOLKIT_INCLUDES = $(foreach folder,include include/cccl targets/$(shell uname -
 
 # A solution finds its header in its lab's folder.
 LAB_FOLDER = $(shell echo $< | sed -E 's,(^|/)(labs|solutions)/([^/]*)/.*,\1labs/\3,')
-LAB_INCLUDES = -Icommon/include -I$(LAB_FOLDER) -I$(LAB_FOLDER)/include
+LAB_INCLUDES = -Icommon/include -I$(LAB_FOLDER) -I$(LAB_FOLDER)/include -Icommon/new-lab/lab
 
 # A starter has yet to use what it is given.
-$(BUILD)/lint/labs/% $(BUILD)/lint/common/new-lab/labs/% $(BUILD)/lint/docs/examples/labs/%: \
+$(BUILD)/lint/labs/% $(BUILD)/lint/common/new-lab/lab/% $(BUILD)/lint/docs/examples/labs/%: \
   UNFINISHED := -Wno-unused-parameter -Wno-unused-variable -Wno-unused-function
 
 # clang 14 knows no CUDA after 11, but parses our code once its texture functions are left out.

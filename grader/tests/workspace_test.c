@@ -97,11 +97,13 @@ static void clangd_finds_no_error_in_a_starter_or_solution(void **state) {
 
 static void a_new_lab_works_as_it_is_made(void **state) {
   (void)state;
-  run_shell(0, "mkdir labs solutions; ln -s \"$KIT/common\" common; export GPULAB_KIT=.\n"
-               "cp -R \"$KIT/labs/03-saxpy\" labs; cp -R \"$KIT/solutions/03-saxpy\" solutions\n"
-               "gpulab new-lab scaled-sum && gpulab grade 04-scaled-sum --from solutions --backend "
-               "emulator &&"
-               "! grep -ril saxpy labs/04* solutions/04*");
+  run_shell(
+      0,
+      "mkdir labs solutions; ln -s \"$KIT/common\" common; export GPULAB_KIT=.\n"
+      "cp -R \"$KIT/labs/03-saxpy\" labs; cp -R \"$KIT/solutions/03-saxpy\" solutions\n"
+      "gpulab new-lab scaled-sum --like 3 && gpulab grade 50-scaled-sum --from solutions --backend "
+      "emulator &&"
+      "! grep -ril saxpy labs/50* solutions/50*");
   run_shell(2, "GPULAB_KIT=. gpulab new-lab scaled-sum");
   run_shell(2, "GPULAB_KIT=. gpulab new-lab ../escape");
 }

@@ -57,7 +57,7 @@ static Buffer *add_buffer(Trial *trial, Buffer described) {
   Buffer *buffer = &current->buffers[current->buffer_count - 1];
   *buffer = described;
   buffer->is_free_form = buffer->location == IN_FILE && buffer->role == OUTPUT && !buffer->count;
-  buffer->before = case_scratch(trial, buffer->count, buffer_stride(buffer));
+  buffer->before = case_scratch(trial, buffer->count + buffer->is_free_form, buffer_stride(buffer));
   if (starts_poisoned(buffer)) poison_buffer(buffer);
   return buffer;
 }
