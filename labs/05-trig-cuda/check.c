@@ -26,7 +26,7 @@ static void check_host(Trial *trial) {
 }
 
 static void check_large_device(Trial *trial) {
-  trig_large_case(trial, "trig_pass_device", ON_DEVICE, TRIG_LARGE_COUNT);
+  trig_large_case(trial, "trig_pass_device", ON_DEVICE, 1 << 26); // all that the header allows
 }
 
 static void check_large_host(Trial *trial) {

@@ -68,6 +68,8 @@ static void array_case(Trial *trial, size_t n) { scan_case(trial, "scan_array", 
 static void check_array(Trial *trial) {
   for (size_t i = 0; i < AWKWARD_SIZE_COUNT; i++) array_case(trial, AWKWARD_SIZES[i]);
   for (size_t i = 0; i < LENGTH_OF(TILE_SIZES); i++) array_case(trial, TILE_SIZES[i]);
+  // One more than a tile, for any small number of elements that a thread may take.
+  for (size_t each = 3; each < 16; each++) array_case(trial, 256 * each + 1);
   extreme_cases(trial, "scan_array", TILE_SIZES[3]);
   array_case(trial, MIDDLE_SIZE);
   array_case(trial, COUNTED_SIZE);
@@ -123,7 +125,7 @@ static void check_keep(Trial *trial) {
 }
 
 static void check_large_keep(Trial *trial) {
-  keep_case(trial, size_that_fits(trial, LARGE_SIZE / 2, 5 * sizeof(float)), 50);
+  keep_case(trial, size_that_fits(trial, LARGE_SIZE, 5 * sizeof(float)), 50);
 }
 
 static void time_scan(Trial *trial) {

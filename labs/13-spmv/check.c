@@ -7,7 +7,7 @@
 
 enum { BAND = 27, COUNTED_ROWS = 1 << 12, TIMED_ROWS = 1 << 20, FEW_ROWS = 1 << 16 };
 
-typedef enum { RAGGED, EMPTY, ONE_FULL_ROW, BANDED, POWER_LAW, SHORT } Pattern;
+typedef enum { RAGGED, EMPTY, ONE_FULL_ROW, BANDED, POWER_LAW, SHORT, LONG } Pattern;
 typedef enum { WHOLE_NUMBERS, REALS, WIDE_REALS } Numbers;
 
 typedef struct {
@@ -32,7 +32,8 @@ static size_t row_length(Shape shape, uint64_t key, size_t row) {
   case ONE_FULL_ROW: return row == key % shape.rows ? shape.columns : bits % 64 == 0;
   case BANDED: return BAND;
   case SHORT: return bits % 5;
-  case POWER_LAW: { // the k-th longest row has 2 * rows / k entries
+  case LONG: return 65 + bits % 5; // more than two rounds of a warp
+  case POWER_LAW: {                // the k-th longest row has 2 * rows / k entries
     size_t rank = 1 + (row * 2654435761u + key) % shape.rows;
     return smaller(shape.columns / 4, 2 * shape.rows / rank);
   }
@@ -111,8 +112,8 @@ static void advise_on_row(Trial *trial, const Buffer *y, const Inputs *in) {
 }
 
 static void spmv_case(Trial *trial, Shape shape, Numbers numbers) {
-  const char *patterns[] = {"ragged rows", "no entries", "one full row",
-                            "banded",      "power law",  "short rows"};
+  const char *patterns[] = {"ragged rows", "no entries", "one full row", "banded",
+                            "power law",   "short rows", "long rows"};
   const char *kinds[] = {"whole", "real", "zero, huge and tiny"};
   if (!case_begin(trial, "%zu x %zu, %s, %s numbers", shape.rows, shape.columns,
                   patterns[shape.pattern], kinds[numbers]))
@@ -183,6 +184,7 @@ static void power_law_case(Trial *trial, size_t rows) {
 static void check_large_spmv(Trial *trial) {
   enum { POWER_LAW_ROWS = 1 << 17, MOST_ROWS = (1 << 21) + 1, COLUMNS_FOR_EACH_ROW = 9 };
   power_law_case(trial, POWER_LAW_ROWS);
+  spmv_case(trial, (Shape){LONG, PAST_16_BITS, POWER_LAW_ROWS}, WHOLE_NUMBERS);
   size_t rows = size_that_fits(trial, MOST_ROWS, 80);
   spmv_case(trial, (Shape){SHORT, rows, COLUMNS_FOR_EACH_ROW * rows}, WHOLE_NUMBERS);
 }

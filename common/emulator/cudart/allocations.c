@@ -15,7 +15,7 @@ static cudaError_t request_memory(const char *call, MemoryArguments wanted, void
   DeviceReply reply;
   cudaError_t error = shim_send(&request, &reply);
   if (!error && reply.memory.file_offset) shim_map(&reply.memory, reply.memory.address);
-  *pointer = (void *)reply.memory.address;
+  shim_store(pointer, &reply.memory.address, sizeof *pointer);
   return error;
 }
 

@@ -6,6 +6,7 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "common/emulator/abi/protocol.h"
 
@@ -33,6 +34,12 @@ cudaError_t shim_send_bytes(const DeviceRequest *request, const void *bytes, siz
 // Fails a call that was used wrongly, and has the device report it.
 cudaError_t shim_misuse(const char *call, cudaError_t error, const char *explanation);
 cudaError_t shim_null_result(const char *call);
+
+// Hands a result to the program by a real call of memcpy, which AddressSanitizer then checks.
+static inline void shim_store(void *result, const void *value, size_t bytes) {
+  void *(*volatile not_inlined)(void *, const void *, size_t) = memcpy;
+  not_inlined(result, value, bytes);
+}
 _Noreturn void shim_unsupported(const char *call, const char *feature);
 
 // Maps the part of the shared file that `memory` names: at `address`, or anywhere if that is 0.

@@ -10,7 +10,7 @@ static cudaError_t create_handle(RequestKind operation, const char *call, void *
   request.options = (HandleOptions){.flags = flags, .priority = priority};
   DeviceReply reply;
   cudaError_t error = shim_send(&request, &reply);
-  if (!error) memcpy(handle, &reply.number, sizeof reply.number);
+  if (!error) shim_store(handle, &reply.number, sizeof reply.number);
   return error;
 }
 

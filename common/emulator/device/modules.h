@@ -22,7 +22,8 @@ typedef struct {
   uint32_t constant_bytes;
   KernelResources resources;
   uint32_t max_dynamic_shared_bytes; // cudaFuncSetAttribute can raise it
-  bool has_run, has_fence;
+  unsigned wide_axes_tried; // a bit for each set of axes along which a grid had several blocks
+  bool has_fence;
   bool can_poll_host;   // by a volatile load, or at the scope of the whole system
   bool can_signal_host; // likewise, by a store
 } LoadedKernel;

@@ -105,10 +105,12 @@ static bool start(Driver *driver, QueuedCommand *queued) {
       .host_site = queued->command.site,
       .wants_footprint = driver->streams.stream_count || driver->regions.has_had_shared_memory ||
                          driver->setup.device_count > 1};
-  if (!loaded->has_run && !loaded->can_signal_host && !loaded->device)
+  // A first block that has neighbours is a full one, and so passes guards that a lone one does not.
+  unsigned wide_axes = 1u << ((launch.launch.grid.x > 1) + 2 * (launch.launch.grid.y > 1));
+  if (!(loaded->wide_axes_tried & wide_axes) && !loaded->can_signal_host && !loaded->device)
     unoptimized_try(&driver->unoptimized, &driver->regions, loaded->module, &launch.launch,
                     &under_way->overruns);
-  driver->modules.kernels[command->shape.kernel].has_run = true;
+  driver->modules.kernels[command->shape.kernel].wide_axes_tried |= wide_axes;
   under_way->launch = observed_launch_start(driver->observers, &launch);
   return true;
 }

@@ -245,6 +245,11 @@ __global__ void bump(int *x) { ++*x; } // <- blank_managed warning uninitialized
 __global__ void doubled(int *x) { *x *= 2; } // <- blank_upload warning uninitialized
 // clang-format on
 
+static void extra_stream() {
+  cudaStream_t own[2];
+  for (int i = 0; i <= 2; i++) cudaStreamCreate(own + i); // <- extra_stream error out-of-bounds
+}
+
 static void no_pitch() {
   int *rows;
   size_t pitch;
@@ -391,6 +396,7 @@ int main(int, char **argv) {
                CASE(last_one_missing),
                CASE(sets_ones),
                CASE(sets_a_maximum),
+               CASE(extra_stream),
                CASE(no_pitch),
                CASE(blank_managed),
                CASE(blank_upload),
