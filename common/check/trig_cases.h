@@ -28,7 +28,7 @@ static inline bool trig_case(Trial *trial, const char *entry, Location location,
 }
 
 static inline size_t trig_random_first(Trial *trial, size_t n) {
-  return (size_t)random_integer(trial, 1, (int64_t)(TRIG_LARGEST_V - n));
+  return (size_t)random_integer(trial, n < TRIG_LARGEST_V, (int64_t)(TRIG_LARGEST_V - n));
 }
 
 // The cases that every version must pass: awkward sizes, then the hardest values of v and of x.

@@ -27,6 +27,7 @@ uint64_t random_bits(Trial *trial) {
 }
 
 static int64_t integer_from(uint64_t bits, int64_t least, int64_t most) {
+  if (most < least) return least; // as for an index into nothing
   unsigned __int128 choices = (unsigned __int128)((uint64_t)most - (uint64_t)least) + 1;
   return (int64_t)((uint64_t)least + (uint64_t)(bits * choices >> 64));
 }
