@@ -304,6 +304,7 @@ json_t *result_make(const Lab *lab, const Submission *submission, const Evidence
       {"compiler_log", text_or_null(&evidence->compiler_log)},
       {"remedy", remedy_json(evidence, score.verdict)},
       {"todo", report_json_string(needs_work ? submission->first_todo : NULL)},
+      {"has_hints", json_boolean(lab_hint_count(lab) > 0)},
       {"tasks", tasks_json(evidence)},
       {"hidden_cases", json_integer((json_int_t)evidence->hidden_case_count)},
       {"findings", findings_render_json(&evidence->findings, &view)},

@@ -155,7 +155,8 @@ void render_details(Text *text, const json_t *result, const Palette *palette) {
   if (is_set_at(result, "todo")) {
     text_append(text, "%*s%sNext:%s\n", MARGIN, "", palette->bold, palette->reset);
     append_wrapped(text, DETAIL_MARGIN, text_at(result, "todo"));
-    text_append(text, "%*sStuck? Try `gpulab hint %s`.\n", DETAIL_MARGIN, "",
-                text_at(result, "lab"));
+    if (json_is_true(json_object_get(result, "has_hints")))
+      text_append(text, "%*sStuck? Try `gpulab hint %s`.\n", DETAIL_MARGIN, "",
+                  text_at(result, "lab"));
   }
 }
