@@ -95,5 +95,6 @@ const Command NEW_LAB_COMMAND = {
     "folder of GPULAB_LABS, or else into a kit that is your own. Numbers start at 50.\n\n"
     "  --like LAB     start from a renamed copy of that lab\n\n"
     "Example:\n"
-    "  GPULAB_LABS=~/my-labs gpulab new-lab stencil\n",
+    "  export GPULAB_LABS=~/my-labs\n"
+    "  gpulab new-lab stencil\n",
     new_lab};

@@ -25,7 +25,7 @@ static void students_get_them_whole_but_for_what_is_hidden(void **state) {
                      "sh grader/setup/dist.sh $kind " PROGRAMS " \"$top/$kind.tar.gz\"; "
                      "tar -xf \"$top/$kind.tar.gz\" -C \"$top\"; done");
   run_shell(0, "! grep -r HIDDEN_CHECK student/labs && ! test -e student/solutions && "
-               "find autograder/solutions -type f && cat autograder/labs/README.md");
+               "find autograder/solutions -type f && cat autograder/docs/this-kit.md");
   expect_within(last_output(), "autograder/solutions/52-bfs/hidden/check.c\n# The labs");
   expect_within(last_output(), "## 50-blur: Blur a picture");
   expect_within(last_output(), "    labs/50-blur/data/rings.png\n");

@@ -22,7 +22,13 @@ static Expected one(size_t index, const void *context) {
 static void expect_description(const char *pattern, size_t columns, const char *says) {
   float before[COUNT], after[COUNT];
   fill_with_poison(before, sizeof before);
-  Buffer y = {"y", FLOAT32, OUTPUT, ON_HOST, strlen(pattern), columns, before, after};
+  Buffer y = {.name = "y",
+              .type = FLOAT32,
+              .role = OUTPUT,
+              .count = strlen(pattern),
+              .columns = columns,
+              .before = before,
+              .after = after};
   const char *codes = "._ni0~x";
   const float values[] = {1.0000005f, before[0], NAN, INFINITY, 0, 1.001f, 7};
   for (size_t i = 0; i < y.count; i++) after[i] = values[strchr(codes, pattern[i]) - codes];

@@ -80,8 +80,7 @@ static void check_host(Trial *trial) {
 }
 
 static void check_large_device(Trial *trial) {
-  device_case(trial,
-              size_that_fits(trial, 1 << 24, 2 * sizeof(float))); // just 65,536 blocks of 256
+  device_case(trial, size_that_fits(trial, 1 << 25, 2 * sizeof(float))); // 2^17 blocks of 256
   device_case(trial, size_that_fits(trial, LARGE_SIZE, 2 * sizeof(float)));
 }
 

@@ -55,10 +55,11 @@ static bool add_spare_starters(const Lab *lab, const char *folder, Text *error) 
 
 // Frees `text`.
 static bool add_text(const char *folder, const char *name, Text text, Text *error) {
-  char *path = path_join(folder, name);
-  bool is_written = create_file(path, text.bytes, text.length, 0666);
+  char *path = path_join(folder, name), *parent = path_folder(path);
+  bool is_written = make_folders(parent) && create_file(path, text.bytes, text.length, 0666);
   if (!is_written) text_append(error, "cannot write %s: %s", path, strerror(errno));
   text_free(&text);
+  free(parent);
   free(path);
   return is_written;
 }
@@ -100,8 +101,10 @@ bool pack_kit(const Paths *paths, const Catalog *labs, KitKind kind, const char 
         copy(files.items[i], path_join(folder, path_in_kit(paths->kit, files.items[i])), error);
   for (size_t i = 0; i < labs->count && is_good && kind != KIT_INSTALLED; i++)
     is_good = add_spare_starters(&labs->labs[i], folder, error);
-  is_good = is_good && add_text(folder, STARTER_RECORD, starter_record(paths, labs), error) &&
-            add_text(folder, "labs/README.md", list_of_contents(labs, &files, paths->kit), error);
+  is_good =
+      is_good && add_text(folder, STARTER_RECORD, starter_record(paths, labs), error) &&
+      (kind == KIT_INSTALLED || kind == KIT_WHOLE ||
+       add_text(folder, "docs/this-kit.md", list_of_contents(labs, &files, paths->kit), error));
   if (is_good) list_left_out(labs, &files, paths->kit, left_out);
   list_free(&files);
   return is_good;

@@ -14,7 +14,7 @@ trap 'rm -rf "$stage"' EXIT
 sh grader/setup/dist.sh autograder "$build" "$stage/kit.tar.gz" >/dev/null
 # Starting the container counts too.
 echo $((minutes * 60 - 45)) >"$stage/seconds"
-tar -x -z -O -f "$stage/kit.tar.gz" kit/labs/README.md >"$stage/README.md"
+tar -x -z -O -f "$stage/kit.tar.gz" kit/docs/this-kit.md >"$stage/README.md"
 zip -q -j "$stage/draft.zip" $here/setup.sh $here/run_autograder "$stage/kit.tar.gz" "$stage/seconds" \
   "$stage/README.md"
 mv "$stage/draft.zip" "$build/gradescope.zip"
