@@ -12,8 +12,9 @@ TOOLKIT_INCLUDES = $(foreach folder,include include/cccl targets/$(shell uname -
                      -isystem $(LINT_TOOLKIT)/$(folder))
 
 # A solution finds its header in its lab's folder.
-LAB_FOLDER = $(shell echo $< | sed -E 's,(^|/)(labs|solutions)/([^/]*)/.*,\1labs/\3,')
-LAB_INCLUDES = -Icommon/include -I$(LAB_FOLDER) -I$(LAB_FOLDER)/include -Icommon/new-lab/lab
+LAB_FOLDER = $(shell echo $< | sed -nE 's,^(docs/examples/)?(labs|solutions)/([^/]*)/.*,\1labs/\3,p')
+LAB_INCLUDES = -Icommon/include $(addprefix -I,$(LAB_FOLDER) $(addsuffix /include,$(LAB_FOLDER))) \
+               -Icommon/new-lab/lab
 
 # A starter has yet to use what it is given.
 $(BUILD)/lint/labs/% $(BUILD)/lint/common/new-lab/lab/% $(BUILD)/lint/docs/examples/labs/%: \
