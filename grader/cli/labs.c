@@ -39,7 +39,7 @@ int load_labs_for_work(Catalog *catalog, const Paths *paths, const char *work, i
                        char **argv) {
   Text error = {0};
   StringList names = work ? whole_lab_names(paths, work, argc, argv) : (StringList){0};
-  for (int i = optind; !work && i < argc; i++) list_add(&names, argv[i]);
+  for (int i = optind; argv && !work && i < argc; i++) list_add(&names, argv[i]);
   CatalogStatus loaded = catalog_load(catalog, paths->kit, names.items, names.count, &error);
   list_free(&names);
   int status = EXIT_PASSED;

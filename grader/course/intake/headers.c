@@ -75,9 +75,9 @@ HeadersStatus add_headers(json_t *files, StringList *notes, const Intake *intake
     list_add(&code.texts, json_string_value(text));
   }
   HeadersStatus status = HEADERS_ADDED;
-  add_own_headers(
-      &code, lab, read_header,
-      &(HeaderFinder){notes, intake, hand_in, main_file->path, code.names.items[0], &status});
+  add_own_headers(&code, lab, read_header,
+                  &(HeaderFinder){notes, intake, hand_in, main_file->path,
+                                  json_object_iter_key(json_object_iter(files)), &status});
   for (size_t i = 0; i < code.names.count; i++)
     json_object_set_new(files, code.names.items[i], json_string_nocheck(code.texts.items[i]));
   list_add_all(notes, &code.notes);
