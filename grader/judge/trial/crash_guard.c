@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   int signal, frame_count;
   void *frames[MAX_FRAMES];
+  void *trampoline; // to which the handler returns
 } Crash;
 
 static _Thread_local CrashGuard *innermost;
@@ -41,14 +42,13 @@ static bool find_in_check(const void *address, Dl_info *library) {
 }
 
 static void append_line_of_crash(Text *text) {
-  // The handler and the kernel's trampoline come first. After the faulting instruction, each
-  // address is that of a return, and so one instruction late.
-  enum { FAULTING_FRAME = 2 };
-  for (int i = FAULTING_FRAME; i < last_crash.frame_count; i++) {
+  for (int i = 1; i < last_crash.frame_count; i++) {
     Dl_info library;
     if (!find_in_check(last_crash.frames[i], &library)) continue;
-    char *offset = format_string("%tx", (char *)last_crash.frames[i] - (char *)library.dli_fbase -
-                                            (i > FAULTING_FRAME));
+    // But for the faulting instruction, each address is that of a return, and so one too late.
+    bool is_return = last_crash.frames[i - 1] != last_crash.trampoline;
+    char *offset =
+        format_string("%tx", (char *)last_crash.frames[i] - (char *)library.dli_fbase - is_return);
     Text place = {0};
     if (run_for_output((const char *[]){"addr2line", "-e", library.dli_fname, offset, NULL},
                        &place)) {
@@ -71,6 +71,7 @@ void describe_crash(Text *text) {
 
 static void on_crash(int number) {
   last_crash.signal = number;
+  last_crash.trampoline = __builtin_return_address(0);
   last_crash.frame_count = backtrace(last_crash.frames, MAX_FRAMES);
   if (innermost && innermost->parallel_level == omp_get_level()) siglongjmp(innermost->way_out, 1);
   if (guards_in_use == 0) {
