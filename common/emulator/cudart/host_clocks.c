@@ -58,7 +58,9 @@ CLOCK_FUNCTION int clock_gettime(clockid_t clock, struct timespec *now) {
   return read_clock(clock, now, __builtin_return_address(0));
 }
 
-CLOCK_FUNCTION int gettimeofday(struct timeval *restrict now, void *restrict zone) {
+// It has another name in C, as glibc before 2.31 declares `zone` with another type.
+CLOCK_FUNCTION int time_of_day(struct timeval *now, void *zone) __asm__("gettimeofday");
+int time_of_day(struct timeval *now, void *zone) {
   int64_t microseconds = read_nanoseconds(CLOCK_REALTIME, __builtin_return_address(0)) / 1000;
   *now = (struct timeval){microseconds / 1000000, microseconds % 1000000};
   if (zone) memset(zone, 0, sizeof(struct timezone));
