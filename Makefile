@@ -92,8 +92,8 @@ test-long:
 	$(BUILD)/gpulab verify --mutate --seed 1
 	sh grader/tests/sweep.sh $(BUILD)/gpulab $(NVCC_PATH) $(TOOLKITS)
 
-SYSTEMS ?= debian-12 debian-13 debian-13-driver-550 debian-13-no-root debian-testing \
-           like-ubuntu-22.04 like-ubuntu-24.04 like-rhel-8 arm64
+SYSTEMS ?= debian-12 debian-13 debian-13-driver-550 debian-13-no-root \
+           ubuntu-22.04 ubuntu-24.04 ubuntu-26.04 like-rhel-8 arm64
 test-systems:
 	@$(SETUP) systems
 	for system in $(SYSTEMS); do sh grader/tests/try-system.sh $$system || exit; done

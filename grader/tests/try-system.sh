@@ -2,7 +2,7 @@
 # try-system.sh SYSTEM: makes that system's root file system from nothing, runs `make demo` and
 # `gpulab doctor` on a copy of the kit there, and removes it. The systems are the cases below.
 # It needs root, mmdebstrap and bubblewrap; for Arm also qemu-user-static and Linux 6.7, and
-# for Ubuntu its keyring.
+# for Ubuntu its keyring, which is the package ubuntu-keyring there and on Debian 13.
 # Run it from the kit's top folder. KEEP=1 keeps the file system, and MIRROR goes to mmdebstrap.
 set -eu
 system=${1:?name a system; see the cases in this script}
@@ -16,16 +16,6 @@ card() {
   trial='make demo && rm /usr/local/bin/nvidia-smi && build/gpulab doctor'
 }
 
-# ubuntus_gcc VERSION FORTIFY_LEVEL: Debian's build of that gcc, with the options that Ubuntu turns on.
-ubuntus_gcc() {
-  packages="$packages,g++-$1"
-  options="-fstack-protector-strong -fstack-clash-protection -Wformat -Wformat-security -Wl,--as-needed"
-  prepare="for name in gcc g++; do
-    printf '#!/bin/sh\ncase \" \$* \" in *\" -O\"[123]*) set -- -D_FORTIFY_SOURCE=$2 \"\$@\" ;; esac
-      exec %s-$1 $options \"\$@\"\n' \$name >/usr/local/bin/\$name; chmod +x /usr/local/bin/\$name
-  done; ln -s gcc /usr/local/bin/cc"
-}
-
 without_root() { user=student packages="$packages,python3,ca-certificates"; }
 
 case $system in
@@ -37,12 +27,9 @@ debian-12)
 debian-13) suite=trixie ;;
 debian-13-driver-550) suite=trixie && card 550.163.01 6.1 ;;
 debian-13-no-root) suite=trixie && without_root ;;
-debian-testing) suite=testing ;;
 ubuntu-22.04) suite=jammy components=main,universe ;;
 ubuntu-24.04) suite=noble components=main,universe ;;
 ubuntu-26.04) suite=resolute components=main,universe ;;
-like-ubuntu-22.04) suite=bookworm && ubuntus_gcc 11 2 ;;
-like-ubuntu-24.04) suite=trixie && ubuntus_gcc 13 3 ;;
 like-rhel-8)
   # conda-forge's compiler then has the headers and the C library of RHEL 8.
   suite=bullseye settings=CONDA_OVERRIDE_GLIBC=2.28 packages=$packages,python3-pip && without_root
