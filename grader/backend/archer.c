@@ -3,12 +3,14 @@
 #include <glob.h>
 #include <regex.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/io.h"
 #include "grader/os/files.h"
+#include "grader/os/tool.h"
 
 const char NO_ARCHER_ADVICE[] = "finding races in OpenMP code needs Archer, which is part of "
-                                "LLVM's OpenMP runtime; `make setup` installs it";
+                                "LLVM's OpenMP runtime; `make setup` or `gpulab setup` installs it";
 
 bool has_parallel_region(const StringList *files) {
   enum { MAX_SOURCE_BYTES = 16 << 20 };
@@ -25,6 +27,20 @@ bool has_parallel_region(const StringList *files) {
   return is_found;
 }
 
+// Ubuntu 22.04's is linked so that it calls its own empty versions of ThreadSanitizer's functions.
+// It then tells of no ordering at all, and right code seems full of races. Such a library has the
+// symbol, but no relocation by which it could be replaced.
+static bool reaches_sanitizer(const char *library) {
+  static const char SYMBOL[] = "RunningOnValgrind";
+  Text listing = {0};
+  run_for_output((const char *[]){"readelf", "-W", "--relocs", "--dyn-syms", library, NULL},
+                 &listing);
+  const char *first = strstr(text_string(&listing), SYMBOL);
+  bool reaches = !first || strstr(first + 1, SYMBOL);
+  text_free(&listing);
+  return reaches;
+}
+
 char *archer_find(const Paths *paths) {
   StringList patterns = {0};
   list_add_format(&patterns, "%s/.tools/lib/libarcher.so", paths->kit);
@@ -33,8 +49,9 @@ char *archer_find(const Paths *paths) {
   char *folder = NULL;
   for (size_t i = 0; i < patterns.count && !folder; i++) {
     glob_t found = {0};
-    if (glob(patterns.items[i], 0, NULL, &found) == 0)
-      folder = path_folder(found.gl_pathv[found.gl_pathc - 1]);
+    glob(patterns.items[i], 0, NULL, &found);
+    for (size_t j = found.gl_pathc; j-- > 0 && !folder;)
+      if (reaches_sanitizer(found.gl_pathv[j])) folder = path_folder(found.gl_pathv[j]);
     globfree(&found);
   }
   list_free(&patterns);

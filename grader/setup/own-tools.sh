@@ -21,7 +21,7 @@ conda_names() {
   libicu-dev) echo icu ;;
   libyaml-dev) echo yaml ;;
   libpng-dev) echo libpng zlib ;;
-  libomp-dev) echo llvm-openmp ;;
+  libomp-dev | archer) echo llvm-openmp ;;
   libcmocka-dev) echo cmocka ;;
   make | cmake | git | gdb | bubblewrap | zip | unzip | universal-ctags | shellcheck | actionlint)
     echo "$1"

@@ -56,6 +56,17 @@ need_archer() {
   need libomp-dev
 }
 
+# For the reason, see reaches_sanitizer in grader/backend/archer.c.
+has_only_broken_archers() {
+  is_there=false
+  for library in .tools/lib/libarcher.so /usr/lib/llvm-*/lib/libarcher.so /usr/lib64/libarcher.so; do
+    [ -e "$library" ] || continue
+    [ "$(readelf -W --relocs --dyn-syms "$library" | grep -c RunningOnValgrind)" = 1 ] || return 1
+    is_there=true
+  done
+  $is_there
+}
+
 wants_toolkit=false
 for goal in "$@"; do
   case $goal in
@@ -132,10 +143,10 @@ done
 
 if [ -z "$missing" ] || can_install_system_packages; then
   install_system_packages "$missing"
-  plan_own_tools "$not_in_debian"
-else
-  plan_own_tools "$missing$not_in_debian"
+  missing=""
 fi
+if $wants_toolkit && has_only_broken_archers; then not_in_debian="$not_in_debian archer"; fi
+plan_own_tools "$missing$not_in_debian"
 if $wants_toolkit; then plan_toolkit; fi
 show_plan
 install_own_tools
