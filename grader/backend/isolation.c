@@ -5,6 +5,7 @@
 
 #include "common/base/exit_status.h"
 #include "common/base/memory.h"
+#include "grader/backend/archer.h"
 #include "grader/backend/build/toolchain.h"
 #include "grader/lab/search_path.h"
 #include "grader/os/errors.h"
@@ -19,8 +20,10 @@ bool parse_isolation(const char *value, Isolation *isolation) {
 
 bool find_sandbox(Sandbox *sandbox, Isolation wanted, const Paths *paths, Text *error) {
   Toolchain toolchain = toolchain_find(paths);
-  bool is_found = sandbox_choose(sandbox, wanted,
-                                 (CudaCompiler){toolchain.nvcc, toolchain.toolkit_folder}, error);
+  char *archer = archer_find(paths);
+  bool is_found = sandbox_choose(
+      sandbox, wanted, (BuildTools){toolchain.nvcc, toolchain.toolkit_folder, archer}, error);
+  free(archer);
   toolchain_free(&toolchain);
   return is_found;
 }

@@ -19,7 +19,7 @@ static char *self;
 static void require_isolation(Isolation isolation) {
   Sandbox sandbox;
   Text error = {0};
-  bool works = sandbox_choose(&sandbox, isolation, (CudaCompiler){0}, &error);
+  bool works = sandbox_choose(&sandbox, isolation, (BuildTools){0}, &error);
   if (!works) print_message("%s\n", text_string(&error));
   sandbox_free(&sandbox);
   text_free(&error);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "grader/backend/archer.h"
 #include "grader/backend/build/toolchain.h"
 #include "grader/os/files.h"
 #include "grader/tests/support.h"
@@ -45,8 +46,27 @@ static void debians_toolkit_lies_around_its_wrapper(void **state) {
   expect_toolkit("usr");
 }
 
+static bool takes_archer_linked_with(const char *flag) {
+  put_file("archer.c", "int RunningOnValgrind(void) { return 0; }\n"
+                       "int start(void) { return RunningOnValgrind(); }\n");
+  run_shell(0, "mkdir -p .tools/lib && gcc -shared -fPIC %s archer.c -o .tools/lib/libarcher.so",
+            flag);
+  char *kit = (char *)scratch_folder(), *found = archer_find(&(Paths){.kit = kit, .programs = kit});
+  bool is_taken = found && path_below(found, kit);
+  free(found);
+  return is_taken;
+}
+
+static void an_archer_that_cannot_reach_the_sanitizer_is_passed_over(void **state) {
+  (void)state;
+  assert_true(takes_archer_linked_with(""));
+  assert_false(takes_archer_linked_with("-Wl,-Bsymbolic-functions"));
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {SCRATCH_TEST(a_wrapper_leads_to_its_toolkit),
-                                     SCRATCH_TEST(debians_toolkit_lies_around_its_wrapper)};
+  const struct CMUnitTest tests[] = {
+      SCRATCH_TEST(an_archer_that_cannot_reach_the_sanitizer_is_passed_over),
+      SCRATCH_TEST(a_wrapper_leads_to_its_toolkit),
+      SCRATCH_TEST(debians_toolkit_lies_around_its_wrapper)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

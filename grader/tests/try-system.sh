@@ -1,7 +1,7 @@
 #!/bin/sh
 # try-system.sh SYSTEM: makes that system's root file system from nothing, runs `make demo` and
 # `gpulab doctor` on a copy of the kit there, and removes it. The systems are the cases below.
-# It needs root, mmdebstrap and bubblewrap; for Arm also qemu-user-static and Linux 6.7, and
+# It needs root, mmdebstrap and bubblewrap; for Arm also qemu-user-static 8 and Linux 6.7, and
 # for Ubuntu its keyring, which is the package ubuntu-keyring there and on Debian 13.
 # Run it from the kit's top folder. KEEP=1 keeps the file system, and MIRROR goes to mmdebstrap.
 set -eu

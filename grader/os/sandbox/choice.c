@@ -73,7 +73,7 @@ static void show_libraries(Sandbox *sandbox) {
   text_free(&kept);
 }
 
-static void survey(Sandbox *sandbox, CudaCompiler compiler) {
+static void survey(Sandbox *sandbox, BuildTools tools) {
   const char *prefixes[] = {"/usr", "/", "/usr/local", "/usr/local/nvidia"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) show_installation(sandbox, prefixes[i]);
   const char *files[] = {"/etc/ld.so.cache", "/etc/alternatives", "/etc/nvcc.profile",
@@ -81,16 +81,17 @@ static void survey(Sandbox *sandbox, CudaCompiler compiler) {
   for (size_t i = 0; i < COUNT_OF(files); i++) show(sandbox, files[i]);
   show_host_compiler(sandbox);
   show_libraries(sandbox);
-  if (!compiler.nvcc) return;
+  if (tools.archer_folder) show(sandbox, tools.archer_folder);
+  if (!tools.nvcc) return;
   // These may be what makes nvcc work here at all.
   const char *settings[] = {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
   for (size_t i = 0; i < COUNT_OF(settings); i++)
     if (getenv(settings[i]))
       list_add_format(&sandbox->environment, "%s=%s", settings[i], getenv(settings[i]));
-  show_installation(sandbox, compiler.toolkit_folder);
-  show(sandbox, compiler.nvcc); // a wrapper script lies outside the toolkit
+  show_installation(sandbox, tools.toolkit_folder);
+  show(sandbox, tools.nvcc); // a wrapper script lies outside the toolkit
   sandbox->tools_keep_user |=
-      !others_can_reach(compiler.nvcc) || !others_can_reach(compiler.toolkit_folder);
+      !others_can_reach(tools.nvcc) || !others_can_reach(tools.toolkit_folder);
 }
 
 static bool try_to_run(const Sandbox *sandbox, ConfinedKind kind, const char *program,
@@ -116,17 +117,16 @@ static bool try_to_run(const Sandbox *sandbox, ConfinedKind kind, const char *pr
 }
 
 // A program is run from the submission's folder too, as /tmp may be mounted to forbid that.
-static void try_programs(const Sandbox *sandbox, CudaCompiler compiler, Text *cause) {
+static void try_programs(const Sandbox *sandbox, BuildTools tools, Text *cause) {
   char *copy = sandbox_import(sandbox, "/bin/true");
   if (!copy)
     text_append(cause, "cannot write to %s: %s", sandbox->folder, strerror(errno));
   else if (try_to_run(sandbox, CONFINED_PROGRAM, copy, cause))
-    try_to_run(sandbox, CONFINED_TOOL, compiler.nvcc ? compiler.nvcc : "gcc", cause);
+    try_to_run(sandbox, CONFINED_TOOL, tools.nvcc ? tools.nvcc : "gcc", cause);
   free(copy);
 }
 
-static bool try_isolation(Sandbox *sandbox, Isolation isolation, CudaCompiler compiler,
-                          Text *error) {
+static bool try_isolation(Sandbox *sandbox, Isolation isolation, BuildTools tools, Text *error) {
   sandbox->isolation = isolation;
   remove_abandoned_folders(changes_user(isolation));
   char *bwrap = find_program("bwrap");
@@ -138,7 +138,7 @@ static bool try_isolation(Sandbox *sandbox, Isolation isolation, CudaCompiler co
   else if (!sandbox_open(sandbox))
     text_append(&cause, "cannot make a temporary folder for it: %s", strerror(errno));
   else
-    try_programs(sandbox, compiler, &cause);
+    try_programs(sandbox, tools, &cause);
   sandbox_close(sandbox);
   bool works = cause.length == 0;
   if (!works) text_append(error, "\n  %s: %s", ISOLATION_NAMES[isolation], cause.bytes);
@@ -147,14 +147,14 @@ static bool try_isolation(Sandbox *sandbox, Isolation isolation, CudaCompiler co
   return works;
 }
 
-bool sandbox_choose(Sandbox *sandbox, Isolation wanted, CudaCompiler compiler, Text *error) {
+bool sandbox_choose(Sandbox *sandbox, Isolation wanted, BuildTools tools, Text *error) {
   *sandbox = (Sandbox){.compile_seconds = SANDBOX_COMPILE_SECONDS};
-  survey(sandbox, compiler);
+  survey(sandbox, tools);
   Text causes = {0};
   bool works = wanted == ISOLATION_AUTO
-                   ? try_isolation(sandbox, ISOLATION_BUBBLEWRAP, compiler, &causes) ||
-                         try_isolation(sandbox, ISOLATION_LANDLOCK, compiler, &causes)
-                   : try_isolation(sandbox, wanted, compiler, &causes);
+                   ? try_isolation(sandbox, ISOLATION_BUBBLEWRAP, tools, &causes) ||
+                         try_isolation(sandbox, ISOLATION_LANDLOCK, tools, &causes)
+                   : try_isolation(sandbox, wanted, tools, &causes);
   if (!works) text_append(error, "there is no sandbox to be had here:%s", text_string(&causes));
   text_free(&causes);
   return works;

@@ -44,14 +44,14 @@ typedef struct Sandbox {
   int folder_lock, user_lock;
 } Sandbox;
 
-// Both are NULL where there is none.
+// Each is NULL where there is none.
 typedef struct {
-  const char *nvcc, *toolkit_folder;
-} CudaCompiler;
+  const char *nvcc, *toolkit_folder, *archer_folder;
+} BuildTools;
 
 // Finds a way that works here by trying it. Returns false with what stopped each way in `error`.
 // Call sandbox_free either way.
-bool sandbox_choose(Sandbox *sandbox, Isolation wanted, CudaCompiler compiler, Text *error);
+bool sandbox_choose(Sandbox *sandbox, Isolation wanted, BuildTools tools, Text *error);
 void sandbox_free(Sandbox *sandbox);
 
 // Whether confined code could read the file or folder.
